@@ -1,0 +1,24 @@
+"""One look for every chart, and a table beside each for those who cannot see it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+# Each has a contrast of at least 3:1 on both the light and the dark page.
+MAIN, ACCENT, SECOND, MUTED = "#1d9196", "#c9722a", "#7a7ee0", "#7d8c8e"
+BAND = "rgba(29, 145, 150, 0.18)"
+
+
+def show_chart(figure: go.Figure, table: Mapping[str, Sequence[Any]], key: str, height: int = 320) -> None:
+    figure.update_layout(
+        height=height,
+        margin={"l": 0, "r": 8, "t": 8, "b": 0},
+        legend={"orientation": "h", "yanchor": "bottom", "y": 1.02, "x": 0},
+        dragmode=False,
+    )
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+    numbers = st.expander("As a table", key=f"{key}-table", on_change="rerun", type="compact")
+    if numbers.open:
+        numbers.dataframe(dict(table), hide_index=True)

@@ -1,0 +1,100 @@
+"""Who may do what. Every service passes through here, and so does every read of a student's record."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from sqlalchemy import Connection
+
+from core.errors import GradepathError
+from core.records.ledger import Ledger
+from core.records.records import Status
+from core.users import Role, User
+from core.words import listed
+from db import audit, programs, students
+from db.database import Database
+from db.programs import StoredProgram
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+ADMIN = frozenset({Role.ADMIN})
+STAFF = frozenset({Role.ADMIN, Role.ADVISOR})
+ANYONE = frozenset(Role)
+
+SERVICES: dict[str, Callable[..., Any]] = {}
+
+
+class Forbidden(GradepathError):
+    """Worded alike whether or not the thing exists, so that asking reveals nothing."""
+
+
+@dataclass(frozen=True)
+class Caller:
+    db: Database
+    user: User
+
+
+def service(
+    roles: frozenset[Role],
+) -> Callable[[Callable[Concatenate[Caller, P], R]], Callable[Concatenate[Caller, P], R]]:
+    """Register a use case as `module.function`, and refuse every role but these."""
+
+    def register(function: Callable[Concatenate[Caller, P], R]) -> Callable[Concatenate[Caller, P], R]:
+        @wraps(function)
+        def checked(caller: Caller, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            if caller.user.role not in roles:
+                raise Forbidden("Your account may not do this.")
+            return function(caller, *args, **kwargs)
+
+        SERVICES[service_name(function)] = checked
+        return checked
+
+    return register
+
+
+def service_name(function: Callable[..., Any]) -> str:
+    return f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+
+
+def visible_programs(connection: Connection, user: User) -> list[str]:
+    names = programs.names(connection)
+    if user.role == Role.ADMIN:
+        return names
+    visible = students.programs_with_visible_students(connection, user)
+    return [
+        name for name in names if name in visible or (user.role == Role.ADVISOR and name in user.programs)
+    ]
+
+
+def open_program(connection: Connection, user: User, name: str) -> StoredProgram:
+    """A program's policy and curriculum, for those with a student in it. It grants no record."""
+    visible = visible_programs(connection, user)
+    stored = programs.load(connection, name) if name in visible else None
+    if stored is None:
+        choices = (
+            f"Choose from: {', '.join(visible)}." if visible else "No records have been imported for you yet."
+        )
+        raise Forbidden(f"There is no program named “{name}” that you may see. {choices}")
+    return stored
+
+
+def open_student(connection: Connection, user: User, student_id: str, program: str | None = None) -> Ledger:
+    """One student's ledger. With no program named: their only one, else the one they are enrolled in."""
+    found = [row for row in students.programs_of(connection, user, student_id) if program in (None, row[0])]
+    if not found:
+        where = f" in {program}" if program else ""
+        raise Forbidden(f"There is no student with the ID “{student_id}”{where} that you may see.")
+    names = [name for name, status in found if status == Status.ENROLLED] or [name for name, _ in found]
+    if len(names) > 1:
+        raise GradepathError(f"{student_id} has records in {listed(names)}. Name the program.")
+    stored = programs.load(connection, names[0])
+    assert stored is not None, "the foreign key guarantees it"
+    return Ledger(students.load(connection, stored.program, student_id=student_id))
+
+
+def log_access(caller: Caller, action: str, program: str = "", ids: tuple[str, ...] = ("",)) -> None:
+    """Log a view or an export. A change is logged with `audit.log`, inside its own transaction."""
+    with caller.db.write() as connection:
+        audit.log(connection, caller.user.username, action, program, ids)

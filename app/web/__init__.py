@@ -1,0 +1,1 @@
+"""The sign-in gate, sign-in pages, downloads and health."""

@@ -1,0 +1,1 @@
+"""The library: no Streamlit, no SQL, no settings."""

@@ -1,0 +1,1 @@
+"""The final GPA with its range and chance, and the chance of completing."""

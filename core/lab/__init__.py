@@ -1,0 +1,1 @@
+"""Classifiers, validation, statistics and indicator courses."""

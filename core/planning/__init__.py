@@ -1,0 +1,1 @@
+"""What a target takes: average, grade sheet, retakes and earned value."""

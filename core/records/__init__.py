@@ -1,0 +1,1 @@
+"""Grading policy, terms, curriculum, transcripts and exact GPA."""

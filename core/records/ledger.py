@@ -1,0 +1,218 @@
+"""The one place where a policy meets attempts: what counts, what earns credit, and the exact GPA."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, run_starts
+from core.records.policy import Meaning, Policy
+from core.records.records import NOT_GIVEN, Flag, Records, Status
+from core.records.units import UNIT, to_units
+
+
+def pool_weights(policy: Policy) -> list[Fraction]:
+    """A final mark is a weighted mean of pools of credits: one for each weighted year, else a single one."""
+    return [Fraction(weight) for weight in policy.year_weights] or [Fraction(1)]
+
+
+def pool_of(policy: Policy, years: Ints) -> Ints:
+    return np.minimum(years, len(policy.year_weights) or 1) - 1
+
+
+def exact_gpa(policy: Policy, points: Ints | list[int], credits: Ints | list[int]) -> Fraction | None:
+    """From each pool's quality points (units squared) and credits (units). None where nothing counts."""
+    pools = [(w, int(p), int(c)) for w, p, c in zip(pool_weights(policy), points, credits, strict=True) if c]
+    if not pools:
+        return None
+    if total := sum(weight for weight, _, _ in pools):
+        gpa = sum((weight * Fraction(p, c * UNIT) for weight, p, c in pools), Fraction(0)) / total
+    else:
+        # Only years with no weight so far: the running average is all that can be shown.
+        gpa = Fraction(sum(p for _, p, _ in pools), sum(c for _, _, c in pools) * UNIT)
+    return gpa if policy.cap is None else min(gpa, Fraction(policy.cap))
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Records with the policy applied. Arrays have one position per attempt unless they say otherwise."""
+
+    records: Records
+
+    @property
+    def policy(self) -> Policy:
+        return self.records.program.policy
+
+    @cached_property
+    def course(self) -> Ints:
+        """With renamed courses under their present code."""
+        return self.records.program.present_course[self.records.attempts.course]
+
+    @cached_property
+    def course_year(self) -> Ints:
+        return self.records.program.course_years[self.course]
+
+    @cached_property
+    def meaning(self) -> Ints:
+        return self.records.program.mark_table.take(0, axis=0).astype(np.int8)[self.records.attempts.mark]
+
+    @cached_property
+    def points(self) -> Ints:
+        """In units; zero unless graded."""
+        return self.records.program.mark_table.take(1, axis=0)[self.records.attempts.mark]
+
+    @cached_property
+    def credits(self) -> Ints:
+        """In units."""
+        attempts = self.records.attempts
+        usual = self.records.program.course_credits[attempts.course]
+        return np.where(attempts.credits == NOT_GIVEN, usual, attempts.credits)
+
+    @cached_property
+    def graded(self) -> Bools:
+        return np.equal(self.meaning, int(Meaning.GRADED))
+
+    @cached_property
+    def passed(self) -> Bools:
+        sign = self.policy.sign
+        enough = sign * self.points >= sign * to_units(self.policy.passing)
+        return (self.graded & enough) | np.equal(self.meaning, int(Meaning.CREDIT))
+
+    @cached_property
+    def in_progress(self) -> Bools:
+        records, term = self.records, self.records.attempts.term
+        enrolled = records.students.status[records.attempts.student] == Status.ENROLLED
+        current = np.where(term == NOT_GIVEN, enrolled, term == records.program.latest_term)
+        return np.equal(self.meaning, int(Meaning.BLANK)) & current.astype(bool)
+
+    @cached_property
+    def _repeats(self) -> tuple[Ints, Ints]:
+        """The rows of courses that a student took more than once, in runs by time, and each row's run."""
+        program = self.records.program
+        key = self.records.attempts.student.astype(np.int64) * len(program.courses) + self.course
+        order = np.argsort(key, kind="stable")
+        starts = run_starts(key[order])
+        rows = order[~(starts & np.roll(starts, -1))]
+        rows = rows[~program.course_repeatable[self.course[rows]]]
+        return rows, key[rows]
+
+    def _runs(self, among: Bools) -> tuple[Ints, Ints]:
+        rows, run = self._repeats
+        return rows[among[rows]], run[among[rows]]
+
+    def after_another(self, among: Bools) -> Bools:
+        """Which of these attempts follow another of them by the same student at the same course."""
+        rows, run = self._runs(among)
+        return self._mask(rows[~run_starts(run)])
+
+    def before_another(self, among: Bools) -> Bools:
+        """Which of these attempts are followed by another of them by the same student at the same course."""
+        rows, run = self._runs(among)
+        return self._mask(rows[~np.roll(run_starts(run), -1)])
+
+    def _mask(self, rows: Ints) -> Bools:
+        mask = np.zeros(len(self.records.attempts), dtype=bool)
+        mask[rows] = True
+        return mask
+
+    @cached_property
+    def retake(self) -> Bools:
+        return self.after_another(np.ones(len(self.records.attempts), dtype=bool))
+
+    @cached_property
+    def replaced(self) -> Bools:
+        """Attempts that the registrar's flag, or else the repeat rule, takes out of the GPA."""
+        flag, policy = self.records.attempts.flag, self.policy
+        contending = self.graded & (flag != int(Flag.EXCLUDED))
+        if policy.repeats == "latest":
+            replaced = self.before_another(contending)
+        elif policy.repeats == "drop-first":
+            replaced = self.before_another(self.graded) & ~self.after_another(self.graded)
+        elif policy.repeats == "best":
+            rows, run = self._runs(contending)
+            best_first = np.lexsort((-rows, -policy.sign * self.points[rows], run))
+            replaced = self._mask(rows[best_first][~run_starts(run)])
+        else:
+            replaced = np.zeros(len(flag), dtype=bool)
+        replaced &= flag == int(Flag.NONE)
+        if policy.replacement_cap is not None:
+            replaced = self._within_cap(replaced, to_units(policy.replacement_cap))
+        return replaced | np.equal(flag, int(Flag.EXCLUDED))
+
+    def _within_cap(self, replaced: Bools, cap: int) -> Bools:
+        """Grant replacements in the order in which the retakes happened, each one if it still fits."""
+        rows, run = self._runs(self.graded)
+        decided_at = np.where(np.roll(run_starts(run), -1), rows, np.roll(rows, -1))
+        rows = rows[np.argsort(decided_at, kind="stable")]
+        rows = rows[replaced[rows]]
+        used, granted = dict[int, int](), []
+        students, credits = self.records.attempts.student[rows].tolist(), self.credits[rows].tolist()
+        for row, student, credit in zip(rows, students, credits, strict=True):
+            if used.get(student, 0) + credit <= cap:
+                used[student] = used.get(student, 0) + credit
+                granted.append(row)
+        return self._mask(np.array(granted, dtype=np.int64))
+
+    @cached_property
+    def counted(self) -> Bools:
+        """Attempts in the cumulative GPA."""
+        counted = self.graded & ~self.replaced
+        if self.policy.passed_only:
+            counted &= self.passed | (self.records.attempts.flag != int(Flag.NONE))
+        return counted
+
+    @cached_property
+    def earns(self) -> Bools:
+        """Attempts that earn credit: once for each course, unless the registrar's flag says otherwise."""
+        flag = self.records.attempts.flag
+        earning = self.passed & ~self.replaced & (flag != int(Flag.GPA_ONLY))
+        return earning & (~self.before_another(earning) | np.equal(flag, int(Flag.COUNTS)))
+
+    @cached_property
+    def stands(self) -> Bools:
+        """For each student and course, the graded attempt that is their grade in it."""
+        standing = self.graded & ~self.replaced
+        return standing & ~self.before_another(standing)
+
+    @cached_property
+    def earned_credits(self) -> Ints:
+        """Per student, in units."""
+        return self.records.per_student(self.credits * self.earns)
+
+    @cached_property
+    def pool_credits(self) -> Ints:
+        """Students by pools: the credits in the GPA, in units."""
+        return self._pooled(self.credits * self.counted)
+
+    @cached_property
+    def pool_points(self) -> Ints:
+        """Students by pools: the quality points in the GPA, in units squared."""
+        return self._pooled(self.points.astype(np.int64) * (self.credits * self.counted))
+
+    def _pooled(self, values: Ints) -> Ints:
+        pool, pools = pool_of(self.policy, self.course_year), range(len(pool_weights(self.policy)))
+        return np.column_stack([self.records.per_student(values * (pool == index)) for index in pools])
+
+    def gpa(self, student: int = 0) -> Fraction | None:
+        return exact_gpa(self.policy, self.pool_points[student], self.pool_credits[student])
+
+    @cached_property
+    def gpas(self) -> Floats:
+        """Per student, the float nearest to the exact GPA, or NaN. Compare these, never print them."""
+        if self.policy.year_weights:
+            exact = (self.gpa(student) for student in range(len(self.records)))
+            return np.array([np.nan if gpa is None else float(gpa) for gpa in exact])
+        # One division of exact integers is correctly rounded, so this equals float(self.gpa(student)).
+        credits = self.pool_credits[:, 0] * float(UNIT)
+        gpas = self.pool_points[:, 0] / np.where(credits > 0, credits, np.nan)
+        return gpas if self.policy.cap is None else np.minimum(gpas, float(self.policy.cap))
+
+    def grades(self, courses: list[int]) -> Floats:
+        """Students by these courses: the points of the grade that stands, or NaN."""
+        column = np.full(len(self.records.program.courses), -1)
+        column[courses] = np.arange(len(courses))
+        rows = np.flatnonzero(self.stands & (column >= 0)[self.course])
+        table = np.full((len(self.records), len(courses)), np.nan)
+        table[self.records.attempts.student[rows], column[self.course[rows]]] = self.points[rows] / UNIT
+        return table

@@ -1,0 +1,143 @@
+"""A grading policy as data: what each mark means, which attempts count, and how a GPA is printed."""
+
+import math
+import re
+import unicodedata
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import IntEnum
+from fractions import Fraction
+from typing import Literal, get_args
+
+from core.errors import GradepathError
+from core.records.units import to_units
+
+Repeats = Literal["latest", "best", "all", "drop-first"]
+REPEAT_RULES: tuple[Repeats, ...] = get_args(Repeats)
+MOST_POINTS = 1000
+
+_DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
+_NUMBER = re.compile(r"[0-9]{1,4}(\.[0-9]{0,20})?|\.[0-9]{1,20}")
+
+
+class Meaning(IntEnum):
+    GRADED = 0
+    CREDIT = 1
+    IGNORED = 2
+    BLANK = 3
+    UNKNOWN = 4
+
+
+def clean_mark(text: str) -> str:
+    """One spelling per mark: upper case, no spaces, a plain minus, and numbers such as 7,50 as 7.5."""
+    mark = "".join(unicodedata.normalize("NFKC", text).translate(_DASHES).upper().split())
+    number = mark.replace(",", ".")
+    return f"{Decimal(number).normalize():f}" if _NUMBER.fullmatch(number) else mark
+
+
+@dataclass(frozen=True)
+class NumericScale:
+    """Marks that are their own points. With no `step`, plans use only the marks in `Policy.grades`."""
+
+    lowest: Decimal
+    highest: Decimal
+    step: Decimal | None = None
+
+
+@dataclass(frozen=True)
+class Policy:
+    passing: Decimal
+    grades: dict[str, Decimal] = field(default_factory=dict)
+    numeric: NumericScale | None = None
+    lower_is_better: bool = False
+    credit_only: tuple[str, ...] = ()
+    transfer: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()
+    repeats: Repeats = "latest"
+    replacement_cap: Decimal | None = None  # The most credits that retakes may replace, in time order.
+    passed_only: bool = False
+    year_weights: tuple[Decimal, ...] = ()  # Empty: by credits. Later years take the last weight.
+    cap: Decimal | None = None  # The highest GPA that is reported.
+    decimals: int = 2
+    rounding: Literal["truncate", "round"] = "truncate"
+    classes: dict[str, Decimal] = field(default_factory=dict)  # Name: the weakest GPA that earns it.
+    graduation_gpa: Decimal | None = None
+    name: str = "custom"
+
+    def __post_init__(self) -> None:
+        if problem := self._problem():
+            raise GradepathError(f"The grading policy cannot be used: {problem}.")
+
+    def _problem(self) -> str | None:
+        if not self.grades and not (self.numeric and self.numeric.step):
+            return "it needs a table of grades, or a numeric range with a step"
+        optional = (self.cap, self.graduation_gpa, self.replacement_cap, self.numeric and self.numeric.step)
+        numbers = [*self._all_points(), self.passing, *self.year_weights, *self.classes.values()]
+        numbers += [number for number in optional if number is not None]
+        if not all(Decimal(number).is_finite() and 0 <= number <= MOST_POINTS for number in numbers):
+            return f"points, weights and limits must be numbers from 0 to {MOST_POINTS}"
+        lowest, highest = self.span
+        if lowest == highest:
+            return "it needs at least two different grades"
+        if self.numeric and self.numeric.step and (highest - lowest) / self.numeric.step > 2000:
+            return "the step is so small that the scale has over 2,000 marks"
+        if not lowest <= self.passing <= highest:
+            return f"passing is {self.passing}, outside the scale of {lowest} to {highest}"
+        if self.year_weights and not any(self.year_weights):
+            return "at least one year needs a weight above zero"
+        if not 0 <= self.decimals <= 4:
+            return "decimals must be from 0 to 4"
+        marks = [clean_mark(m) for m in (*self.grades, *self.credit_only, *self.transfer, *self.ignored)]
+        if twice := sorted({mark for mark in marks if marks.count(mark) > 1}):
+            return f"{', '.join(twice)} has more than one meaning"
+        return None
+
+    def _all_points(self) -> list[Decimal]:
+        return [*self.grades.values(), *((self.numeric.lowest, self.numeric.highest) if self.numeric else ())]
+
+    @property
+    def sign(self) -> int:
+        """Multiply points or a GPA by this, and greater is always better."""
+        return -1 if self.lower_is_better else 1
+
+    @property
+    def span(self) -> tuple[Decimal, Decimal]:
+        """The smallest and the greatest points, whichever of them is the better."""
+        return min(self._all_points()), max(self._all_points())
+
+    @property
+    def degree_classes(self) -> dict[str, Decimal]:
+        """Best first. By default A to E, in five equal bands from the best mark down to a pass."""
+        if self.classes:
+            return dict(sorted(self.classes.items(), key=lambda item: -self.sign * item[1]))
+        worst, best = self.span[:: self.sign]
+        band = (best - self.passing) / 5
+        return {name: best - band * steps for steps, name in enumerate("ABCD", 1)} | {"E": worst}
+
+    def read(self, marks: tuple[str, ...]) -> list[tuple[Meaning, int]]:
+        """The meaning and the points, in units, of each clean mark."""
+        table = {"": (Meaning.BLANK, 0)}
+        table |= {clean_mark(m): (Meaning.GRADED, to_units(points)) for m, points in self.grades.items()}
+        table |= {clean_mark(m): (Meaning.CREDIT, 0) for m in (*self.credit_only, *self.transfer)}
+        table |= {clean_mark(m): (Meaning.IGNORED, 0) for m in self.ignored}
+        return [table.get(mark) or self._read_number(mark) for mark in marks]
+
+    def _read_number(self, mark: str) -> tuple[Meaning, int]:
+        scale = self.numeric
+        if scale and _NUMBER.fullmatch(mark) and scale.lowest <= Decimal(mark) <= scale.highest:
+            return Meaning.GRADED, to_units(Decimal(mark))
+        return Meaning.UNKNOWN, 0
+
+    def meets(self, gpa: Fraction | Decimal, target: Fraction | Decimal) -> bool:
+        """Whether the exact, unrounded GPA reaches the target."""
+        return self.sign * Fraction(gpa) >= self.sign * Fraction(target)
+
+    def check_target(self, target: Decimal) -> None:
+        lowest, highest = self.span
+        if not (target.is_finite() and lowest <= target <= highest):
+            raise GradepathError(f"A target of {target} is off the scale. Choose {lowest} to {highest}.")
+
+    def print_gpa(self, gpa: Fraction | Decimal) -> str:
+        """The GPA as the registrar prints it."""
+        half = Fraction(1, 2) if self.rounding == "round" else 0
+        return f"{Decimal(math.floor(Fraction(gpa) * 10**self.decimals + half)).scaleb(-self.decimals):f}"

@@ -1,0 +1,122 @@
+"""A program: its policy, its curriculum, and the terms and marks that its attempts refer to."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.records.policy import Meaning, Policy, clean_mark
+from core.records.terms import Term
+from core.records.units import UNIT, to_units
+
+MOST_YEARS = 10
+
+
+@dataclass(frozen=True)
+class Course:
+    code: str
+    title: str = ""
+    year: int = 1
+    credits: Decimal = Decimal(1)
+    required: bool = False
+    given: frozenset[str] = frozenset()  # Which of year, credits and required were stated, not worked out.
+    min_grade: str | None = None
+    core: bool | None = None
+    repeatable: bool = False
+    same_as: str | None = None  # The present code of a renamed course.
+
+    @property
+    def label(self) -> str:
+        return f"{self.code} {self.title}".strip()
+
+
+@dataclass(frozen=True)
+class Grade:
+    """A mark with points, written as the institution writes it."""
+
+    text: str
+    units: int
+
+    @property
+    def points(self) -> float:
+        return self.units / UNIT
+
+
+@dataclass(frozen=True)
+class Program:
+    """Attempts point into `courses`, `terms` and `marks` by position, so those only ever grow."""
+
+    name: str
+    policy: Policy
+    courses: tuple[Course, ...] = ()
+    terms: tuple[Term, ...] = ()
+    marks: tuple[str, ...] = ()
+    years: int = 1
+    credits_to_graduate: Decimal = Decimal(0)
+    given: frozenset[str] = frozenset()  # Which of years and credits_to_graduate were stated.
+    confirmed: bool = False  # The admin has confirmed the required courses and the credits to graduate.
+    leave_out_repeaters: bool = False
+    credits_assumed: bool = False  # No credits are known, so every course counts as one.
+    latest_term: int = -1
+    unused_marks: frozenset[str] = frozenset()  # Marks of the scale that this program does not award.
+
+    @cached_property
+    def course_index(self) -> dict[str, int]:
+        return {course.code: index for index, course in enumerate(self.courses)}
+
+    @cached_property
+    def present_course(self) -> Ints:
+        """Each course's own position, or that of the course it was renamed to."""
+        return np.array([self.course_index[c.same_as or c.code] for c in self.courses], dtype=np.int32)
+
+    @cached_property
+    def course_years(self) -> Ints:
+        return np.array([course.year for course in self.courses], dtype=np.int8)
+
+    @cached_property
+    def course_credits(self) -> Ints:
+        return np.array([to_units(course.credits) for course in self.courses], dtype=np.int32)
+
+    @cached_property
+    def course_repeatable(self) -> Bools:
+        return np.array([course.repeatable for course in self.courses], dtype=bool)
+
+    @cached_property
+    def term_times(self) -> Floats:
+        """Ends with a NaN, which is what an attempt with no term (-1) picks."""
+        return np.array([*(term.time for term in self.terms), np.nan])
+
+    @cached_property
+    def mark_table(self) -> Ints:
+        """Two rows: the meaning and the points of each mark."""
+        return np.array(self.policy.read(self.marks), dtype=np.int32).reshape(-1, 2).T.copy()
+
+    @cached_property
+    def ladder(self) -> tuple[Grade, ...]:
+        """The grades that a student can be asked for, worst first, one for each number of points."""
+        policy, texts = self.policy, dict[int, str]()
+        if (scale := policy.numeric) and scale.step:
+            steps = range(int((scale.highest - scale.lowest) / scale.step) + 1)
+            texts = {to_units(p): f"{p:f}" for p in (scale.lowest + scale.step * step for step in steps)}
+        else:
+            # Of A+ and A at the same points, ask for the plainer one.
+            for mark in sorted(policy.grades, key=len):
+                if clean_mark(mark) not in self.unused_marks:
+                    texts.setdefault(to_units(policy.grades[mark]), mark)
+        return tuple(Grade(texts[units], units) for units in sorted(texts, reverse=policy.lower_is_better))
+
+    def mark_text(self, mark: int) -> str:
+        """A stored mark as the policy spells it: the German 2 is 2.0."""
+        return self._spellings.get(self.marks[mark], self.marks[mark])
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {clean_mark(mark): mark for mark in self.policy.grades}
+
+    def unknown_marks(self) -> list[str]:
+        return [self.marks[index] for index in np.flatnonzero(self.mark_table[0] == Meaning.UNKNOWN)]
+
+    def courses_of(self, year: int) -> list[int]:
+        return [i for i, course in enumerate(self.courses) if course.year == year and not course.same_as]

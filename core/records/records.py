@@ -1,0 +1,113 @@
+"""A program's students and their attempts, held as columns. One student or 100,000 take the same code."""
+
+from dataclasses import dataclass, field, fields, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, Texts
+from core.records.program import Program
+
+NOT_GIVEN = -1
+
+
+class Status(IntEnum):
+    ENROLLED = 0
+    GRADUATED = 1
+    LEFT = 2
+
+    @property
+    def word(self) -> str:
+        return self.name.lower()
+
+
+class Flag(IntEnum):
+    """The registrar's own word on whether an attempt counts. It outranks the policy's repeat rule."""
+
+    NONE = 0
+    COUNTS = 1
+    EXCLUDED = 2
+    GPA_ONLY = 3
+
+
+@dataclass(frozen=True)
+class Students:
+    """One position per student. Missing text is "", a missing score NaN."""
+
+    id: Texts
+    name: Texts
+    email: Texts
+    advisor: Texts
+    cohort: Texts
+    group: Texts  # For auditing a forecast's error. Never a predictor.
+    status: Ints
+    status_given: Bools
+    recorded_gpa: Ints  # In units, or NOT_GIVEN. A final GPA only where the student has graduated.
+    scores: dict[str, Floats] = field(default_factory=dict)
+
+    @classmethod
+    def named(cls, ids: Any, **columns: Any) -> Self:
+        """Students of whom nothing is known but their IDs and the columns given."""
+        count = len(ids)
+        blank: dict[str, Any] = {
+            name: np.full(count, "", dtype=object) for name in ("name", "email", "advisor", "cohort", "group")
+        }
+        blank["status"] = np.full(count, Status.ENROLLED, dtype=np.int8)
+        blank["status_given"] = np.zeros(count, dtype=bool)
+        blank["recorded_gpa"] = np.full(count, NOT_GIVEN, dtype=np.int64)
+        return cls(id=np.array(ids, dtype=object), **(blank | columns))
+
+    def __len__(self) -> int:
+        return len(self.id)
+
+    def take(self, which: Ints | Bools) -> Self:
+        columns = {f.name: getattr(self, f.name)[which] for f in fields(self) if f.name != "scores"}
+        return replace(self, **columns, scores={name: values[which] for name, values in self.scores.items()})
+
+
+@dataclass(frozen=True)
+class Attempts:
+    """One position per attempt, sorted by student, then by time (by file order where there are no terms)."""
+
+    student: Ints
+    course: Ints
+    term: Ints  # Or NOT_GIVEN.
+    mark: Ints
+    credits: Ints  # In units, or NOT_GIVEN for the course's own.
+    flag: Ints
+
+    def __len__(self) -> int:
+        return len(self.student)
+
+    def take(self, which: Ints | Bools) -> Self:
+        return replace(self, **{f.name: getattr(self, f.name)[which] for f in fields(self)})
+
+
+@dataclass(frozen=True)
+class Records:
+    program: Program
+    students: Students
+    attempts: Attempts
+
+    def __len__(self) -> int:
+        return len(self.students)
+
+    @cached_property
+    def offsets(self) -> Ints:
+        """Student i's attempts lie at offsets[i]:offsets[i + 1]."""
+        return np.searchsorted(self.attempts.student, np.arange(len(self) + 1, dtype=np.int32))
+
+    def take(self, which: Ints | Bools | list[int]) -> Self:
+        """These students, in this order, with all their attempts."""
+        chosen = np.arange(len(self))[which]
+        starts, counts = self.offsets[chosen], self.offsets[chosen + 1] - self.offsets[chosen]
+        rows = np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
+        student = np.repeat(np.arange(len(chosen), dtype=np.int32), counts)
+        attempts = replace(self.attempts.take(rows), student=student)
+        return replace(self, students=self.students.take(chosen), attempts=attempts)
+
+    def per_student(self, values: Ints | Bools) -> Ints:
+        """Sum a value over each student's attempts, in exact integers."""
+        return np.diff(np.concatenate(([0], np.cumsum(values, dtype=np.int64)))[self.offsets])

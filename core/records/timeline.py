@@ -1,0 +1,56 @@
+"""When attempts happened, in years of study, and the records as they stood back then."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.records.ledger import Ledger
+from core.records.program import MOST_YEARS
+from core.records.records import Flag, Records
+from core.records.terms import term_time
+
+
+def entry_times(records: Records) -> Floats:
+    """Per student: the time of the entry term where the cohort names one, else of their first term."""
+    times = records.program.term_times[records.attempts.term]
+    first = np.full(len(records), np.nan)
+    np.fmin.at(first, records.attempts.student, times)
+    cohorts = records.students.cohort.tolist()
+    known = {cohort: term_time(cohort) or np.nan for cohort in set(cohorts)}
+    stated = np.array([known[cohort] for cohort in cohorts], dtype=float)
+    # A bare entry year does not say in which season that year began, so take the season of the first term.
+    stated = np.where(stated % 1 == 0, stated + first % 1, stated)
+    return np.where(np.isnan(stated), first, stated)
+
+
+def calendar_years(records: Records) -> Floats:
+    """Per attempt: how many years into the student's studies it was taken, from 1. NaN with no term."""
+    since: Floats = (
+        records.program.term_times[records.attempts.term] - entry_times(records)[records.attempts.student]
+    )
+    return np.clip(np.floor(since + 1e-6) + 1, 1, MOST_YEARS)
+
+
+def study_years(ledger: Ledger) -> Ints:
+    """Per attempt: a first attempt belongs to its course's year, and a retake to the year it was taken in.
+
+    A retake with no term is put in the following year, so that it cannot leak back.
+    """
+    years, rows = ledger.course_year.copy(), np.flatnonzero(ledger.retake)
+    taken = calendar_years(ledger.records)[rows]
+    years[rows] = np.where(np.isnan(taken), years[rows] + 1, np.fmax(taken, years[rows]))
+    return years
+
+
+def rewind(ledger: Ledger, keep: Bools) -> Ledger:
+    """The ledger with only these attempts. A repeat flag that a dropped retake caused is lifted."""
+    attempts = ledger.records.attempts
+    caused = ledger.before_another(ledger.graded) & ~ledger.before_another(ledger.graded & keep)
+    flags = np.where(caused, int(Flag.NONE), attempts.flag).astype(attempts.flag.dtype)
+    return Ledger(replace(ledger.records, attempts=replace(attempts, flag=flags).take(keep)))
+
+
+def as_of(ledger: Ledger, year: int) -> Ledger:
+    """The ledger as it stood at the end of a year of study. Year 0 is before the first grade."""
+    return rewind(ledger, study_years(ledger) <= year)

@@ -1,0 +1,1 @@
+"""Yearly regression trees, their routes and their drawing."""

@@ -1,0 +1,83 @@
+"""Trained models, as plain data. Each notes the revision of the records that it learned from."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Generic, TypeVar
+
+from sqlalchemy import Column, Connection, DateTime, ForeignKey, LargeBinary, String, Table, delete, select
+
+from core.errors import NotEnoughHistory
+from core.plain import to_json
+from db.bulk import upsert
+from db.documents import decoded, new_stamp
+from db.programs import now, programs
+from db.schema import metadata
+
+T = TypeVar("T")
+
+# Every training writes this model, so its revision says whether a program is up to date.
+TRAINING = "training"
+
+models = Table(
+    "models",
+    metadata,
+    Column("program", String, ForeignKey(programs.c.name, ondelete="CASCADE"), primary_key=True),
+    Column("name", String, primary_key=True),
+    Column("revision", String, nullable=False),
+    Column("stamp", String, nullable=False),
+    Column("trained_at", DateTime, nullable=False),
+    Column("trained_by", String, nullable=False),
+    Column("missing", String),
+    Column("body", LargeBinary, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Trained(Generic[T]):
+    model: T
+    revision: str
+    trained_at: datetime
+    trained_by: str
+
+
+def save(connection: Connection, program: str, revision: str, by: str, trained: dict[str, object]) -> None:
+    """A NotEnoughHistory in place of a model is kept, and raised for whoever loads that model."""
+    for name, model in trained.items():
+        missing = str(model) if isinstance(model, NotEnoughHistory) else None
+        row = {
+            "program": program,
+            "name": name,
+            "revision": revision,
+            "stamp": new_stamp(),
+            "missing": missing,
+        }
+        row_values = row | {"trained_at": now(), "trained_by": by, "body": b"" if missing else to_json(model)}
+        upsert(connection, models, {column: [value] for column, value in row_values.items()})
+
+
+def load(connection: Connection, program: str, name: str, kind: type[T]) -> Trained[T]:
+    which = (models.c.program == program) & (models.c.name == name)
+    about = models.c["stamp", "missing", "revision", "trained_at", "trained_by"]
+    row = connection.execute(select(*about).where(which)).first()
+    if row is None:
+        raise NotEnoughHistory(f"{program} has not been trained yet.")
+    if row.missing:
+        raise NotEnoughHistory(row.missing)
+    model = decoded(
+        row.stamp, kind, lambda: connection.execute(select(models.c.body).where(which)).scalar_one()
+    )
+    return Trained(model, row.revision, row.trained_at, row.trained_by)
+
+
+def forget(connection: Connection, program: str) -> None:
+    connection.execute(delete(models).where(models.c.program == program))
+
+
+def stale_programs(connection: Connection) -> list[str]:
+    """Programs whose records have changed since they were last trained."""
+    fresh = select(models.c.name).where(
+        models.c.program == programs.c.name,
+        models.c.name == TRAINING,
+        models.c.revision == programs.c.revision,
+    )
+    return list(connection.scalars(select(programs.c.name).where(~fresh.exists()).order_by(programs.c.name)))

@@ -1,0 +1,30 @@
+"""Small choices that people make, each a JSON document under a key. They never make a model stale."""
+
+from typing import TypeVar
+
+from sqlalchemy import Column, Connection, LargeBinary, String, Table, select
+
+from core.plain import from_json, to_json
+from db.bulk import upsert
+from db.schema import metadata
+
+T = TypeVar("T")
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("owner", String, primary_key=True),  # A program's name, a username, or "" for everyone.
+    Column("value", LargeBinary, nullable=False),
+)
+
+
+def load(connection: Connection, key: str, owner: str, kind: type[T]) -> T | None:
+    value = connection.scalar(
+        select(settings.c.value).where(settings.c.key == key, settings.c.owner == owner)
+    )
+    return None if value is None else from_json(value, kind)
+
+
+def save(connection: Connection, key: str, owner: str, value: object) -> None:
+    upsert(connection, settings, {"key": [key], "owner": [owner], "value": [to_json(value)]})
