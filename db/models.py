@@ -4,7 +4,18 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Generic, TypeVar
 
-from sqlalchemy import Column, Connection, DateTime, ForeignKey, LargeBinary, String, Table, delete, select
+from sqlalchemy import (
+    Column,
+    Connection,
+    DateTime,
+    ForeignKey,
+    LargeBinary,
+    String,
+    Table,
+    delete,
+    select,
+    update,
+)
 
 from core.errors import NotEnoughHistory
 from core.plain import to_json
@@ -71,6 +82,13 @@ def load(connection: Connection, program: str, name: str, kind: type[T]) -> Trai
 
 def forget(connection: Connection, program: str) -> None:
     connection.execute(delete(models).where(models.c.program == program))
+
+
+def ask_retraining(connection: Connection, program: str) -> None:
+    """Make a program stale without touching its records. Its models serve until they are replaced."""
+    connection.execute(
+        update(models).where(models.c.program == program, models.c.name == TRAINING).values(revision="")
+    )
 
 
 def stale_programs(connection: Connection) -> list[str]:

@@ -55,12 +55,12 @@ class Ledger:
 
     @cached_property
     def meaning(self) -> Ints:
-        return self.records.program.mark_table.take(0, axis=0).astype(np.int8)[self.records.attempts.mark]
+        return self.records.program.mark_table[0, self.records.attempts.mark].astype(np.int8)
 
     @cached_property
     def points(self) -> Ints:
         """In units; zero unless graded."""
-        return self.records.program.mark_table.take(1, axis=0)[self.records.attempts.mark]
+        return self.records.program.mark_table[1, self.records.attempts.mark]
 
     @cached_property
     def credits(self) -> Ints:
@@ -83,8 +83,9 @@ class Ledger:
     def in_progress(self) -> Bools:
         records, term = self.records, self.records.attempts.term
         enrolled = records.students.status[records.attempts.student] == Status.ENROLLED
-        current = np.where(term == NOT_GIVEN, enrolled, term == records.program.latest_term)
-        return np.equal(self.meaning, int(Meaning.BLANK)) & current.astype(bool)
+        current: Bools = np.where(term == NOT_GIVEN, enrolled, term == records.program.latest_term)
+        blank: Bools = self.meaning == int(Meaning.BLANK)
+        return blank & current
 
     @cached_property
     def _repeats(self) -> tuple[Ints, Ints]:
@@ -167,7 +168,8 @@ class Ledger:
         """Attempts that earn credit: once for each course, unless the registrar's flag says otherwise."""
         flag = self.records.attempts.flag
         earning = self.passed & ~self.replaced & (flag != int(Flag.GPA_ONLY))
-        return earning & (~self.before_another(earning) | np.equal(flag, int(Flag.COUNTS)))
+        confirmed: Bools = flag == int(Flag.COUNTS)
+        return earning & (~self.before_another(earning) | confirmed)
 
     @cached_property
     def stands(self) -> Bools:
@@ -183,14 +185,19 @@ class Ledger:
     @cached_property
     def pool_credits(self) -> Ints:
         """Students by pools: the credits in the GPA, in units."""
-        return self._pooled(self.credits * self.counted)
+        return self.pooled(self.credits * self.counted)
 
     @cached_property
     def pool_points(self) -> Ints:
         """Students by pools: the quality points in the GPA, in units squared."""
-        return self._pooled(self.points.astype(np.int64) * (self.credits * self.counted))
+        return self.pooled(self.quality_points * self.counted)
 
-    def _pooled(self, values: Ints) -> Ints:
+    @cached_property
+    def quality_points(self) -> Ints:
+        return self.points.astype(np.int64) * self.credits
+
+    def pooled(self, values: Ints) -> Ints:
+        """Sum a value of each attempt into students by pools."""
         pool, pools = pool_of(self.policy, self.course_year), range(len(pool_weights(self.policy)))
         return np.column_stack([self.records.per_student(values * (pool == index)) for index in pools])
 

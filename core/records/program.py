@@ -1,6 +1,6 @@
 """A program: its policy, its curriculum, and the terms and marks that its attempts refer to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
@@ -25,6 +25,7 @@ class Course:
     min_grade: str | None = None
     core: bool | None = None
     repeatable: bool = False
+    pass_fail: bool = False  # It earns credit and is never graded.
     same_as: str | None = None  # The present code of a renamed course.
 
     @property
@@ -60,6 +61,7 @@ class Program:
     leave_out_repeaters: bool = False
     credits_assumed: bool = False  # No credits are known, so every course counts as one.
     latest_term: int = -1
+    seasons: tuple[float, ...] = ()  # Where in a year the regular terms fall.
     unused_marks: frozenset[str] = frozenset()  # Marks of the scale that this program does not award.
 
     @cached_property
@@ -106,6 +108,36 @@ class Program:
                 if clean_mark(mark) not in self.unused_marks:
                     texts.setdefault(to_units(policy.grades[mark]), mark)
         return tuple(Grade(texts[units], units) for units in sorted(texts, reverse=policy.lower_is_better))
+
+    @cached_property
+    def open_ended(self) -> "Program":
+        """This program with room for grades yet to come.
+
+        Its marks end with the ladder, and its courses with a stand-in for each year's electives.
+        """
+        electives = (
+            Course(f"Electives, year {y}", year=y, repeatable=True) for y in range(1, self.years + 1)
+        )
+        marks = (*self.marks, *self.policy.credit_only[:1], *(grade.text for grade in self.ladder))
+        twin = replace(self, courses=(*self.courses, *electives), marks=tuple(map(clean_mark, marks)))
+        vars(twin)["open_ended"] = twin
+        return twin
+
+    @cached_property
+    def required_courses(self) -> Ints:
+        return np.flatnonzero([course.required and not course.same_as for course in self.courses])
+
+    @cached_property
+    def course_floors(self) -> Ints:
+        """The weakest points, in units, that complete each course: a pass, or its own `min_grade`."""
+        policy, passing = self.policy, to_units(self.policy.passing)
+        stated = policy.read(tuple(clean_mark(course.min_grade or "") for course in self.courses))
+        floors = [points if meaning == Meaning.GRADED else passing for meaning, points in stated]
+        return np.array([max(floor, passing, key=lambda p: policy.sign * p) for floor in floors], dtype=int)
+
+    @cached_property
+    def course_pass_fail(self) -> Bools:
+        return np.array([course.pass_fail for course in self.courses], dtype=bool)
 
     def mark_text(self, mark: int) -> str:
         """A stored mark as the policy spells it: the German 2 is 2.0."""

@@ -29,7 +29,15 @@ def calendar_years(records: Records) -> Floats:
     since: Floats = (
         records.program.term_times[records.attempts.term] - entry_times(records)[records.attempts.student]
     )
-    return np.clip(np.floor(since + 1e-6) + 1, 1, MOST_YEARS)
+    return (np.floor(since + 1e-6) + 1).astype(np.float64).clip(1, MOST_YEARS)
+
+
+def regular_seasons(records: Records) -> tuple[float, ...]:
+    """The parts of the year in which full terms fall. A light summer session is not one."""
+    seasons, of_term = np.unique((records.program.term_times[:-1] % 1).round(4), return_inverse=True)
+    per_term = np.bincount(records.attempts.term + 1, minlength=len(of_term) + 1)[1:]
+    load = np.bincount(of_term, per_term, minlength=len(seasons))
+    return tuple(seasons[load > load.max(initial=0) / 4].tolist())
 
 
 def study_years(ledger: Ledger) -> Ints:
