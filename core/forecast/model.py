@@ -1,0 +1,126 @@
+"""A trained forecaster, and what it says about students at any point of their studies."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.forecast.centre import corrected
+from core.forecast.completion import Completion
+from core.forecast.features import Norms
+from core.forecast.spread import HIGH, LOW, SHARES, Spread
+from core.records.ledger import Ledger
+from core.records.policy import Policy
+from core.records.timeline import rewind
+
+FORECASTER = "forecaster"  # Its name among a program's stored models.
+ROUNDING = 1e-11  # Of floats. A bound that equals a target must count as reaching it.
+
+
+@dataclass(frozen=True)
+class Forecasts:
+    """One position per student. Each forecast means "if they graduate", and is NaN where not `comparable`."""
+
+    policy: Policy
+    past_students: int
+    comparable: Bools  # False for a student far below everyone who went on to graduate.
+    completion: Floats  # The chance of graduating at all. NaN where the records hold too few leavers.
+    # The rest are multiplied by the policy's sign, so that greater is better.
+    centre: Floats
+    worst: Floats
+    best: Floats
+    quantiles: Floats  # Students by SHARES, not yet held between the worst and the best.
+
+    @cached_property
+    def gpa(self) -> Floats:
+        return self._shown(self.centre)
+
+    @cached_property
+    def low(self) -> Floats:
+        """The smaller end of the 80% range, which is the better end where lower is better."""
+        return np.minimum(np.minimum(*self._ends), self.gpa)
+
+    @cached_property
+    def high(self) -> Floats:
+        return np.maximum(np.maximum(*self._ends), self.gpa)
+
+    @cached_property
+    def _ends(self) -> tuple[Floats, Floats]:
+        return self._shown(self.quantiles[:, LOW]), self._shown(self.quantiles[:, HIGH])
+
+    def _shown(self, values: Floats) -> Floats:
+        return np.where(self.comparable, self.policy.sign * values.clip(self.worst, self.best), np.nan)
+
+    def chance(self, target: float) -> Floats:
+        """Of this final GPA or better. Exactly 0 or 1 only where arithmetic settles it."""
+        target, rows = self.policy.sign * float(target) - ROUNDING, np.arange(len(self.centre))
+        above = (self.quantiles < target).sum(axis=1).clip(1, len(SHARES) - 1)
+        start, end = self.quantiles[rows, above - 1], self.quantiles[rows, above]
+        part = ((target - start) / np.maximum(end - start, 1e-12)).clip(0, 1)
+        short = SHARES[above - 1] + part * (SHARES[above] - SHARES[above - 1])
+        chance = np.where(self.comparable, 1 - short, np.nan)
+        return np.where(self.worst >= target, 1.0, np.where(self.best < target, 0.0, chance))
+
+    def class_chances(self) -> dict[str, Floats]:
+        """Best class first. They sum to one: whatever misses every cut counts with the last class."""
+        classes = self.policy.degree_classes
+        at_least = [self.chance(float(cut)) for cut in list(classes.values())[:-1]]
+        each = np.diff([np.zeros(len(self.centre)), *at_least, np.ones(len(self.centre))], axis=0)
+        return dict(zip(classes, np.where(self.comparable, each, np.nan), strict=True))
+
+    def for_everyone(self) -> Self:
+        """With numbers even where there is no comparable history: for measuring error, never for advice."""
+        return replace(self, comparable=np.ones(len(self.centre), dtype=bool))
+
+
+@dataclass(frozen=True)
+class Driver:
+    course: str  # Its code and title.
+    grade: str
+    effect: float  # The forecast, less what it would be if the course were still ahead.
+
+
+@dataclass(frozen=True)
+class Forecaster:
+    past_students: int
+    norms: Norms
+    weights: Floats  # Stages by predictors.
+    spread: Spread
+    floors: Floats  # Per stage: the level below which a student is unlike any graduate.
+    usual_unknown: Floats  # Per score: how much of it was missing among the graduates.
+    completion: Completion | None = None
+
+    def predict(self, ledger: Ledger) -> Forecasts:
+        now = self.norms.read(ledger)
+        stages, scores = now.stage_weights, self.weights[:, : len(self.usual_unknown)]
+        centre = corrected(now, (now.predictors @ self.weights.T * stages).sum(axis=1))
+        # A student who lacks a score that graduates had is harder to forecast than they were.
+        doubt = ((stages @ scores) ** 2 * (now.unknown - self.usual_unknown)).sum(axis=1).clip(0)
+        return Forecasts(
+            ledger.policy,
+            self.past_students,
+            comparable=(now.level >= stages @ self.floors) | (now.left == 0),
+            completion=self.completion.chance(now) if self.completion else np.full(len(now), np.nan),
+            centre=centre,
+            worst=now.worst,
+            best=now.best,
+            quantiles=centre[:, None] + self.spread.misses(now, centre, doubt),
+        )
+
+    def drivers(self, ledger: Ledger, most: int = 3) -> list[Driver]:
+        """The grades that move one student's forecast most, by enough to show in a printed GPA."""
+        rows, program = np.flatnonzero(ledger.stands), ledger.records.program
+        without = np.append(ledger.course[rows], -1)
+        copies = Ledger(ledger.records.take([0] * len(without)))
+        centres = self.predict(
+            rewind(copies, copies.course != without[copies.records.attempts.student])
+        ).centre
+        effects = ledger.policy.sign * (centres[-1] - centres[:-1])
+        marks = ledger.records.attempts.mark[rows]
+        return [
+            Driver(program.courses[without[i]].label, program.mark_text(marks[i]), float(effects[i]))
+            for i in np.argsort(-np.abs(effects), kind="stable")[:most]
+            if abs(effects[i]) >= 0.005
+        ]
