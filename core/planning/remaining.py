@@ -62,15 +62,21 @@ class Remaining:
         return after.pooled(after.quality_points * stays), after.pooled(after.credits * stays)
 
     @cached_property
-    def shares(self) -> tuple[Floats, Floats]:
-        """Per student: final GPA = settled + open_share * (the average on what remains), before any cap."""
-        points, credits = self.kept
-        total = credits + self.coming
+    def per_credit(self) -> Floats:
+        """Students by pools: the share of the final GPA that one unit of credit will carry."""
+        total = self.kept[1] + self.coming
         weights = np.array(pool_weights(self.program.policy), dtype=float) * (total > 0)
         weights = np.where(weights.any(axis=1, keepdims=True), weights, total)
         with np.errstate(invalid="ignore"):
-            per_credit = weights / weights.sum(axis=1, keepdims=True) / np.maximum(total, 1)
-        return (per_credit * points).sum(axis=1) / UNIT, (per_credit * self.coming).sum(axis=1)
+            shares: Floats = weights / weights.sum(axis=1, keepdims=True) / np.maximum(total, 1)
+        return shares
+
+    @cached_property
+    def shares(self) -> tuple[Floats, Floats]:
+        """Per student: final GPA = settled + open_share * (the average on what remains), before any cap."""
+        return (self.per_credit * self.kept[0]).sum(axis=1) / UNIT, (self.per_credit * self.coming).sum(
+            axis=1
+        )
 
     def gpas_at(self, average: float | Floats) -> Floats:
         """Per student: the final GPA with this average on what remains. NaN where nothing would count."""
@@ -149,8 +155,9 @@ def _electives(ledger: Ledger, student: Ints, year: Ints, credits: Ints) -> Ints
     full = to_units(program.credits_to_graduate)
     missing = np.maximum(full - load.sum(axis=1, keepdims=True), 0)
     if not missing.any():
-        return load * 0
+        return np.zeros_like(load)
     room = np.maximum(full // program.years - load, 0) // UNIT * UNIT
     room *= np.arange(1, program.years + 1) >= current_years(ledger)[:, None]
     room[:, -1] = missing[:, 0]
-    return np.diff(np.minimum(room.cumsum(axis=1), missing), axis=1, prepend=0)
+    filled: Ints = np.minimum(room.cumsum(axis=1), missing)
+    return np.diff(filled, axis=1, prepend=0).astype(np.int64)

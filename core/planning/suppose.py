@@ -32,7 +32,7 @@ def with_attempts(
         old.student.astype(np.int64) * width + ledger.course, student.astype(np.int64) * width + course
     )
     # A grade ends the wait for it, and the registrar would review a flag that says an old attempt counts.
-    flag = np.where(again & (old.flag == int(Flag.COUNTS)), int(Flag.NONE), old.flag)
+    flag = np.where(again & np.isin(old.flag, (Flag.COUNTS, Flag.IN_GPA)), int(Flag.NONE), old.flag)
     old = replace(old, flag=flag).take(~(again & ledger.in_progress))
     none = np.full(len(student), NOT_GIVEN)
     new = Attempts(student, course, none, mark, credits, np.full(len(student), int(Flag.NONE)))

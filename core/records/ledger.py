@@ -55,12 +55,14 @@ class Ledger:
 
     @cached_property
     def meaning(self) -> Ints:
-        return self.records.program.mark_table[0, self.records.attempts.mark].astype(np.int8)
+        meanings: Ints = self.records.program.mark_table[0].astype(np.int8)
+        return meanings[self.records.attempts.mark]
 
     @cached_property
     def points(self) -> Ints:
         """In units; zero unless graded."""
-        return self.records.program.mark_table[1, self.records.attempts.mark]
+        points: Ints = self.records.program.mark_table[1]
+        return points[self.records.attempts.mark]
 
     @cached_property
     def credits(self) -> Ints:
@@ -167,7 +169,7 @@ class Ledger:
     def earns(self) -> Bools:
         """Attempts that earn credit: once for each course, unless the registrar's flag says otherwise."""
         flag = self.records.attempts.flag
-        earning = self.passed & ~self.replaced & (flag != int(Flag.GPA_ONLY))
+        earning: Bools = self.passed & ~self.replaced & (flag != int(Flag.GPA_ONLY))
         confirmed: Bools = flag == int(Flag.COUNTS)
         return earning & (~self.before_another(earning) | confirmed)
 

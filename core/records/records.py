@@ -30,6 +30,7 @@ class Flag(IntEnum):
     COUNTS = 1
     EXCLUDED = 2
     GPA_ONLY = 3
+    IN_GPA = 4  # Counts in the GPA; whether it earns credit is left to the policy.
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,8 @@ def entry_times(records: Records) -> Floats:
     stated = np.array([known[cohort] for cohort in cohorts], dtype=float)
     # A bare entry year does not say in which season that year began, so take the season of the first term.
     stated = np.where(stated % 1 == 0, stated + first % 1, stated)
-    return np.where(np.isnan(stated), first, stated)
+    # Terms with no calendar, such as "Semester 3", have small times that no entry year can be set against.
+    return np.where(np.isnan(stated) | (first < 1000), first, stated)
 
 
 def calendar_years(records: Records) -> Floats:

@@ -1,0 +1,126 @@
+"""A degree as a project: term by term, what was planned against what was earned."""
+
+import math
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+
+from core.planning.agreed import AgreedPlan
+from core.planning.pace import term_load, term_name, terms_finished, terms_since_entry
+from core.planning.remaining import remaining
+from core.records.ledger import Ledger
+from core.records.policy import Meaning
+from core.records.timeline import rewind
+from core.records.units import UNIT
+from core.words import count
+
+ON_PLAN = 0.02  # Grades this close to the plan, as a share of the planned GPA, count as on it.
+
+
+@dataclass(frozen=True)
+class TermValue:
+    """Totals up to the end of a term."""
+
+    term: str
+    planned_credits: float
+    attempted_credits: float
+    earned_credits: float
+    planned_gpa: float
+    gpa: float
+    performance_index: float  # Above 1 is better than planned, on any scale.
+
+    @property
+    def planned_value(self) -> float:
+        return self.planned_credits * self.planned_gpa
+
+    @property
+    def earned_value(self) -> float:
+        return self.earned_credits * self.gpa
+
+    @property
+    def schedule_variance(self) -> float:
+        return self.earned_credits - self.planned_credits
+
+    @property
+    def schedule_index(self) -> float:
+        return self.earned_credits / self.planned_credits if self.planned_credits else 1.0
+
+    @property
+    def credit_variance(self) -> float:
+        return self.earned_credits - self.attempted_credits
+
+
+@dataclass(frozen=True)
+class EarnedValue:
+    terms: tuple[TermValue, ...]
+    against_plan: bool  # Otherwise against the curriculum's pace.
+    terms_late: int
+    graduation_term: str
+    graduation_gpa: float
+
+    @property
+    def sentence(self) -> str:
+        now = self.terms[-1]
+        gap = Decimal(round(abs(now.schedule_variance)))
+        pace = (
+            f"{count(gap, 'credit')} {'behind' if now.schedule_variance < 0 else 'ahead'}"
+            if gap
+            else "On pace"
+        )
+        index = now.performance_index
+        grades = "on" if abs(index - 1) <= ON_PLAN else "above" if index > 1 else "below"
+        terms = "one term" if abs(self.terms_late) == 1 else f"{abs(self.terms_late)} terms"
+        finish = f"{terms} {'late' if self.terms_late > 0 else 'early'}" if self.terms_late else "on time"
+        middle = f", grades {grades} plan" if self.against_plan else ""
+        return f"{pace}{middle}; at this pace you finish {finish} ({self.graduation_term})."
+
+
+def earned_value(ledger: Ledger, agreed: AgreedPlan | None, usual_gpa: Decimal) -> EarnedValue | None:
+    """For one student; None until they have earned graded credit in a dated term.
+
+    With no agreed plan, the baseline is the curriculum's pace at `usual_gpa`. With one, it starts afresh from
+    where the student stood when it was agreed.
+    """
+    program, terms = ledger.records.program, terms_since_entry(ledger)
+    finished, load = int(terms_finished(ledger, terms)[0]), float(term_load(program))
+    if not (finished and load and ledger.earned_credits[0]) or ledger.gpa() is None:
+        return None
+    start, credits, gpas = _baseline(agreed, float(program.credits_to_graduate), float(usual_gpa))
+    done = ledger.meaning != int(Meaning.BLANK)
+    values = []
+    for term in range(max(start, 1), finished + 1):
+        so_far = done & (terms <= term)
+        then = rewind(ledger, so_far)
+        planned = min(credits[0] + (term - start) * load, credits[-1])
+        planned_gpa = (
+            float(np.interp(planned, credits, np.multiply(credits, gpas)) / planned) if planned else gpas[0]
+        )
+        gpa = float(then.gpa() or 0)
+        better, worse = (gpa, planned_gpa)[:: program.policy.sign]
+        attempted, earned = int(ledger.credits[so_far].sum()) / UNIT, int(then.earned_credits[0]) / UNIT
+        index = better / worse if worse else 1.0
+        values.append(TermValue(term_name(ledger, term), planned, attempted, earned, planned_gpa, gpa, index))
+    if not values:
+        return None
+    now, work = values[-1], remaining(ledger)
+    due = start + _terms_for(credits[-1] - credits[0], load)
+    last = finished + _terms_for(int(work.credits.sum()) / UNIT, now.earned_credits / finished)
+    lowest, highest = work.bounds()
+    projected = gpas[-1] * now.gpa / now.planned_gpa if now.planned_gpa else now.gpa
+    final = float(np.clip(projected, lowest[0], highest[0]))
+    return EarnedValue(tuple(values), agreed is not None, last - due, term_name(ledger, last), final)
+
+
+def _baseline(agreed: AgreedPlan | None, full: float, usual: float) -> tuple[int, list[float], list[float]]:
+    """The term it starts after, and the credits and cumulative GPA at each of its milestones."""
+    if agreed is None:
+        return 0, [0, full], [usual, usual]
+    stones = agreed.milestones
+    gpas = [float(agreed.target if stone.gpa is None else stone.gpa) for stone in stones]
+    return agreed.terms_finished, [float(stone.credits) for stone in stones], gpas
+
+
+def _terms_for(credits: float, per_term: float) -> int:
+    """Up to a quarter of a term's load is taken as an extra course, not as an extra term."""
+    return max(math.ceil(credits / per_term - 0.25), int(credits > 0))

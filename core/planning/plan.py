@@ -1,0 +1,205 @@
+"""A target's verdict, and the likeliest sheet of real grades that provably reaches it."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Ints
+from core.errors import GradepathError
+from core.planning import retakes
+from core.planning.equation import Equation, equation
+from core.planning.knapsack import cheapest
+from core.planning.prospects import Prospects
+from core.planning.remaining import Remaining
+from core.planning.retakes import Retake
+from core.planning.suppose import Supposed
+from core.records.program import Grade
+from core.records.units import UNIT, from_units
+
+Verdict = Literal["secured", "reachable", "needs_retakes", "out_of_reach"]
+MOST_SUGGESTED_RETAKES = 5
+
+
+@dataclass(frozen=True)
+class SheetLine:
+    course: str
+    title: str
+    year: int  # The year of study in which to take it.
+    credits: Decimal
+    grade: str
+    step_up: str | None = None  # The next better grade.
+    minimum: str | None = None  # The route's minimum, where this is a key course.
+    again: bool = False  # It has been taken before.
+
+
+@dataclass(frozen=True)
+class Plan:
+    target: Decimal  # The one asked for, or the GPA needed to graduate where that is harder.
+    verdict: Verdict
+    remaining_credits: Decimal  # Those that will count in the GPA.
+    required_average: Decimal | None
+    best_gpa: Fraction | None  # With the best mark in all that remains, and no further retake.
+    sheet_gpa: Fraction | None = None  # With the sheet and the needed retakes.
+    sheet: tuple[SheetLine, ...] = ()
+    retakes: tuple[Retake, ...] = ()
+    minimums: Mapping[str, str] | None = None  # Of the route that the sheet honours.
+    best_with_retakes: Fraction | None = None
+
+    def grades(self, through_year: int | None = None) -> list[Supposed]:
+        """The sheet up to a year, as grades to suppose. Needed retakes come with the whole sheet."""
+        lines = [line for line in self.sheet if through_year is None or line.year <= through_year]
+        again = [retake for retake in self.retakes if retake.needed and len(lines) == len(self.sheet)]
+        items: list[SheetLine | Retake] = [*lines, *again]
+        return [Supposed(item.course, item.grade, item.credits) for item in items]
+
+
+def make_plan(
+    work: Remaining,
+    target: Decimal,
+    prospects: Prospects,
+    year: int,
+    minimums: Mapping[str, Grade] | None = None,
+) -> Plan:
+    """For one student, now in this year of study. `minimums` are those of a route that is still open to them."""
+    policy, best = work.program.policy, work.program.ladder[-1].units
+    policy.check_target(target)
+    sums = equation(work)
+    if sums is None:
+        raise GradepathError("No grade counts toward this student's GPA and none is left to earn.")
+    best_gpa = sums.gpa([best] * len(work.course))
+    credits = from_units(work.graded_credits.sum())
+    plan = Plan(target, "reachable", credits, sums.required_average(target), best_gpa)
+    if policy.meets(sums.gpa([work.program.ladder[rung].units for rung in _floors(work, {})]), target):
+        return _with_sheet(replace(plan, verdict="secured"), work, sums, prospects, year, {})
+    if not policy.meets(best_gpa, target):
+        return _through_retakes(plan, work, prospects, year, minimums)
+    plan = _with_sheet(plan, work, sums, prospects, year, minimums)
+    return replace(plan, retakes=_helpful_retakes(work, prospects, float(plan.required_average or 0)))
+
+
+def _floors(work: Remaining, minimums: Mapping[str, Grade]) -> Ints:
+    """The lowest rung allowed in each course: a pass, its `min_grade` and the route's minimum."""
+    program, ledger, sign = work.program, work.ledger, work.program.policy.sign
+    floors = sign * program.course_floors
+    if program.policy.repeats == "best":
+        # A grade below the old one would not count, so the old one is the least that a retake can bring.
+        old = ledger.stands & ~program.course_repeatable[ledger.course]
+        np.maximum.at(floors, ledger.course[old], sign * ledger.points[old])
+    for code, grade in minimums.items():
+        if (course := program.course_index.get(code)) is not None:
+            floors[course] = max(floors[course], sign * grade.units)
+    rungs = np.searchsorted([sign * grade.units for grade in program.ladder], floors[work.course])
+    return np.minimum(rungs, len(program.ladder) - 1)
+
+
+def _with_sheet(
+    plan: Plan,
+    work: Remaining,
+    sums: Equation,
+    prospects: Prospects,
+    year: int,
+    minimums: Mapping[str, Grade] | None,
+) -> Plan:
+    program, sign = work.program, work.program.policy.sign
+    ladder, keys = program.ladder, minimums or {}
+    costs = prospects.costs(work.ledger, work.course)
+    costs[np.arange(len(ladder)) < _floors(work, keys)[:, None]] = np.inf
+    need = math.ceil(sign * sums.shortfall(plan.target))
+    rungs = cheapest(costs, sums.weights, [sign * grade.units for grade in ladder], need)
+    assert rungs is not None, "the verdict has shown that the best grades are enough"
+    taken, sheet = set(work.ledger.course[work.ledger.graded].tolist()), []
+    for position, credits, rung in zip(work.course.tolist(), work.credits.tolist(), rungs, strict=True):
+        course = program.courses[position]
+        line = SheetLine(
+            course.code,
+            course.title,
+            max(course.year, year),
+            from_units(credits),
+            ladder[rung].text,
+            ladder[rung + 1].text if rung + 1 < len(ladder) else None,
+            keys[course.code].text if course.code in keys else None,
+            position in taken and not course.repeatable,
+        )
+        if course.pass_fail and program.policy.credit_only:
+            line = replace(line, grade=program.policy.credit_only[0], step_up=None)
+        sheet.append(line)
+    return replace(
+        plan,
+        sheet=tuple(sheet),
+        sheet_gpa=sums.gpa([ladder[rung].units for rung in rungs]),
+        minimums=None if minimums is None else {code: grade.text for code, grade in keys.items()},
+    )
+
+
+def _through_retakes(
+    plan: Plan, work: Remaining, prospects: Prospects, year: int, minimums: Mapping[str, Grade] | None
+) -> Plan:
+    """Add retakes, the most gain per credit first, until the target is in reach; then drop any not needed."""
+    policy, best = work.program.policy, work.program.ladder[-1]
+    rows = retakes.candidates(work)
+    if len(rows):
+        rows = rows[
+            retakes.ranked(
+                work, rows, retakes.gains(work, rows, np.full(len(rows), best.points), best.points)
+            )
+        ]
+
+    def best_with(chosen: Ints) -> Fraction:
+        sums = equation(retakes.adding(work, chosen))
+        assert sums is not None
+        return sums.gpa([best.units] * len(sums.weights))
+
+    if not policy.meets(utmost := best_with(rows), plan.target):
+        return replace(plan, verdict="out_of_reach", best_with_retakes=utmost)
+    enough = bisect_left(
+        range(len(rows)), True, key=lambda count: policy.meets(best_with(rows[:count]), plan.target)
+    )
+    rows = rows[:enough]
+    # A large last retake can make a small earlier one needless.
+    for row in rows[work.ledger.credits[rows] < work.ledger.credits[rows[-1]]][::-1]:
+        if policy.meets(best_with(rows[rows != row]), plan.target):
+            rows = rows[rows != row]
+    longer = retakes.adding(work, rows)
+    sums = equation(longer)
+    assert sums is not None
+    plan = _with_sheet(replace(plan, verdict="needs_retakes"), longer, sums, prospects, year, minimums)
+    by_text = {grade.text: grade for grade in work.program.ladder}
+    grades = [by_text[line.grade] for line in plan.sheet[len(work.course) :]]
+    gained = retakes.gains(work, rows, np.array([grade.points for grade in grades]), best.points)
+    needed = tuple(_retake(work, *each, needed=True) for each in zip(rows, grades, gained, strict=True))
+    return replace(plan, sheet=plan.sheet[: len(work.course)], retakes=needed, best_with_retakes=utmost)
+
+
+def _helpful_retakes(work: Remaining, prospects: Prospects, required: float) -> tuple[Retake, ...]:
+    """Where the target asks more than this student usually earns: the retakes that their usual grade would pay."""
+    ledger, ladder, sign = work.ledger, work.program.ladder, work.program.policy.sign
+    rows = retakes.candidates(work)
+    expected, _ = prospects.expected(ledger, np.append(work.course, ledger.course[rows]))
+    ahead, again = np.split(expected, [len(work.course)])
+    if sign * required <= np.average(ahead, weights=work.graded_credits):
+        return ()
+    points = np.array([sign * grade.points for grade in ladder])
+    usual = np.abs(points - again[:, None]).argmin(axis=1)
+    # A course is worth a term's work only for a clear step: an eighth of the scale, or half a letter.
+    worthwhile = points[usual] - sign * ledger.points[rows] / UNIT >= (points[-1] - points[0]) / 8
+    worthwhile &= points[usual] >= sign * work.program.course_floors[ledger.course[rows]] / UNIT
+    rows, usual = rows[worthwhile], usual[worthwhile]
+    if not len(rows):
+        return ()
+    gained = retakes.gains(work, rows, sign * points[usual], required)
+    best = retakes.ranked(work, rows, gained)[:MOST_SUGGESTED_RETAKES]
+    return tuple(_retake(work, rows[i], ladder[usual[i]], gained[i], needed=False) for i in best)
+
+
+def _retake(work: Remaining, row: int, grade: Grade, gain: float, *, needed: bool) -> Retake:
+    ledger, course = work.ledger, work.program.courses[work.ledger.course[row]]
+    earned = work.program.mark_text(ledger.records.attempts.mark[row])
+    return Retake(
+        course.code, course.title, from_units(ledger.credits[row]), earned, grade.text, float(gain), needed
+    )

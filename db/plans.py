@@ -1,0 +1,55 @@
+"""Agreed plans. Saving adds a version; none is ever overwritten."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Column, Connection, DateTime, Integer, LargeBinary, String, Table, insert, select
+
+from core.plain import from_json, to_json
+from core.planning.agreed import AgreedPlan
+from db.programs import now
+from db.schema import metadata
+
+plans = Table(
+    "plans",
+    metadata,
+    Column("program", String, primary_key=True),
+    Column("student_id", String, primary_key=True),
+    Column("version", Integer, primary_key=True, autoincrement=False),
+    Column("saved_at", DateTime, nullable=False),
+    Column("saved_by", String, nullable=False),
+    Column("plan", LargeBinary, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class SavedPlan:
+    version: int
+    saved_at: datetime
+    saved_by: str
+    plan: AgreedPlan
+
+
+def versions(connection: Connection, program: str, student_id: str) -> list[SavedPlan]:
+    """The latest first."""
+    query = select(plans).where(plans.c.program == program, plans.c.student_id == student_id)
+    rows = connection.execute(query.order_by(plans.c.version.desc()))
+    return [
+        SavedPlan(row.version, row.saved_at, row.saved_by, from_json(row.plan, AgreedPlan)) for row in rows
+    ]
+
+
+def latest(connection: Connection, program: str) -> dict[str, AgreedPlan]:
+    """By student ID."""
+    query = (
+        select(plans.c.student_id, plans.c.plan).where(plans.c.program == program).order_by(plans.c.version)
+    )
+    newest = {row.student_id: row.plan for row in connection.execute(query)}
+    return {student_id: from_json(plan, AgreedPlan) for student_id, plan in newest.items()}
+
+
+def add(
+    connection: Connection, program: str, student_id: str, version: int, by: str, plan: AgreedPlan
+) -> None:
+    whose = {"program": program, "student_id": student_id, "version": version}
+    connection.execute(insert(plans).values(**whose, saved_at=now(), saved_by=by, plan=to_json(plan)))
