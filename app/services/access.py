@@ -1,10 +1,15 @@
 """Who may do what. Every service passes through here, and so does every read of a student's record."""
 
+import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from importlib import import_module
+from pathlib import Path
+from threading import Lock
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
+from cachetools import TTLCache
 from sqlalchemy import Connection
 
 from core.errors import GradepathError
@@ -24,6 +29,10 @@ STAFF = frozenset({Role.ADMIN, Role.ADVISOR})
 ANYONE = frozenset(Role)
 
 SERVICES: dict[str, Callable[..., Any]] = {}
+ROLES: dict[str, frozenset[Role]] = {}
+
+_recent_views: TTLCache[int, None] = TTLCache(maxsize=50_000, ttl=300)
+_views_lock = Lock()
 
 
 class Forbidden(GradepathError):
@@ -49,6 +58,7 @@ def service(
             return function(caller, *args, **kwargs)
 
         SERVICES[service_name(function)] = checked
+        ROLES[service_name(function)] = roles
         return checked
 
     return register
@@ -56,6 +66,12 @@ def service(
 
 def service_name(function: Callable[..., Any]) -> str:
     return f"{function.__module__.rpartition('.')[2]}.{function.__name__}"
+
+
+def register_all() -> None:
+    """Import every service, for those who look one up by name."""
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        import_module(f"app.services.{module.name}")
 
 
 def visible_programs(connection: Connection, user: User) -> list[str]:
@@ -95,6 +111,17 @@ def open_student(connection: Connection, user: User, student_id: str, program: s
 
 
 def log_access(caller: Caller, action: str, program: str = "", ids: tuple[str, ...] = ("",)) -> None:
-    """Log a view or an export. A change is logged with `audit.log`, inside its own transaction."""
-    with caller.db.write() as connection:
-        audit.log(connection, caller.user.username, action, program, ids)
+    """Log a view or an export. A change is logged with `audit.log`, inside its own transaction.
+
+    Every click redraws a page, so the same view is logged once in five minutes. Every export is logged.
+    """
+    if not action.startswith(("exported", "downloaded")):
+        view = hash((caller.db.url, caller.user.username, action, program, ids))
+        with _views_lock:
+            if view in _recent_views:
+                return
+            _recent_views[view] = None
+    at = programs.now()
+    caller.db.write_later(
+        lambda connection: audit.log_view(connection, at, caller.user, action, program, ids)
+    )

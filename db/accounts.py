@@ -1,0 +1,120 @@
+"""Accounts. A username is kept as it was typed, and matched without regard to case."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    Connection,
+    DateTime,
+    Row,
+    String,
+    Table,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    update,
+)
+
+from core.users import Role, User
+from db.schema import metadata
+
+accounts = Table(
+    "accounts",
+    metadata,
+    Column("key", String, primary_key=True),
+    Column("username", String, nullable=False),
+    Column("role", String, nullable=False),
+    Column("student_id", String, index=True),
+    Column("advises_as", String),
+    Column("programs", JSON, nullable=False),
+    Column("password_hash", String),
+    Column("subject", String, unique=True),  # Who the single sign-on provider says this is.
+    Column("disabled", Boolean, nullable=False, default=False),
+    Column("signed_in_at", DateTime),
+)
+
+
+@dataclass(frozen=True)
+class Account:
+    user: User
+    disabled: bool
+    has_password: bool
+    single_sign_on: bool
+    signed_in_at: datetime | None
+
+
+def key_of(username: str) -> str:
+    return username.strip().casefold()
+
+
+def find(connection: Connection, username: str) -> Account | None:
+    row = connection.execute(select(accounts).where(accounts.c.key == key_of(username))).first()
+    return account_of(row) if row else None
+
+
+def find_subject(connection: Connection, subject: str) -> Account | None:
+    row = connection.execute(select(accounts).where(accounts.c.subject == subject)).first()
+    return account_of(row) if row else None
+
+
+def search(connection: Connection, text: str, limit: int) -> tuple[list[Account], int]:
+    """The first accounts that match, staff before students, and how many match in all."""
+    columns = (accounts.c.key, func.lower(accounts.c.student_id), func.lower(accounts.c.advises_as))
+    matches = or_(*(column.contains(key_of(text), autoescape=True) for column in columns))
+    rows = connection.execute(
+        select(accounts).where(matches).order_by(accounts.c.role, accounts.c.key).limit(limit)
+    ).all()
+    total = connection.execute(select(func.count()).select_from(accounts).where(matches)).scalar_one()
+    return [account_of(row) for row in rows], total
+
+
+def working_admins(connection: Connection) -> list[str]:
+    """The admins who are able to sign in."""
+    able = or_(accounts.c.password_hash.is_not(None), accounts.c.subject.is_not(None))
+    admins = select(accounts.c.username).where(accounts.c.role == Role.ADMIN.value, ~accounts.c.disabled)
+    return list(connection.scalars(admins.where(able)))
+
+
+def everyone(connection: Connection) -> list[Account]:
+    return [account_of(row) for row in connection.execute(select(accounts))]
+
+
+def password_hash(connection: Connection, username: str) -> str | None:
+    usable = select(accounts.c.password_hash).where(accounts.c.key == key_of(username), ~accounts.c.disabled)
+    found: str | None = connection.scalar(usable)
+    return found
+
+
+def add(connection: Connection, users: Sequence[User]) -> None:
+    if users:
+        rows = [{"key": key_of(user.username), "username": user.username, **rights(user)} for user in users]
+        connection.execute(insert(accounts), rows)
+
+
+def change(connection: Connection, username: str, **values: object) -> None:
+    connection.execute(update(accounts).where(accounts.c.key == key_of(username)).values(values))
+
+
+def remove(connection: Connection, username: str) -> None:
+    connection.execute(delete(accounts).where(accounts.c.key == key_of(username)))
+
+
+def rights(user: User) -> dict[str, object]:
+    return {
+        "role": user.role.value,
+        "student_id": user.student_id,
+        "advises_as": user.advises_as,
+        "programs": sorted(user.programs),
+    }
+
+
+def account_of(row: Row[Any]) -> Account:
+    user = User(row.username, Role(row.role), row.student_id, row.advises_as, frozenset(row.programs))
+    return Account(user, row.disabled, bool(row.password_hash), bool(row.subject), row.signed_in_at)

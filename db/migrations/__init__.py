@@ -1,0 +1,55 @@
+"""Migrations run by themselves when a database is opened. Alembic is imported only when one is due."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlalchemy import Connection, inspect
+
+from core.errors import GradepathError
+
+if TYPE_CHECKING:
+    from db.database import Database
+
+FOLDER = Path(__file__).parent
+
+
+def revisions() -> list[str]:
+    """Each file in versions/ starts with its revision: 0001, 0002 and so on."""
+    return sorted(file.name[:4] for file in (FOLDER / "versions").glob("[0-9]*.py"))
+
+
+def revision_of(connection: Connection) -> str | None:
+    """None for a database that Gradepath has not set up. One from a newer release is refused."""
+    if not inspect(connection).has_table("alembic_version"):
+        return None
+    revision: str | None = connection.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+    if revision is not None and revision not in revisions():
+        raise GradepathError(
+            f"This database was written by a newer release of Gradepath (format {revision}; this release "
+            f"reads up to {revisions()[-1]}). Nothing was changed. Upgrade Gradepath to open it."
+        )
+    return revision
+
+
+def upgrade(db: "Database") -> None:
+    """One transaction on either engine, so a crash leaves the old format or the new."""
+    with db.read() as connection:
+        if revision_of(connection) == revisions()[-1]:
+            return
+    from alembic import command
+    from alembic.config import Config
+
+    from db.backups import back_up_before_migration
+
+    with db.write() as connection:
+        # Asked again, now that it is our turn: another process may have been first.
+        revision = revision_of(connection)
+        if revision == revisions()[-1]:
+            return
+        if revision is not None:
+            back_up_before_migration(db, revision)
+        elif inspect(connection).get_table_names():
+            raise GradepathError("This database holds tables that are not Gradepath's. Name an empty one.")
+        config = Config(attributes={"connection": connection})
+        config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
+        command.upgrade(config, "head")
