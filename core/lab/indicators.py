@@ -1,0 +1,101 @@
+"""The few marks that signal a very good or a poor outcome: found in one half, and judged on the other."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+
+from core.arrays import Bools, Floats
+from core.lab.cuts import all_cuts
+from core.lab.measures import wilson
+from core.lab.predictors import Condition
+from core.lab.results import IndicatorRule, Table, plain_rows, rate
+from core.lab.sample import Sample
+from core.lab.splits import Split
+from core.records.graduates import SMALLEST_GROUP
+
+EXTREME = 0.1  # The poor classes are the fewest from the bottom that hold this share; likewise the very good.
+PER_YEAR = 2
+BETA = 0.5  # In the F-measure: a false alarm weighs more than a miss.
+
+Kind = Literal["warning", "honours"]
+
+
+def find_indicators(sample: Sample, halves: Split, outcome: str) -> tuple[IndicatorRule, ...]:
+    train, test, rules = sample.take(halves.train), sample.take(halves.test), []
+    for kind, labels in _extremes(train, outcome).items():
+        names = " or ".join(sample.classes[label] for label in labels)
+        signals = {"class": f"graduated in class {names}", "high-low": f"graduated {names.lower()}"}.get(
+            outcome, "left"
+        )
+        actual = np.isin(test.y, labels)
+        for condition in _best_conditions(train, np.isin(train.y, labels), kind):
+            caught = condition.holds(test.x)
+            alone = sample.predictors.take([condition.column]), replace(condition, column=0)
+            figures = len(test), int(caught.sum()), int(actual[caught].sum()), int(actual.sum())
+            rules.append(IndicatorRule(kind, *alone, signals, *figures))
+    return tuple(rules)
+
+
+def _extremes(train: Sample, outcome: str) -> dict[Kind, list[int]]:
+    labels, share = list(range(len(train.classes))), train.counts / len(train)
+    poor = min(int((share[::-1].cumsum() < EXTREME).sum()) + 1, len(labels) - 1)
+    good = min(int((share.cumsum() < EXTREME).sum()) + 1, len(labels) - poor)
+    if outcome == "completion":
+        return {"warning": labels[-poor:]}
+    return {"warning": labels[-poor:], "honours": labels[:good]}
+
+
+def _best_conditions(train: Sample, wanted: Bools, kind: Kind) -> list[Condition]:
+    """A few for each year, since a mark of year 2 cannot warn anyone in year 1."""
+    found = []
+    for column, predictor in enumerate(train.predictors.columns):
+        # A grade may only warn by being low. Nothing says which end of a score is the good one.
+        for meets in (False, True) if predictor.year is None else (kind == "honours",):
+            found += [
+                (f, Condition(column, value, meets))
+                for f, value in _best_cut(train.x[:, column], wanted, meets)
+            ]
+    chosen, per_year = [], Counter[int]()
+    for _, condition in sorted(found, key=lambda pair: -pair[0]):
+        per_year[year := train.predictors.columns[condition.column].year or 0] += 1
+        if per_year[year] <= PER_YEAR:
+            chosen.append((year, condition))
+    return [condition for _, condition in sorted(chosen, key=lambda pair: pair[0])]
+
+
+def _best_cut(values: Floats, wanted: Bools, meets: bool) -> Iterator[tuple[float, float]]:
+    """Its F-measure and its value, of the cuts that catch students who clearly differ from the rest."""
+    known = ~np.isnan(values)
+    cuts = all_cuts(values[known, None], wanted[known].astype(int), 2, SMALLEST_GROUP)
+    side = (cuts.meets if meets else cuts.below).astype(int)
+    right, caught = side[:, 1], side.sum(axis=1)
+    measure = (1 + BETA**2) * right / (BETA**2 * wanted.sum() + caught)
+    for cut in np.argsort(-measure, kind="stable"):
+        if wilson(right[cut], caught[cut])[0] > wanted[known].mean():
+            yield float(measure[cut]), float(cuts.value[cut])
+            return
+
+
+def indicator_table(rules: tuple[IndicatorRule, ...], halves: Split) -> Table:
+    rows = []
+    for rule in rules:
+        enough = rule.caught >= SMALLEST_GROUP
+        judged = (
+            (rule.caught, rule.right / rule.caught, *wilson(rule.right, rule.caught))
+            if enough
+            else [None] * 4
+        )
+        found = rate(rule.right, rule.with_outcome) if enough else None
+        rows.append((rule.text, rule.signals, *judged, rule.with_outcome / rule.unseen, found))
+    return Table(
+        "Indicators",
+        "Indicator marks",
+        f"Derived from {len(halves.train):,} students and counted on {len(halves.test):,} others. “Right” has its 95% "
+        "interval; “Found” is the share of all students with that outcome whom the mark caught.",
+        {"Mark": "text", "Signals": "text", "Caught": "count"}
+        | dict.fromkeys(("Right", "From", "To", "Among all", "Found"), "share"),
+        plain_rows(rows),
+    )

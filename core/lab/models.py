@@ -1,0 +1,130 @@
+"""The registry of models. Each learns from a training part with no gaps, and gives a way to classify."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.linear_model import LinearRegression
+from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+from sklearn.tree import DecisionTreeClassifier
+
+from core.arrays import Ints
+from core.errors import NotEnoughHistory
+from core.forecast.training import fit_forecaster
+from core.lab import rules
+from core.lab.forest import FORESTS, grow_forest, vote
+from core.lab.sample import Sample
+from core.lab.setup import BASELINE, LIMITS, Setup
+from core.lab.trees import TREES
+from core.records.graduates import SMALLEST_GROUP, Graduates
+from core.records.ledger import Ledger
+
+Classifier: TypeAlias = Callable[[Sample], Ints]
+Learner: TypeAlias = Callable[[Sample, Setup], Classifier]
+
+
+def leaf_size(train: Sample, setup: Setup) -> int:
+    return setup.min_leaf or max(SMALLEST_GROUP, len(train) // 50)
+
+
+def booster(setup: Setup) -> AdaBoostClassifier:
+    weak = DecisionTreeClassifier(max_depth=2)
+    return AdaBoostClassifier(weak, n_estimators=setup.iterations, learning_rate=0.5, random_state=setup.seed)
+
+
+def _baseline(train: Sample, _setup: Setup) -> Classifier:
+    return lambda test: np.full(len(test), train.counts.argmax())
+
+
+def _forecast(train: Sample, setup: Setup) -> Classifier:
+    """It reads the transcripts themselves, gaps and all, as it does on the advising pages."""
+    past, sign = Ledger(train.whole.records.take(train.rows)), train.predictors.sign
+    if setup.outcome == "completion":
+        raise NotEnoughHistory("No completion yet.")
+    forecaster = fit_forecaster(Graduates(past, sign * train.value))
+
+    def classify(test: Sample) -> Ints:
+        forecasts = forecaster.predict(Ledger(test.so_far.records.take(test.rows)))
+        return test.classify(sign * forecasts.for_everyone().gpa)
+
+    return classify
+
+
+def _tree(name: str, train: Sample, setup: Setup) -> Classifier:
+    tree = TREES[name](train, leaf_size(train, setup))
+    return lambda test: tree.predict(test.x)
+
+
+def _rules(train: Sample, setup: Setup) -> Classifier:
+    found = rules.cover(train, leaf_size(train, setup))
+    return lambda test: rules.predict(found, test.x)
+
+
+def _forest(name: str, train: Sample, setup: Setup) -> Classifier:
+    members = list(grow_forest(name, train.x, train.y, setup.trees, setup.seed))
+    return lambda test: vote(members, test.x, len(test.classes))
+
+
+def _regression(train: Sample, _setup: Setup) -> Classifier:
+    model = LinearRegression().fit(train.x, train.value)
+    return lambda test: test.classify(model.predict(test.x))
+
+
+def _library(make: Callable[[Sample, Setup], Any]) -> Learner:
+    """Standardised first, so that a score out of 800 does not drown a grade out of 4."""
+
+    def learn(train: Sample, setup: Setup) -> Classifier:
+        model = make_pipeline(StandardScaler(), make(train, setup)).fit(train.x, train.y)
+        return lambda test: model.predict(test.x)
+
+    return learn
+
+
+def _network(train: Sample, setup: Setup) -> MLPClassifier:
+    hidden = (len(train.predictors) + len(train.classes)) // 2 + 1
+    return MLPClassifier((hidden,), solver="lbfgs", alpha=5, max_iter=150, random_state=setup.seed)
+
+
+LEARNERS: dict[str, Learner] = {
+    "forecast": _forecast,
+    **{name: partial(_tree, name) for name in TREES},
+    "rules": _rules,
+    "nearest-neighbours": _library(
+        lambda train, setup: KNeighborsClassifier(min(setup.neighbours, len(train)))
+    ),
+    # The extra variance keeps a class whose few students share a mark from ruling out every other mark.
+    "naive-bayes": _library(lambda *_: GaussianNB(var_smoothing=0.01)),
+    "neural-network": _library(_network),
+    "svm": _library(lambda *_: SVC()),
+    "linear-regression": _regression,
+    **{name: partial(_forest, name) for name in FORESTS},
+    "boosting": _library(lambda _, setup: booster(setup)),
+    BASELINE: _baseline,
+}
+
+
+def learnable(train: Sample) -> bool:
+    return np.count_nonzero(train.counts) > 1 and bool(np.ptp(train.x, axis=0).any())
+
+
+def learn(name: str, train: Sample, setup: Setup) -> Classifier:
+    """Where a training part has one class, or students who are all alike, the majority is all there is."""
+    return LEARNERS[name if name == "forecast" or learnable(train) else BASELINE](train, setup)
+
+
+def candidates(name: str, train: Sample, setup: Setup) -> list[Setup]:
+    """The set-ups that tuning chooses among."""
+    if setup.tune and name in (*TREES, "rules"):
+        sizes = (min(leaf_size(train, setup) * times, LIMITS["min_leaf"][1]) for times in (1, 2, 3, 5))
+        return [replace(setup, tune=False, min_leaf=size) for size in sizes]
+    if setup.tune and name == "nearest-neighbours":
+        return [replace(setup, tune=False, neighbours=neighbours) for neighbours in (1, 3, 7, 15, 31)]
+    return [setup]

@@ -1,0 +1,193 @@
+"""From a program's records to the students, predictors and classes of one study."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from string import ascii_uppercase
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints, Texts
+from core.errors import GradepathError, NotEnoughHistory
+from core.lab.predictors import Predictor, Predictors
+from core.lab.setup import Setup
+from core.records.graduates import SMALLEST_GROUP, graduates
+from core.records.ledger import Ledger
+from core.records.policy import Policy
+from core.records.records import Status
+from core.records.timeline import as_of, calendar_years, rewind, study_years
+from core.words import count
+
+FEWEST_STUDENTS = 40
+MOST_COURSES = 100
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Arrays have one position per student. Class 0 is the best, and a greater `value` is better."""
+
+    predictors: Predictors
+    classes: tuple[str, ...]
+    bounds: Floats  # The least value of each class but the last.
+    x: Floats
+    value: (
+        Floats  # The final GPA times the policy's sign; for completion, 1 for a graduate and 0 for a leaver.
+    )
+    rows: Ints  # Positions in the two ledgers.
+    whole: Ledger
+    so_far: Ledger  # As it stood at the end of the chosen year.
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def y(self) -> Ints:
+        return self.classify(self.value)
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.y, minlength=len(self.classes))
+
+    @property
+    def cohort(self) -> Texts:
+        return self.whole.records.students.cohort[self.rows]
+
+    def classify(self, values: Floats) -> Ints:
+        """A GPA and a cut are each the float nearest to an exact number, so equal ones compare equal."""
+        return np.searchsorted(-self.bounds, -values)
+
+    def take(self, which: Ints | Bools) -> Self:
+        return replace(self, x=self.x[which], value=self.value[which], rows=self.rows[which])
+
+    def narrow(self, columns: Ints) -> Self:
+        return replace(self, x=self.x[:, columns], predictors=self.predictors.take(columns))
+
+    def filled_from(self, training: "Sample") -> Self:
+        """Each gap takes the training part's median: the lower one, so that it is a real mark."""
+        seen = np.where(np.isnan(training.x).all(axis=0), 0, training.x)
+        medians = np.nanquantile(seen, 0.5, axis=0, method="lower")
+        return replace(self, x=np.where(np.isnan(self.x), medians, self.x))
+
+
+def draw_sample(ledger: Ledger, setup: Setup) -> tuple[Sample, list[str]]:
+    """The sample, and the sentences that say who and what is in it."""
+    program, random = ledger.records.program, np.random.default_rng(setup.seed)
+    if len(ledger.records.attempts) and setup.year > program.years:
+        raise GradepathError(f"{program.name} has {count(program.years, 'year')}. Choose a year up to that.")
+    completion = setup.outcome == "completion"
+    whole, value, notes = _finished(ledger, setup.year) if completion else _graduated(ledger)
+    who = "students who graduated or left" if completion else "graduates with a final GPA"
+    if len(value) < FEWEST_STUDENTS:
+        raise NotEnoughHistory(f"The lab needs {FEWEST_STUDENTS} {who}, and {program.name} has {len(value)}.")
+    if len(value) > setup.most_students:
+        chosen = np.sort(random.choice(len(value), setup.most_students, replace=False))
+        notes.append(
+            f"A random {len(chosen):,} of the {len(value):,} {who} were studied (seed {setup.seed})."
+        )
+        whole, value = Ledger(whole.records.take(chosen)), value[chosen]
+    if setup.shuffle:
+        notes.append("The outcomes were shuffled among the students, so no model should beat the baseline.")
+        value = random.permutation(value)
+
+    so_far = _known_at(whole, setup.year) if completion else as_of(whole, setup.year)
+    predictors = _predictors(so_far, setup, notes)
+    classes: tuple[str, ...]
+    if completion:
+        classes, bounds = ("Graduated", "Left"), np.array([0.5])
+    else:
+        classes, bounds = _classes(program.policy, setup, value, notes)
+    rows = np.arange(len(value))
+    sample = Sample(predictors, classes, bounds, predictors.table(so_far), value, rows, whole, so_far)
+    if np.sort(sample.counts)[-2] < SMALLEST_GROUP:
+        sizes = ", ".join(f"{name} has {size:,}" for name, size in zip(classes, sample.counts, strict=True))
+        raise NotEnoughHistory(f"Two outcomes need at least {SMALLEST_GROUP} students each, but {sizes}.")
+    if gaps := np.isnan(sample.x).mean():
+        notes.append(f"{gaps:.1%} of the values are gaps, each filled with its training part's median.")
+    return sample, notes
+
+
+def _graduated(ledger: Ledger) -> tuple[Ledger, Floats, list[str]]:
+    past = graduates(ledger)
+    return past.ledger, ledger.policy.sign * past.final_gpa, []
+
+
+def _finished(ledger: Ledger, year: int) -> tuple[Ledger, Floats, list[str]]:
+    """Graduates and leavers whose end was still open in the chosen year, in order of ID."""
+    records, students, notes = ledger.records, ledger.records.students, []
+    chosen = students.status != Status.ENROLLED
+    # A cohort's leavers are known years before its graduates, so an unfinished one would seem all leavers.
+    _, cohort = np.unique(students.cohort.astype(str), return_inverse=True)
+    enrolled, graduated = (
+        np.bincount(cohort, students.status == s) for s in (Status.ENROLLED, Status.GRADUATED)
+    )
+    if len(enrolled) > 1 and (early := chosen & (enrolled > graduated)[cohort]).any():
+        notes.append(f"Left out: {count(early.sum(), 'student')} of cohorts that are still studying.")
+        chosen &= ~early
+    if year and len(records.attempts):
+        # That someone had already gone is no prediction. Their empty transcript would give the answer away.
+        gone = chosen & (records.per_student(_known_years(ledger) >= year) == 0)
+        if gone.any():
+            notes.append(f"Left out: {count(gone.sum(), 'student')} who had gone before year {year}.")
+        chosen &= ~gone
+    rows = np.flatnonzero(chosen)
+    rows = rows[np.argsort(students.id[rows], kind="stable")]
+    return Ledger(records.take(rows)), (students.status[rows] == Status.GRADUATED).astype(float), notes
+
+
+def _known_years(ledger: Ledger) -> Floats:
+    """Per attempt: the year of study in which its grade became known."""
+    taken = calendar_years(ledger.records)
+    return np.where(np.isnan(taken), study_years(ledger), taken)
+
+
+def _known_at(ledger: Ledger, year: int) -> Ledger:
+    """Stricter than `as_of`: an early course that was taken late shows that the student stayed."""
+    return rewind(ledger, _known_years(ledger) <= year)
+
+
+def _predictors(so_far: Ledger, setup: Setup, notes: list[str]) -> Predictors:
+    program = so_far.records.program
+    takers = np.bincount(so_far.course[so_far.stands], minlength=len(program.courses))
+    courses = [i for year in range(1, setup.year + 1) for i in program.courses_of(year)]
+    courses.sort(key=lambda i: (-takers[i], program.courses[i].code))
+    scores = so_far.records.students.scores
+    known = [Predictor(name, name) for name in sorted(scores)]
+    known += [Predictor((c := program.courses[i]).code, c.label, c.year) for i in courses]
+    if unknown := set(setup.predictors) - {predictor.key for predictor in known}:
+        raise GradepathError(f"“{min(unknown)}” is neither a score nor a course up to year {setup.year}.")
+    known = [p for p in known if p.key in setup.predictors or not setup.predictors]
+    most_taken = known[: len(scores) + MOST_COURSES]
+    most_taken.sort(key=lambda predictor: (predictor.year or 0, predictor.key))
+    marks = {grade.units: grade.text for grade in program.ladder} if program.policy.grades else {}
+    predictors = Predictors(tuple(most_taken), program.policy.sign, marks)
+    x = predictors.table(so_far)
+    varies = np.fmax.reduce(x, axis=0) > np.fmin.reduce(x, axis=0)
+    predictors = predictors.take(np.flatnonzero(varies & ((~np.isnan(x)).sum(axis=0) >= SMALLEST_GROUP)))
+    if not predictors:
+        raise NotEnoughHistory(
+            f"No score, and no course up to year {setup.year}, has differing values for "
+            f"{SMALLEST_GROUP} of these students. Choose a later year, or upload scores."
+        )
+    if dropped := len(known) - len(predictors):
+        notes.append(f"Left out: {count(dropped, 'predictor')} with too few values or no variation.")
+    return predictors
+
+
+def _classes(policy: Policy, setup: Setup, value: Floats, notes: list[str]) -> tuple[tuple[str, ...], Floats]:
+    for cut in setup.cuts:
+        if not policy.span[0] <= cut <= policy.span[1]:
+            raise GradepathError("A cut of {} is off the scale. Choose {} to {}.".format(cut, *policy.span))
+    cuts = sorted(setup.cuts, key=lambda cut: -policy.sign * cut)
+    names: tuple[str, ...]
+    if setup.outcome == "high-low":
+        names = ("High", "Low")
+        cuts = cuts or [round(Decimal(abs(float(np.median(value)))), policy.decimals)]
+    elif cuts:
+        names = tuple(ascii_uppercase[: len(cuts) + 1])
+    else:
+        names, cuts = tuple(policy.degree_classes), list(policy.degree_classes.values())[:-1]
+        if not cuts:
+            raise GradepathError("The grading policy has only one degree class. Give cuts of your own.")
+    limits = ", ".join(f"{name} from {cut:f}" for name, cut in zip(names, cuts, strict=False))
+    notes.insert(0, f"By exact final GPA: {limits}, and {names[-1]} for the rest.")
+    return names, np.array([policy.sign * float(cut) for cut in cuts])

@@ -1,0 +1,125 @@
+"""The high group against the low one, predictor by predictor, and how all the columns go together."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+from scipy.stats.contingency import association, crosstab
+
+from core.arrays import Bools, Floats, Ints
+from core.lab.measures import ALPHA, common_language, effect_size, holm
+from core.lab.results import Format, Table, plain_rows
+from core.lab.sample import Sample
+from core.records.graduates import SMALLEST_GROUP
+
+SHAPIRO_LIMIT = 5000  # SciPy's p-value holds up to here.
+
+
+def two_groups(high: Floats, low: Floats) -> tuple[float, str, float, float]:
+    """The smaller Shapiro-Wilk p-value of the two groups, then the test that it allows, its statistic and p."""
+    normal = min(
+        stats.shapiro(group[:SHAPIRO_LIMIT]).pvalue if np.ptp(group) else 0.0 for group in (high, low)
+    )
+    if normal >= ALPHA:
+        return normal, "t", *stats.ttest_ind(high, low, equal_var=False)
+    return normal, "Wilcoxon", *stats.mannwhitneyu(high, low)
+
+
+def _high_group(sample: Sample) -> tuple[Bools, str]:
+    """Of many classes, those above the boundary that parts the students most evenly."""
+    above = int(np.abs(sample.counts.cumsum()[:-1] - len(sample) / 2).argmin()) + 1
+    return (
+        sample.y < above,
+        f"{', '.join(sample.classes[:above])} against {', '.join(sample.classes[above:])}",
+    )
+
+
+def group_table(sample: Sample) -> Iterator[Table]:
+    is_high, groups = _high_group(sample)
+    described, p_values, effects = [], [], []
+    for label, sign, values in zip(
+        sample.predictors.labels, sample.predictors.signs, sample.x.T, strict=True
+    ):
+        high, low = (values[side & ~np.isnan(values)] for side in (is_high, ~is_high))
+        if min(len(high), len(low)) >= SMALLEST_GROUP:
+            *test, p = two_groups(high, low)
+            described.append((label, len(high) + len(low), sign * high.mean(), sign * low.mean(), *test))
+            p_values.append(p)
+            effects.append(effect_size(high, low))
+    if not described:
+        return
+    rows = [
+        (label, *effect, common_language(effect[0]), p, *rest)
+        for (label, *rest), p, effect in zip(described, holm(p_values), effects, strict=True)
+    ]
+    columns: dict[str, Format] = {"Predictor": "text", "d": "number", "From": "number", "To": "number"}
+    columns |= {
+        "Common language": "share",
+        "p": "p",
+        "Students": "count",
+        "High mean": "number",
+        "Low mean": "number",
+    }
+    yield Table(
+        "Statistics",
+        "High against low",
+        f"{groups}. d is positive where the first group has the better grades or the greater scores, and “Common "
+        "language” is the chance of that for two students picked at random. Welch's t is used where Shapiro-Wilk "
+        "finds both groups normal, else Wilcoxon's rank sum; p is adjusted by Holm's method.",
+        columns | {"Shapiro-Wilk p": "p", "Test": "text", "Statistic": "number"},
+        plain_rows(sorted(rows, key=lambda row: -np.nan_to_num(abs(row[1])))),
+        chart="ranges",
+    )
+
+
+def correlation_ratio(values: Floats, groups: Ints) -> float:
+    sizes = np.bincount(groups)
+    between = (np.bincount(groups, values - values.mean()) ** 2 / np.maximum(sizes, 1)).sum()
+    return float(np.sqrt(between / (values.var() * len(values))))
+
+
+def correlations(numeric: Floats, categorical: Ints) -> Floats:
+    """Pearson's r for two numbers, the correlation ratio for a number and a category, Cramér's V for two
+    categories. Each pair uses the students who have both; a missing category is -1."""
+    first, columns = numeric.shape[1], [*numeric.T, *categorical.T]
+    known = [*~np.isnan(numeric.T), *(categorical.T >= 0)]
+    matrix = np.full((len(columns), len(columns)), np.nan)
+    matrix[:first, :first] = pd.DataFrame(numeric).corr(min_periods=SMALLEST_GROUP)
+    for i in range(first, len(columns)):
+        for j in range(i + 1):
+            groups, other = (columns[column][known[i] & known[j]] for column in (i, j))
+            if len(groups) >= SMALLEST_GROUP and np.ptp(groups) and np.ptp(other):
+                value = (
+                    correlation_ratio(other, groups)
+                    if j < first
+                    else association(crosstab(groups, other).count)
+                )
+                matrix[i, j] = matrix[j, i] = value
+    return matrix
+
+
+def correlation_table(sample: Sample, outcome: str) -> Table:
+    numeric, categorical = sample.x * sample.predictors.signs, {"Outcome (category)": sample.y}
+    names = [predictor.key for predictor in sample.predictors.columns]
+    if outcome != "completion":
+        numeric, names = (
+            np.column_stack([numeric, sample.predictors.sign * sample.value]),
+            [*names, "Final GPA (outcome)"],
+        )
+    if len(set(sample.cohort) - {""}) > 1:
+        categorical["Cohort (category)"] = pd.factorize(pd.Series(sample.cohort).where(sample.cohort != ""))[
+            0
+        ]
+    matrix, names = correlations(numeric, np.column_stack([*categorical.values()])), [*names, *categorical]
+    # A score may be named like a course, and each column needs a heading of its own.
+    names = [name + "′" * names[:index].count(name) for index, name in enumerate(names)]
+    return Table(
+        "Statistics",
+        "Correlations",
+        "Pearson's r between numbers, the correlation ratio between a number and a category, and Cramér's V between "
+        "categories. The last two have no sign.",
+        {"With": "text"} | dict.fromkeys(names, "number"),
+        plain_rows((name, *row) for name, row in zip(names, matrix, strict=True)),
+        chart="grid",
+    )

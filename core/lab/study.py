@@ -1,0 +1,110 @@
+"""One run of the lab, from records to results."""
+
+import warnings
+from collections.abc import Iterator
+
+from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import threadpool_limits
+
+from core.errors import NotEnoughHistory
+from core.lab import comparison, details, patterns, statistics
+from core.lab.forest import FORESTS
+from core.lab.indicators import find_indicators, indicator_table
+from core.lab.models import leaf_size
+from core.lab.predictors import scale_of
+from core.lab.results import SECTIONS, ClassTree, Run, Table
+from core.lab.rules import cover
+from core.lab.sample import Sample, draw_sample
+from core.lab.setup import BASELINE, LABELS, MODELS, Setup
+from core.lab.splits import Split, choose_validation
+from core.lab.trees import TREES
+from core.lab.validation import tuned, validate
+from core.progress import Progress, part_of, unreported
+from core.records.graduates import SMALLEST_GROUP
+from core.records.ledger import Ledger
+
+
+def run_study(ledger: Ledger, setup: Setup, progress: Progress = unreported) -> Run:
+    # One thread keeps sums in one order, so a run repeats exactly, and leaves the other cores to the pages.
+    with threadpool_limits(1), warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)  # The network is stopped early on purpose.
+        return _run(ledger, setup, progress)
+
+
+def _run(ledger: Ledger, setup: Setup, progress: Progress) -> Run:
+    progress(0, "Choosing the students")
+    sample, notes = draw_sample(ledger, setup)
+    validation = choose_validation(sample, setup)
+    splits, names = validation.splits, [name for name in MODELS if name in setup.models]
+    if min(sum(len(split.test) for split in splits), len(splits[0].train)) < SMALLEST_GROUP:
+        raise NotEnoughHistory(
+            f"That split leaves under {SMALLEST_GROUP} students on one side. Choose k-fold."
+        )
+    # The forecast takes whole transcripts, so it has neither classes to balance nor columns to select.
+    treatable = [name for name in names if name != "forecast"]
+    treatments = list(dict.fromkeys(setup.treatments)) if treatable else []
+    step = 0.8 / (1 + len(treatments))
+
+    trial = validate(sample, splits, [*names, BASELINE], setup, progress=part_of(progress, 0, step))
+    unfit = [
+        f"{LABELS[name]} was left out, as a training part is too small. {why}"
+        for name, why in trial.unfit.items()
+    ]
+    if len(trial.tested) == 1:
+        raise NotEnoughHistory(unfit[0])
+    models = comparison.ranked(trial.tested)
+    p_values = comparison.p_values(models)
+    tables = [*comparison.overview(models, sample, splits), *comparison.differences(models, p_values, sample)]
+    if treated := {
+        treatment: validate(
+            sample, splits, treatable, setup, treatment, part_of(progress, i * step, (i + 1) * step)
+        )
+        for i, treatment in enumerate(treatments, 1)
+    }:
+        tables += comparison.before_and_after(models, treated, sample, len(splits))
+
+    full = sample.filled_from(sample)
+    trees = {
+        name: TREES[name](full, leaf_size(full, tuned(name, full, setup))) for name in models if name in TREES
+    }
+    for place, (name, model) in enumerate(models.items()):
+        within = part_of(progress, 0.8 + 0.18 * place / len(models), 0.8 + 0.18 * (place + 1) / len(models))
+        tables.append(details.confusion_table(name, model.test, sample.classes))
+        tables += _inside(name, sample, trees, validation.halves, setup, within)
+
+    progress(0.98, "Indicators and statistics")
+    indicators = find_indicators(sample, validation.halves, setup.outcome)
+    tables += [indicator_table(indicators, validation.halves), *patterns.progressions(sample, setup.seed)]
+    tables += [*patterns.core_correlations(sample), *statistics.group_table(sample)]
+    tables.append(statistics.correlation_table(sample, setup.outcome))
+    return Run(
+        setup=setup,
+        scale=scale_of(ledger.policy),
+        year=setup.year if any(predictor.year for predictor in sample.predictors.columns) else 0,
+        headline=comparison.headline(models, p_values),
+        notes=(validation.words, *notes, *unfit),
+        validation=validation.kind,
+        students=len(sample),
+        tested=models[BASELINE].test.students,
+        baseline=models[BASELINE].test.accuracy,
+        scores=tuple(
+            comparison.score(name, model.test) for name, model in models.items() if name != BASELINE
+        ),
+        tables=tuple(sorted((t for t in tables if t.rows), key=lambda table: SECTIONS.index(table.section))),
+        trees=trees,
+        indicators=indicators,
+    )
+
+
+def _inside(
+    name: str, sample: Sample, trees: dict[str, ClassTree], halves: Split, setup: Setup, progress: Progress
+) -> Iterator[Table]:
+    if name in TREES:
+        yield from details.tree_tables(name, trees[name])
+    elif name in FORESTS:
+        yield from details.forest_tables(name, sample.filled_from(sample), setup, progress)
+    elif name == "boosting":
+        yield from details.boosting_tables(sample, halves, setup)
+    elif name == "rules":
+        full = sample.filled_from(sample)
+        yield details.rules_table(cover(full, leaf_size(full, tuned(name, full, setup))), full)
