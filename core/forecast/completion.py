@@ -4,23 +4,77 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
-from core.forecast.features import Situations
+from core.arrays import Bools, Floats, Ints
+from core.forecast.bands import Band, bands_of
+from core.forecast.norms import Norms
+from core.forecast.situations import Situations
+from core.forecast.snapshots import snapshots
+from core.records.graduates import SMALLEST_GROUP
+from core.records.ledger import Ledger
+from core.records.records import Records, Status
+from core.records.timeline import entry_times
+
+FEWEST = 2 * SMALLEST_GROUP  # Graduates, and leavers too.
+FOLDS = 5
 
 
 @dataclass(frozen=True)
 class Completion:
     graduated: int
     left: int
+    presumed_left: int  # Leavers whose status was worked out, not stated.
     weights: Floats
+    bands: tuple[Band, ...]  # On unseen students.
 
     def chance(self, now: Situations) -> Floats:
-        chance: Floats = 0.5 + np.tanh(predictors(now) @ self.weights / 2) / 2
-        return chance
+        return _logistic(_predictors(now) @ self.weights)
 
 
-def predictors(now: Situations) -> Floats:
+def _logistic(odds: Floats) -> Floats:
+    return 0.5 + np.tanh(odds / 2) / 2
+
+
+def _predictors(now: Situations) -> Floats:
     done = now.done[:, None]
-    return np.hstack(
-        [now.summary, done, done**2, np.sqrt(done) * now.summary[:, 1:], (1 - done) ** 4 * now.scores]
+    return np.hstack([now.summary, np.sqrt(done) * now.summary, (1 - done) ** 4 * now.scores])
+
+
+def with_known_outcome(records: Records) -> Ints:
+    """Graduates and leavers who entered long enough ago to have graduated.
+
+    Leaving takes less time than graduating, so later cohorts would make completion look rarer than it is.
+    """
+    program, status = records.program, records.students.status
+    entry, last = entry_times(records), np.full(len(records), np.nan)
+    np.fmax.at(last, records.attempts.student, program.term_times[records.attempts.term])
+    took = (last - entry)[(status == Status.GRADUATED) & ~np.isnan(last - entry)]
+    latest_entry = program.term_times[program.latest_term] - np.quantile(took, 0.75) if len(took) else np.inf
+    return np.flatnonzero((status != Status.ENROLLED) & ~(entry > latest_entry + 1e-6))
+
+
+def fit_completion(norms: Norms, ledger: Ledger) -> Completion | None:
+    """From a ledger of graduates and leavers. None with too few of either."""
+    students = ledger.records.students
+    graduated = students.status == Status.GRADUATED
+    if min(graduated.sum(), (~graduated).sum()) < FEWEST:
+        return None
+    examples = snapshots(norms, ledger, year_ends=False)
+    x, y, fold = _predictors(examples.situations), graduated[examples.student], examples.student % FOLDS
+    held_out = np.zeros(len(y))
+    for part in (fold == index for index in range(FOLDS)):
+        held_out[part] = _logistic(x[part] @ _fit_logistic(x[~part], y[~part]))
+    return Completion(
+        int(graduated.sum()),
+        int((~graduated).sum()),
+        int((~graduated & ~students.status_given).sum()),
+        _fit_logistic(x, y),
+        bands_of(held_out, y, examples.student),
     )
+
+
+def _fit_logistic(x: Floats, y: Bools) -> Floats:
+    # Imported here, so that serving never waits for scikit-learn.
+    from sklearn.linear_model import LogisticRegression
+
+    model = LogisticRegression(C=0.2, solver="newton-cholesky").fit(x[:, 1:], y)
+    return np.concatenate((model.intercept_, model.coef_[0]))

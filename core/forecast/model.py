@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Bools, Floats
-from core.forecast.centre import corrected
+from core.arrays import Bools, Floats, Ints
+from core.forecast.centre import Centre
 from core.forecast.completion import Completion
-from core.forecast.features import Norms
-from core.forecast.spread import HIGH, LOW, SHARES, Spread
+from core.forecast.norms import Norms
+from core.forecast.spread import SHARES, Spread
 from core.records.ledger import Ledger
 from core.records.policy import Policy
 from core.records.timeline import rewind
@@ -48,20 +48,34 @@ class Forecasts:
 
     @cached_property
     def _ends(self) -> tuple[Floats, Floats]:
-        return self._shown(self.quantiles[:, LOW]), self._shown(self.quantiles[:, HIGH])
+        """A tenth is left out on each side. Where a bound cuts off more, the other side makes up for it."""
+        under, over = self._share_under(self.worst), 1 - self._share_under(self.best)
+        first, last = ((0.2 - cut_off).clip(0.025, 0.1) for cut_off in (over, under))
+        return self._shown(self._quantile(first)), self._shown(self._quantile(1 - last))
 
     def _shown(self, values: Floats) -> Floats:
         return np.where(self.comparable, self.policy.sign * values.clip(self.worst, self.best), np.nan)
 
+    def _quantile(self, shares: Floats) -> Floats:
+        step, part = np.divmod(np.interp(shares, SHARES, np.arange(len(SHARES))), 1)
+        start, end = self._between(step.astype(int))
+        return start + part * (end - start)
+
+    def _share_under(self, values: Floats) -> Floats:
+        step = (self.quantiles[:, 1:-1] < values[:, None]).sum(axis=1)
+        start, end = self._between(step)
+        part = (values - start) / np.maximum(end - start, 1e-12)
+        return np.interp(step + part, np.arange(len(SHARES)), SHARES)
+
+    def _between(self, step: Ints) -> tuple[Floats, Floats]:
+        rows = np.arange(len(step))
+        return self.quantiles[rows, step], self.quantiles[rows, step + 1]
+
     def chance(self, target: float) -> Floats:
         """Of this final GPA or better. Exactly 0 or 1 only where arithmetic settles it."""
-        target, rows = self.policy.sign * float(target) - ROUNDING, np.arange(len(self.centre))
-        above = (self.quantiles < target).sum(axis=1).clip(1, len(SHARES) - 1)
-        start, end = self.quantiles[rows, above - 1], self.quantiles[rows, above]
-        part = ((target - start) / np.maximum(end - start, 1e-12)).clip(0, 1)
-        short = SHARES[above - 1] + part * (SHARES[above] - SHARES[above - 1])
-        chance = np.where(self.comparable, 1 - short, np.nan)
-        return np.where(self.worst >= target, 1.0, np.where(self.best < target, 0.0, chance))
+        goal = np.full(len(self.centre), self.policy.sign * float(target) - ROUNDING)
+        chance = np.where(self.comparable, 1 - self._share_under(goal), np.nan)
+        return np.where(self.worst >= goal, 1.0, np.where(self.best < goal, 0.0, chance))
 
     def class_chances(self) -> dict[str, Floats]:
         """Best class first. They sum to one: whatever misses every cut counts with the last class."""
@@ -86,7 +100,7 @@ class Driver:
 class Forecaster:
     past_students: int
     norms: Norms
-    weights: Floats  # Stages by predictors.
+    centre: Centre
     spread: Spread
     floors: Floats  # Per stage: the level below which a student is unlike any graduate.
     usual_unknown: Floats  # Per score: how much of it was missing among the graduates.
@@ -94,8 +108,8 @@ class Forecaster:
 
     def predict(self, ledger: Ledger) -> Forecasts:
         now = self.norms.read(ledger)
-        stages, scores = now.stage_weights, self.weights[:, : len(self.usual_unknown)]
-        centre = corrected(now, (now.predictors @ self.weights.T * stages).sum(axis=1))
+        stages, scores = now.stage_weights, self.centre.lines[:, : len(self.usual_unknown)]
+        centre = self.centre.at(now)
         # A student who lacks a score that graduates had is harder to forecast than they were.
         doubt = ((stages @ scores) ** 2 * (now.unknown - self.usual_unknown)).sum(axis=1).clip(0)
         return Forecasts(
@@ -103,7 +117,7 @@ class Forecaster:
             self.past_students,
             comparable=(now.level >= stages @ self.floors) | (now.left == 0),
             completion=self.completion.chance(now) if self.completion else np.full(len(now), np.nan),
-            centre=centre,
+            centre=centre.clip(now.worst, now.best),
             worst=now.worst,
             best=now.best,
             quantiles=centre[:, None] + self.spread.misses(now, centre, doubt),

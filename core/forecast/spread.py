@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints
 from core.forecast.centre import reach
-from core.forecast.features import Situations
+from core.forecast.ridge import once_each
+from core.forecast.situations import Situations, nearness
 
 SHARES = np.concatenate(([0.001, 0.01, 0.025], np.arange(1, 20) / 20, [0.975, 0.99, 0.999]))
-LOW, HIGH = (int(np.abs(SHARES - share).argmin()) for share in (0.1, 0.9))
-LEVELS = np.array(
-    [-1.2, 0.0, 1.2]
-)  # Standard deviations of the forecast, at which misses have their own shape.
-POOLING = 100  # Students. A level with this many is shaped half by them and half by everyone.
+# Misses have a shape of their own in each cell: a level, in standard deviations of the final GPA, and a phase.
+LEVELS = np.linspace(-1.5, 1.5, 5)
+PHASES = np.linspace(0, 1, 5)
+POOLING = 40  # Students. A cell with this many is shaped half by them and half by its whole phase.
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Spread:
     mean: float
     deviation: float  # Of final GPAs.
     weights: Floats  # Of the logarithm of the usual miss.
-    shapes: Floats  # Levels by shares: quantiles of the miss, in usual misses.
+    shapes: Floats  # Cells by shares: quantiles of the miss, in usual misses.
 
     def misses(self, now: Situations, centre: Floats, doubt: Floats) -> Floats:
         """Students by shares: quantiles of the final GPA less the forecast. `doubt` is a variance to add."""
@@ -29,41 +29,47 @@ class Spread:
         usual = np.exp(_predictors(now, level) @ self.weights)
         # The mean absolute miss of a bell curve is this share of its standard deviation.
         widened = reach(now) * np.sqrt(usual**2 + doubt * 2 / np.pi)
-        misses: Floats = widened[:, None] * (_nearness(level) @ self.shapes)
+        misses: Floats = widened[:, None] * (
+            _cells(now, level).reshape(len(now), len(self.shapes)) @ self.shapes
+        )
         return misses
 
 
 def _predictors(now: Situations, level: Floats) -> Floats:
-    level, left = level.clip(-2, 2), np.log(reach(now))
+    level, left = level.clip(-2, 2), np.log(now.left + 0.01) / 2
     blank = np.exp(-20 * now.done)  # The first few grades narrow a forecast fastest.
     columns = [np.ones(len(now)), blank, left, left**2, now.done, level, level**2 / 2, level * now.done]
     return np.column_stack([*columns, 4 * now.failing.clip(0, 0.4)])
 
 
-def _nearness(level: Floats) -> Floats:
-    return (1 - np.abs(level.clip(LEVELS[0], LEVELS[-1])[:, None] - LEVELS) / LEVELS[-1]).clip(0)
+def _cells(now: Situations, level: Floats) -> Floats:
+    """Students by phases by levels: how much each student belongs to each."""
+    return nearness(now.done, PHASES)[:, :, None] * nearness(level, LEVELS)[:, None, :]
 
 
-def fit_spread(past: Situations, centre: Floats, final: Floats, students: int) -> Spread:
-    """`centre` must be of students that it was not fitted on."""
+def fit_spread(past: Situations, student: Ints, centre: Floats, final: Floats) -> Spread:
+    """`centre` must come from fits that did not see that student."""
     mean, deviation = float(final.mean()), float(final.std()) + 1e-6
     level, miss = (centre - mean) / deviation, (final - centre) / reach(past)
     # Where nothing is left the answer is arithmetic, and says nothing about how forecasts miss.
-    share = (past.left > 0) + 1e-6
-    share *= students / share.sum()
+    still_open = (past.left > 0) + 1e-6
     x = _predictors(past, level)
-    weights = _usual_miss(x, np.abs(miss) + deviation / 1000, share)
+    weights = _usual_miss(x, np.abs(miss) + deviation / 1000, once_each(student, still_open))
     miss /= np.exp(x @ weights)
+    order = np.argsort(miss)
     # As in conformal prediction, a small sample has to reach further out to cover the same share.
-    wider = (0.5 + (SHARES - 0.5) * (1 + 2 / students)).clip(0, 1)
+    wider = (0.5 + (SHARES - 0.5) * (1 + 2 / (student.max() + 1))).clip(0, 1)
 
-    def quantiles(weight: Floats) -> Floats:
-        return np.quantile(miss, wider, weights=weight + 1e-12, method="inverted_cdf")
+    def shape(near: Floats, pooled: Floats | None = None) -> Floats:
+        weight = (near * still_open)[order] + 1e-12
+        own = np.interp(wider, (weight.cumsum() - weight / 2) / weight.sum(), miss[order])
+        students = once_each(student, near * still_open).sum()
+        return own if pooled is None else (students * own + POOLING * pooled) / (students + POOLING)
 
-    pooled, shapes = quantiles(share), []
-    for near in _nearness(level).T * share:
-        own = near.sum() / (near.sum() + POOLING)
-        shapes.append(own * quantiles(near) + (1 - own) * pooled)
+    overall, shapes = shape(np.ones(len(past))), []
+    for phase in _cells(past, level).transpose(1, 2, 0):
+        pooled = shape(phase.sum(axis=0), overall)
+        shapes += [shape(cell, pooled) for cell in phase]
     return Spread(mean, deviation, weights, np.array(shapes))
 
 

@@ -1,0 +1,80 @@
+"""Forecasts held against what happened, for students that the forecaster never saw."""
+
+from dataclasses import dataclass, fields
+from typing import Self
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.forecast.bands import Band, bands_of
+from core.forecast.model import Forecaster
+from core.records.graduates import Graduates
+from core.records.ledger import Ledger
+
+TARGETS = np.linspace(-2, 2, 81)  # In standard deviations of the final GPA.
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One position per forecast. GPAs are multiplied by the policy's sign."""
+
+    student: Ints
+    final: Floats
+    forecast: Floats
+    so_far: Floats  # The GPA at the time, or NaN.
+    average: Floats  # The final GPA of the graduates that the forecaster learned from.
+    width: Floats  # Of the 80% range.
+    covered: Bools
+    chances: Floats  # Forecasts by targets.
+    reached: Bools
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        return cls(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)))
+
+    def take(self, which: Ints | Bools) -> Self:
+        return type(self)(*(getattr(self, f.name)[which] for f in fields(self)))
+
+    def error_of(self, guesses: Floats) -> float:
+        """The root mean squared error."""
+        return float(np.sqrt(np.mean((guesses - self.final) ** 2)))
+
+    @property
+    def error(self) -> float:
+        return self.error_of(self.forecast)
+
+    @property
+    def carried(self) -> Floats:
+        return np.where(np.isnan(self.so_far), self.average, self.so_far)
+
+    @property
+    def coverage(self) -> float:
+        return float(self.covered.mean())
+
+    @property
+    def coverage_by_third(self) -> tuple[float, ...]:
+        """Weakest first: by the GPA at the time or, before the first grade, by the forecast."""
+        level = np.where(np.isnan(self.so_far), self.forecast, self.so_far)
+        return tuple(float(self.covered[third].mean()) for third in np.array_split(np.argsort(level), 3))
+
+    @property
+    def bands(self) -> tuple[Band, ...]:
+        return bands_of(self.chances.ravel(), self.reached.ravel(), self.student.repeat(len(TARGETS)))
+
+
+def trial(forecaster: Forecaster, past: Graduates, then: Ledger, unseen: Ints) -> Trial:
+    """Forecast some of these graduates from `then`, which holds all their records at an earlier point."""
+    then, sign, spread = Ledger(then.records.take(unseen)), then.policy.sign, forecaster.spread
+    forecasts, final = forecaster.predict(then).for_everyone(), past.final_gpa[unseen]
+    targets = spread.mean + spread.deviation * TARGETS
+    return Trial(
+        student=unseen,
+        final=sign * final,
+        forecast=forecasts.centre,
+        so_far=sign * then.gpas,
+        average=np.full(len(final), spread.mean),
+        width=forecasts.high - forecasts.low,
+        covered=(forecasts.low - 1e-9 <= final) & (final <= forecasts.high + 1e-9),
+        chances=np.column_stack([forecasts.chance(sign * target) for target in targets]),
+        reached=sign * final[:, None] >= targets,
+    )
