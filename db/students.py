@@ -15,7 +15,6 @@ from sqlalchemy import (
     Connection,
     ForeignKey,
     LargeBinary,
-    Row,
     SmallInteger,
     String,
     Table,
@@ -50,7 +49,7 @@ students = Table(
     Column("scores", LargeBinary, nullable=False),
     Column("attempts", LargeBinary, nullable=False),
 )
-_RECORD = [students.c[name] for name in (*_TEXTS, *_NUMBERS, "scores", "attempts")]
+RECORD = (*_TEXTS, *_NUMBERS, "scores", "attempts")
 
 
 def advisor_key(advisor: str) -> str:
@@ -87,7 +86,7 @@ def load(
     user: User | None = None,
 ) -> Records:
     """A program's students in order of ID: all, or narrowed by ID, status or who may see them."""
-    query = select(*_RECORD).where(students.c.program == program.name)
+    query = select(*students.c[RECORD]).where(students.c.program == program.name)
     if student_id is not None:
         query = query.where(students.c.id == student_id)
     if status is not None:
@@ -95,25 +94,32 @@ def load(
     if user is not None:
         query = query.where(visible_to(user))
     # Sorted here, because each engine has its own idea of the order of text.
-    return _unpack(program, sorted(connection.execute(query).all(), key=lambda row: row[0]))
+    return unpack(program, sorted(connection.execute(query).all(), key=lambda row: row[0]))
 
 
 def save(connection: Connection, records: Records) -> None:
     """Add or replace these students, whole. Save their program in the same transaction."""
+    columns = pack(records)
+    keys = {advisor: advisor_key(advisor) for advisor in set(columns["advisor"])}
+    columns |= {
+        "program": [records.program.name] * len(records),
+        "advisor_key": [keys[a] for a in columns["advisor"]],
+    }
+    upsert(connection, students, columns)
+
+
+def pack(records: Records) -> dict[str, list[Any]]:
+    """The columns of RECORD, with one value for each student."""
     people, attempts = records.students, records.attempts
     packed = np.empty(len(attempts), dtype=PACKED)
     for name in PACKED.names or ():
         packed[name] = getattr(attempts, name)
     data, ends = packed.tobytes(), (records.offsets * PACKED.itemsize).tolist()
-    columns = {name: getattr(people, name).tolist() for name in (*_TEXTS, *_NUMBERS)}
     scores = zip(*(values.tolist() for values in people.scores.values()), strict=True)
-    columns |= {
-        "program": [records.program.name] * len(people),
-        "advisor_key": [advisor_key(advisor) for advisor in columns["advisor"]],
+    return {name: getattr(people, name).tolist() for name in (*_TEXTS, *_NUMBERS)} | {
         "scores": [_pack_scores(list(people.scores), row) for row in scores] or [b"{}"] * len(people),
         "attempts": [data[start:end] for start, end in pairwise(ends)],
     }
-    upsert(connection, students, columns)
 
 
 def remove(connection: Connection, program: str, ids: Sequence[str]) -> None:
@@ -126,8 +132,9 @@ def _pack_scores(names: list[str], values: tuple[float, ...]) -> bytes:
     return msgspec.json.encode({name: v for name, v in zip(names, values, strict=True) if not math.isnan(v)})
 
 
-def _unpack(program: Program, rows: Sequence[Row[Any]]) -> Records:
-    *plain, scores, blobs = zip(*rows, strict=True) if rows else [()] * len(_RECORD)
+def unpack(program: Program, rows: Sequence[Sequence[Any]]) -> Records:
+    """From rows of the columns of RECORD."""
+    *plain, scores, blobs = zip(*rows, strict=True) if rows else [()] * len(RECORD)
     types: dict[str, Any] = dict.fromkeys(_TEXTS, object) | _NUMBERS
     columns: dict[str, Any] = {
         name: np.array(values, dtype=kind) for (name, kind), values in zip(types.items(), plain, strict=True)

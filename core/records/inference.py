@@ -5,18 +5,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.arrays import Bools, Ints
+from core.arrays import Bools
 from core.records.ledger import Ledger
-from core.records.policy import clean_mark
+from core.records.policy import Meaning, clean_mark
 from core.records.program import MOST_YEARS, Program
 from core.records.records import NOT_GIVEN, Records, Status
-from core.records.timeline import calendar_years
+from core.records.statuses import catalogued, statuses
+from core.records.timeline import calendar_years, regular_seasons
 from core.records.units import UNIT, from_units, to_units
 
-NEARLY_FULL = 0.9  # Of the credits to graduate.
 REQUIRED_SHARE = 0.75  # Of graduates.
-RECENT_YEARS = 1.0
-SHORTEST_DEGREE = 12  # Courses. With less than this in anyone's record, nobody is taken for a graduate.
 ENOUGH_MARKS = 200  # To conclude that a mark nobody has is not awarded.
 
 
@@ -24,12 +22,17 @@ def settle(records: Records) -> Records:
     """Refresh everything that is inferred. Run it on a whole program after any change to its records."""
     records = replace(records, program=_with_credits(records))
     ledger = Ledger(records)
-    program = _with_years(ledger)
-    status, to_graduate = _statuses(ledger, program)
+    program = replace(_with_years(ledger), latest_term=_latest_term(records))
+    status, to_graduate = statuses(ledger, program)
+    program = _with_pass_fail(ledger, _with_requirements(ledger, program, status == Status.GRADUATED))
+    # With no sign of a finished degree, it takes at least the required courses and what anybody has earned.
+    to_graduate = to_graduate or max(
+        int(program.course_credits[program.required_courses].sum()), int(ledger.earned_credits.max(initial=0))
+    )
     program = replace(
-        _with_requirements(ledger, program, status == Status.GRADUATED),
+        program,
         credits_to_graduate=from_units(to_graduate),
-        latest_term=_latest_term(records),
+        seasons=regular_seasons(records),
         unused_marks=_unused_marks(ledger),
     )
     return Records(program, replace(records.students, status=status), records.attempts)
@@ -74,8 +77,14 @@ def _with_years(ledger: Ledger) -> Program:
         return program
     # A stray late course does not make a degree a year longer.
     load = np.bincount(program.course_years, np.bincount(ledger.course, minlength=count), minlength=2)
+    if not load.any():
+        return replace(program, years=int(program.course_years.max(initial=1)))
     sizeable = np.flatnonzero(load >= load.max() / 6)
-    stated = [course.year for course in program.courses if "year" in course.given and course.required]
+    stated = [
+        course.year
+        for course, listed in zip(program.courses, catalogued(ledger), strict=True)
+        if (course.required if "required" in course.given else listed)
+    ]
     return replace(program, years=max(int(sizeable[-1]), *stated, 1))
 
 
@@ -89,64 +98,30 @@ def _latest_term(records: Records) -> int:
     return int(used[np.argmax(records.program.term_times[used])]) if len(used) else NOT_GIVEN
 
 
-def _statuses(ledger: Ledger, program: Program) -> tuple[Ints, int]:
-    """Graduated with nearly the full credits, else enrolled if recently active, else left."""
-    records, students, earned = ledger.records, ledger.records.students, ledger.earned_credits
-    last = np.full(len(records), np.nan)
-    np.fmax.at(last, records.attempts.student, program.term_times[records.attempts.term])
-    idle = np.fmax.reduce(last, initial=-np.inf) - last
-    gone = idle > RECENT_YEARS + 1e-6
-    stated = students.status_given & (students.status == Status.GRADUATED) & (earned > 0)
-    full = _full_credits(ledger, program, stated, gone)
-    # Blank grades in the latest term mean that the student is still at work, however near the end.
-    latest = _latest_term(records)
-    blank = program.marks.index("") if "" in program.marks else NOT_GIVEN
-    studying = records.per_student((records.attempts.mark == blank) & (records.attempts.term == latest)) > 0
-    done = (earned >= NEARLY_FULL * full) & (full > 0) & ~(studying & (earned < full))
-    if not program.courses:
-        # A table of scores and outcomes has no credits to judge by, so its GPAs can only be final ones.
-        done = students.recorded_gpa != NOT_GIVEN
-    inferred = np.select([done, gone], [Status.GRADUATED, Status.LEFT], Status.ENROLLED)
-    status = np.where(students.status_given, students.status, inferred).astype(np.int8)
-    graduates = earned[(status == Status.GRADUATED) & (earned > 0)]
-    if "credits_to_graduate" not in program.given and len(graduates):
-        full = _median(graduates)
-    return status, full or int(program.course_credits[_present(program)].sum())
-
-
-def _full_credits(ledger: Ledger, program: Program, stated: Bools, gone: Bools) -> int:
-    """The credits of a finished degree, or 0 where the records give no sign of one."""
-    earned = ledger.earned_credits
-    if "credits_to_graduate" in program.given:
-        return to_units(program.credits_to_graduate)
-    if stated.any():
-        return _median(earned[stated])
-    listed = sum(to_units(c.credits) for c in program.courses if "required" in c.given and c.required)
-    courses = ledger.records.per_student(ledger.earns)
-    long_enough = courses >= SHORTEST_DEGREE
-    if not long_enough.any() or program.years < 2:
-        return listed
-    # Judge by those who have stopped attending, if any: the most advanced current student may not be done.
-    pool = earned[long_enough & gone] if (long_enough & gone).any() else earned[long_enough]
-    top = max(float(np.quantile(pool, 0.9)), float(np.quantile(earned[long_enough], 0.75)))
-    return max(_median(earned[earned >= 0.8 * top]), listed)
-
-
-def _median(values: Ints) -> int:
-    return int(np.sort(values)[(len(values) - 1) // 2])
-
-
-def _present(program: Program) -> Bools:
-    return np.equal(program.present_course, np.arange(len(program.courses)))
-
-
 def _with_requirements(ledger: Ledger, program: Program, graduated: Bools) -> Program:
-    """A course is required if three quarters of graduates took it. With no graduates, every course is."""
-    attempts, count = ledger.records.attempts, len(program.courses)
-    graduated = graduated & (ledger.earned_credits > 0)
-    takers = np.bincount(ledger.course[graduated[attempts.student] & ~ledger.retake], minlength=count)
-    required = (takers >= REQUIRED_SHARE * graduated.sum()) & _present(program)
-    return _infer(program, "required", required.tolist())
+    """A course is required if three quarters of graduates took it.
+
+    With no graduates, the catalogue's courses are, and with no catalogue those that the furthest students took.
+    """
+    earned, count = ledger.earned_credits, len(program.courses)
+    required, judges = catalogued(ledger), graduated & (earned > 0)
+    if judges.any() or not required.any():
+        if not judges.any() and len(earned):
+            judges = earned >= 0.8 * np.quantile(earned, 0.9)
+        taken = ledger.course[judges[ledger.records.attempts.student] & ~ledger.retake]
+        required = np.bincount(taken, minlength=count) >= REQUIRED_SHARE * judges.sum()
+    return _infer(program, "required", (required & (program.present_course == np.arange(count))).tolist())
+
+
+def _with_pass_fail(ledger: Ledger, program: Program) -> Program:
+    """Transfer credit says nothing about how a course is marked here."""
+    transfer = set(map(clean_mark, program.policy.transfer))
+    own = np.array([mark not in transfer for mark in program.marks], dtype=bool)
+    passes = (own & (program.mark_table[0] == Meaning.CREDIT)).take(ledger.records.attempts.mark)
+    passed, graded = (
+        np.bincount(ledger.course[rows], minlength=len(program.courses)) for rows in (passes, ledger.graded)
+    )
+    return _infer(program, "pass_fail", ((passed > 0) & (graded == 0)).tolist())
 
 
 def _unused_marks(ledger: Ledger) -> frozenset[str]:

@@ -1,0 +1,199 @@
+"""`import`, `export` and `undo`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from app.cli.common import admin, json_option, print_json, program_option
+from core.errors import GradepathError
+from core.intake import limits
+from core.intake.choices import Choices, Mapping, Question, Use
+from core.records.policy import REPEAT_RULES
+from core.records.presets import PRESETS
+from core.words import count, listed
+
+if TYPE_CHECKING:
+    from core.intake.summary import Summary
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+_SHOWN_ROWS = 10
+_HOW_TO_ANSWER = {
+    "sheet": "Use --sheet NAME.",
+    "columns": "Use --map FIELD=COLUMN, or for one column --course, --score or --ignore COLUMN.",
+    "scale": "Use --scale NAME or --policy FILE.",
+    "marks": "Use --mark X=ignored, X=credit or X=POINTS for each mark, or --scale or --policy.",
+    "status": "Use --word X=enrolled, X=graduated or X=left for each, or --map status= to leave the column out.",
+    "counted": "Use --word X=included, X=excluded or X=none for each, or --map counted= to leave the column out.",
+    "terms": "Use --term-order “FIRST,SECOND,...”.",
+    "same-term": "Use --same-term correction or --same-term resit.",
+    "program": "Use --program NAME.",
+}
+
+
+def _pairs(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
+    if wrong := [pair for pair in given if "=" not in pair]:
+        raise click.BadParameter(f"“{wrong[0]}” is not of the form {option.metavar}.")  # type: ignore[attr-defined]
+    split = str.partition if option.name == "fields" else str.rpartition
+    return {left.strip(): right.strip() for left, _, right in (split(pair, "=") for pair in given)}
+
+
+def _pair_option(flag: str, name: str, metavar: str, text: str) -> Any:
+    return click.option(flag, name, multiple=True, callback=_pairs, metavar=metavar, help=text)
+
+
+def _read(path: Path) -> bytes:
+    limits.within(path.stat().st_size, limits.MOST_BYTES, "bytes")
+    return path.read_bytes()
+
+
+@click.command()
+@click.argument("file", type=_FILE)
+@click.option("--program", default="", metavar="NAME", help="The program, for rows that name none.")
+@click.option(
+    "--scale", type=click.Choice(list(PRESETS), case_sensitive=False), help="A preset grading policy."
+)
+@click.option("--policy", type=_FILE, help="A whole grading policy, as a TOML file.")
+@click.option("--catalogue", type=_FILE, help="The courses' titles, years, credits and requirements.")
+@_pair_option("--map", "fields", "FIELD=COLUMN", "Which column holds a field. FIELD= leaves the field out.")
+@_pair_option(
+    "--mark", "marks", "X=MEANING", "What a mark means: ignored, credit, transfer, points or a grade."
+)
+@click.option("--repeats", type=click.Choice(REPEAT_RULES), help="Which attempts at a course count.")
+@click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
+@click.option(
+    "--score", multiple=True, metavar="COLUMN", help="Keep a column of numbers, such as a test score."
+)
+@click.option("--course", multiple=True, metavar="COLUMN", help="In a wide file, read a column as a course.")
+@click.option("--ignore", multiple=True, metavar="COLUMN", help="Do not read a column.")
+@_pair_option("--word", "words", "X=MEANING", "What a status or a repeat flag of the file means.")
+@click.option(
+    "--term-order", default="", metavar="A,B,...", help="Terms, earliest first, where names do not tell."
+)
+@click.option(
+    "--same-term", type=click.Choice(["correction", "resit"]), help="What a second grade in one term is."
+)
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and store nothing.")
+@json_option
+def import_command(file: Path, dry_run: bool, as_json: bool, **options: Any) -> None:
+    """Store a file of grades, a roster, scores or a catalogue.
+
+    FILE is CSV, TSV, XLSX, XLS or ODS, with one row per grade or one per student. All of it is stored, or none.
+    """
+    from app.services import imports
+    from core.intake.reading import read_table
+
+    try:
+        choices = _choices(options)
+        catalogue = read_table(_read(options["catalogue"])) if options["catalogue"] else None
+        upload = imports.Upload(file.name, read_table(_read(file), options["sheet"]), choices, catalogue)
+        summary = imports.preview(admin(), upload) if dry_run else imports.import_file(admin(), upload)[1]
+    except Question as question:
+        raise GradepathError(f"{question} {_HOW_TO_ANSWER[question.topic]}") from None
+    if as_json:
+        print_json(_as_json(summary) | {"dry_run": dry_run})
+    else:
+        _print_summary(summary, dry_run)
+
+
+def _choices(options: dict[str, Any]) -> Choices:
+    policy = PRESETS.get(options["scale"])
+    if options["policy"]:
+        from core.records.policy_file import read_policy
+
+        if policy:
+            raise click.UsageError("Give --scale or --policy, not both.")
+        policy = read_policy(_read(options["policy"]))
+    kinds: tuple[Use, ...] = ("score", "course", "ignore")
+    uses = {column: use for use in kinds for column in options[use]}
+    order = options["term_order"].split(";" if ";" in options["term_order"] else ",")
+    return Choices(
+        program=options["program"],
+        mapping=Mapping(options["fields"], uses, options["words"]),
+        policy=policy,
+        marks=options["marks"],
+        repeats=options["repeats"],
+        term_order=tuple(filter(None, map(str.strip, order))),
+        same_term=options["same_term"],
+    )
+
+
+def _as_json(summary: "Summary") -> dict[str, object]:
+    counts = [vars(program.counts) for program in summary.programs]
+    return {name: sum(own[name] for own in counts) for name in counts[0]} | {
+        "skipped": summary.skipped,
+        "notes": summary.notes + [note for program in summary.programs for note in program.notes],
+        "programs": [
+            {
+                "program": p.program,
+                **vars(p.counts),
+                "scale": p.scale,
+                "repeats": p.repeats,
+                "statuses": p.statuses,
+            }
+            for p in summary.programs
+        ],
+    }
+
+
+def _print_summary(summary: "Summary", dry_run: bool) -> None:
+    for program in summary.programs:
+        click.echo(f"{program.program}: {program.counts.sentence}.")
+        for note in (f"Scale {program.scale}; repeats: {program.repeats}.", *program.notes):
+            click.echo(f"  {note}")
+    for note in summary.notes:
+        click.echo(note)
+    if summary.skipped:
+        click.echo(
+            f"Skipped {count(len(summary.skipped), 'row')}"
+            + "; --json lists all" * (len(summary.skipped) > _SHOWN_ROWS)
+            + ":"
+        )
+        for row in summary.skipped[:_SHOWN_ROWS]:
+            click.echo(f"  Row {row.row}: {row.reason}")
+    click.echo(
+        "Dry run: nothing was stored."
+        if dry_run
+        else "Stored."
+        if summary.changes_anything
+        else "Nothing changed."
+    )
+
+
+@click.command()
+@program_option
+@click.option("--out", type=_NEW_FILE, metavar="FILE.csv", help="Where to write. Default: standard output.")
+@click.option(
+    "--policy", type=_NEW_FILE, metavar="FILE.toml", help="Also write the grading policy, for --policy."
+)
+def export_command(program: str, out: Path | None, policy: Path | None) -> None:
+    """Write a program's records in the plain format, which `import` reads back to the same state."""
+    from app.services import exports
+
+    caller = admin()
+    content = exports.records(caller, program).content
+    if policy:
+        _write(policy, exports.policy(caller, program).content)
+    if out:
+        _write(out, content)
+    else:
+        click.echo(content.removeprefix("\ufeff".encode()), nl=False)
+
+
+def _write(path: Path, content: bytes) -> None:
+    try:
+        path.touch(mode=0o600)
+        path.write_bytes(content)
+    except OSError as error:
+        raise GradepathError(f"{path} could not be written: {error.strerror}.") from None
+
+
+@click.command()
+@click.option("--program", metavar="NAME", help="Undo this program's latest import, not the latest of all.")
+def undo_command(program: str | None) -> None:
+    """Undo the latest import. Edits, notes and plans made since are kept."""
+    from app.services import imports
+
+    entry = imports.undo(admin(), program=program)
+    click.echo(f"Undid the import into {listed(list(entry.counts))} of {entry.at:%d %b %Y, %H:%M} UTC.")

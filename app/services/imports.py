@@ -1,0 +1,176 @@
+"""Importing a file: a preview, the import itself in one transaction, its history, and undo."""
+
+import hashlib
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+
+from sqlalchemy import Connection, select, union
+
+from app.services.access import ADMIN, Caller, service
+from app.services.demo import refuse_real_records
+from core.errors import GradepathError
+from core.intake.choices import Choices, Mapping
+from core.intake.courses import catalogues_for
+from core.intake.layout import describe, lay_out
+from core.intake.merge import Merged, merge
+from core.intake.rows import split_by_program
+from core.intake.summary import Summary, summarise
+from core.intake.table import Table
+from core.intake.undo import revert
+from core.progress import Progress, unreported
+from core.records.graduates import SMALLEST_GROUP
+from core.records.policy import Policy
+from core.records.program import Program
+from db import audit, imports, models, programs, settings, students
+from db.notes import notes
+from db.plans import plans
+
+_MAPPING = "mapping"
+
+
+@dataclass(frozen=True)
+class Upload:
+    filename: str
+    table: Table
+    choices: Choices = field(default_factory=Choices)
+    catalogue: Table | None = None
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    summary: Summary
+    merged: list[Merged]
+    revisions: dict[str, str | None]
+    mapping: Mapping
+
+
+@service(ADMIN)
+def remembered_mapping(caller: Caller, table: Table) -> Mapping:
+    with caller.db.read() as connection:
+        return settings.load(connection, _MAPPING, _fingerprint(table), Mapping) or Mapping()
+
+
+@service(ADMIN)
+def preview(caller: Caller, upload: Upload) -> Summary:
+    return _prepare(caller, upload, unreported).summary
+
+
+@service(ADMIN)
+def import_file(caller: Caller, upload: Upload, progress: Progress = unreported) -> tuple[int, Summary]:
+    """Gives its number in the history. The work is done before the write begins, so others hardly wait."""
+    while True:
+        prepared = _prepare(caller, upload, progress)
+        progress(0.8, "Storing")
+        with caller.db.write() as connection:
+            refuse_real_records(connection)
+            if all(_revision(connection, name) == seen for name, seen in prepared.revisions.items()):
+                return _store(connection, caller.user.username, upload, prepared), prepared.summary
+
+
+@service(ADMIN)
+def history(caller: Caller) -> list[imports.Entry]:
+    with caller.db.read() as connection:
+        return imports.history(connection)
+
+
+@service(ADMIN)
+def undo(caller: Caller, import_id: int | None = None, program: str | None = None) -> imports.Entry:
+    """By default the latest import that changed anything, or the latest of one program."""
+    with caller.db.write() as connection:
+        live = [entry for entry in imports.history(connection) if entry.changed and not entry.undone_at]
+        entry = next((e for e in live if import_id in (None, e.id) and program in (None, *e.counts)), None)
+        if entry is None:
+            raise GradepathError(
+                "There is no such import to undo." if live else "There is no import to undo."
+            )
+        if not entry.can_undo:
+            raise GradepathError(
+                f"That import cannot be undone. Undo goes back from a program's latest, by at most {imports.UNDOABLE}."
+            )
+        for name in imports.traced_programs(connection, entry.id):
+            _undo_in(connection, entry.id, name)
+            audit.log(connection, caller.user.username, "undid an import", name)
+        imports.mark_undone(connection, entry)
+    return entry
+
+
+def save_program(connection: Connection, program: Program, was: Policy | None) -> None:
+    """Models speak in a scale's points, so those of another scale must not serve even for a moment."""
+    programs.save(connection, program)
+    if was and (was.span, was.sign) != (program.policy.span, program.policy.sign):
+        models.forget(connection, program.name)
+
+
+def _fingerprint(table: Table) -> str:
+    return hashlib.sha256("\n".join(sorted(table.columns)).encode()).hexdigest()
+
+
+def _revision(connection: Connection, name: str) -> str | None:
+    return connection.scalar(select(programs.programs.c.revision).where(programs.programs.c.name == name))
+
+
+def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
+    remembered = remembered_mapping(caller, upload.table)
+    choices = replace(upload.choices, mapping=upload.choices.mapping.over(remembered))
+    layout = lay_out(upload.table, choices.mapping)
+    notes = describe(layout) + ["The mapping of an earlier file with these headers was used."] * (
+        remembered != Mapping()
+    )
+    merged, revisions = [], {}
+    with caller.db.read() as connection:
+        parts, skipped = split_by_program(upload.table, layout, choices.program, programs.names(connection))
+        catalogues = catalogues_for(upload.catalogue, parts)
+        for done, rows in enumerate(parts):
+            progress(0.1 + 0.7 * done / len(parts), f"Checking {rows.program}")
+            stored = programs.load(connection, rows.program)
+            revisions[rows.program] = stored.revision if stored else None
+            before = students.load(connection, stored.program) if stored else None
+            merged.append(merge(before, rows, choices, catalogues.get(rows.program)))
+    skipped = sorted(
+        {*skipped, *(row for part in merged for row in part.skipped)}, key=lambda row: (row.row, row.reason)
+    )
+    return _Prepared(
+        Summary(layout, list(map(summarise, merged)), skipped, notes), merged, revisions, choices.mapping
+    )
+
+
+def _store(connection: Connection, username: str, upload: Upload, prepared: _Prepared) -> int:
+    # The name of a file about a few people may well be one of theirs, and erasure could not find it here.
+    few = 0 < sum(program.counts.students for program in prepared.summary.programs) < SMALLEST_GROUP
+    filename = PurePath(upload.filename)
+    import_id = imports.add(
+        connection,
+        username,
+        f"A small {filename.suffix[1:5]} file" if few else filename.name,
+        prepared.summary,
+    )
+    for merged in prepared.merged:
+        if merged.changes_anything:
+            after = merged.after
+            save_program(
+                connection, after.program, None if merged.before is None else merged.before.program.policy
+            )
+            students.save(connection, after if merged.touched.all() else after.take(merged.touched))
+            imports.keep_trace(connection, import_id, merged)
+            audit.log(connection, username, "imported records", after.program.name)
+    if prepared.mapping != Mapping():
+        settings.save(connection, _MAPPING, _fingerprint(upload.table), prepared.mapping)
+    return import_id
+
+
+def _undo_in(connection: Connection, import_id: int, name: str) -> None:
+    stored = programs.load(connection, name)
+    assert stored is not None, "only an undo removes a program, and it removes the traces too"
+    current = students.load(connection, stored.program)
+    mentioned = union(
+        *(select(table.c.student_id).where(table.c.program == name) for table in (notes, plans))
+    )
+    records = revert(
+        current, imports.load_trace(connection, import_id, name), set(connection.scalars(mentioned))
+    )
+    if records is None:
+        connection.execute(programs.programs.delete().where(programs.programs.c.name == name))
+        return
+    save_program(connection, records.program, stored.program.policy)
+    students.remove(connection, name, sorted(set(current.students.id) - set(records.students.id)))
+    students.save(connection, records)

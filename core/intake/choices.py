@@ -1,0 +1,56 @@
+"""What an admin can say about a file, and the questions that are asked where a guess could be wrong."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from core.errors import GradepathError
+from core.records.policy import Policy, Repeats
+
+Topic = Literal["sheet", "columns", "scale", "marks", "status", "counted", "terms", "same-term", "program"]
+SameTerm = Literal["correction", "resit"]
+Use = Literal["course", "score", "ignore"]
+
+
+class Question(GradepathError):
+    """The import cannot go on until the admin answers. Pages offer controls for it, commands name an option."""
+
+    def __init__(self, topic: Topic, text: str, about: Sequence[str] = ()) -> None:
+        super().__init__(text)
+        self.topic, self.about = topic, tuple(about)
+
+
+@dataclass(frozen=True)
+class Mapping:
+    """It outranks every guess, and is remembered for the next file with the same headers."""
+
+    fields: dict[str, str] = field(default_factory=dict)  # Field: its column, or "" for none.
+    uses: dict[str, Use] = field(default_factory=dict)  # For columns that are no field.
+    words: dict[str, str] = field(default_factory=dict)  # A status or repeat flag of the file: ours.
+
+    def over(self, earlier: "Mapping") -> "Mapping":
+        named = {header.casefold() for header in (*self.fields.values(), *self.uses)}
+        fields = {
+            name: header
+            for name, header in earlier.fields.items()
+            if not header or header.casefold() not in named
+        }
+        uses = {header: use for header, use in earlier.uses.items() if header.casefold() not in named}
+        return Mapping(fields | self.fields, uses | self.uses, earlier.words | self.words)
+
+
+@dataclass(frozen=True)
+class Choices:
+    program: str = ""  # For rows that name none.
+    mapping: Mapping = field(default_factory=Mapping)
+    policy: Policy | None = None  # Default: the program's own, else what the marks leave no doubt about.
+    marks: dict[str, str] = field(default_factory=dict)  # Mark: ignored, credit, transfer, points or a grade.
+    repeats: Repeats | None = None
+    term_order: tuple[str, ...] = ()
+    same_term: SameTerm | None = None  # What two grades for one course in one term are.
+
+
+def some(items: Sequence[str], most: int = 8) -> str:
+    """“A”, “B” and 12 more."""
+    shown = ", ".join(f"“{item[:60]}”" for item in items[:most])
+    return shown if len(items) <= most else f"{shown} and {len(items) - most:,} more"

@@ -1,0 +1,226 @@
+"""Which column holds what, and so what kind of file this is."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from core.errors import GradepathError
+from core.intake import cells
+from core.intake.choices import Mapping, Question, some
+from core.intake.headers import (
+    ALIASES,
+    FIELDS,
+    SCORE_PREFIX,
+    header_key,
+    is_course_code,
+    is_identifying,
+    is_measure,
+    is_personal,
+)
+from core.intake.table import Column, Table
+from core.records.policy import clean_mark
+
+Kind = Literal["long", "wide", "roster", "catalogue"]
+
+STUDENT_FIELDS = (
+    "name",
+    "first_name",
+    "last_name",
+    "email",
+    "advisor",
+    "cohort",
+    "group",
+    "status",
+    "final_gpa",
+)
+CATALOGUE_FIELDS = ("course_credits", "required", "min_grade", "core", "repeatable", "same_as")
+_PER_STUDENT = {"student_id", "program", *STUDENT_FIELDS}
+_USED_BY: dict[Kind, set[str]] = {
+    "long": set(FIELDS),
+    "wide": _PER_STUDENT | {"term", "term_year"},
+    "roster": _PER_STUDENT,
+    "catalogue": {"course", "subject", "title", "year", "credits", "program", *CATALOGUE_FIELDS},
+}
+_LETTER = re.compile(r"[A-F][+-]?|AB|BC")
+_CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}(\.0| ?[-/] ?[0-9]{2,4})?")
+
+
+@dataclass(frozen=True)
+class Layout:
+    kind: Kind
+    fields: dict[str, str]  # Field: its column.
+    courses: tuple[str, ...] = ()  # The columns of a wide file that hold grades.
+    scores: tuple[str, ...] = ()
+    unused: tuple[str, ...] = ()
+
+
+def lay_out(table: Table, mapping: Mapping) -> Layout:
+    fields, uses = guess_fields(table, mapping), {find(table, n): use for n, use in mapping.uses.items()}
+    free = [name for name in table.columns if name not in fields.values()]
+    uses = {name: "score" for name in free if name.lower().startswith(SCORE_PREFIX)} | uses
+    scores = tuple(name for name in free if uses.get(name) == "score")
+    courses = [name for name in free if uses.get(name) == "course"]
+    for name in [*scores, *courses]:
+        if is_personal(name) and (name in scores or is_identifying(name)):
+            raise GradepathError(
+                f"“{name}” describes who a student is, so it cannot be kept or used to predict."
+            )
+    if {"student_id", "course", "grade"} <= fields.keys():
+        kind: Kind = "long"
+    elif (
+        "course" in fields
+        and not {"student_id", "grade", "status", "final_gpa"} & fields.keys()
+        and not scores
+    ):
+        kind = "catalogue"
+    else:
+        open_columns = {name: table.columns[name] for name in free if name not in uses}
+        courses += _course_columns(open_columns, identified="student_id" in fields)
+        kind = "wide" if courses else "roster"
+        _check_one_row_per_student(table, fields, courses, scores)
+    fields = {field: name for field, name in fields.items() if field in _USED_BY[kind]}
+    courses = [name for name in free if name in courses and kind == "wide"]
+    for name in fields.values():
+        if f"{name} (2)" in table.columns and name not in mapping.fields.values():
+            raise Question("columns", f"Two columns are headed “{name}”. Choose “{name}” or “{name} (2)”.")
+    used = {*fields.values(), *courses, *scores}
+    return Layout(kind, fields, tuple(courses), scores, tuple(n for n in table.columns if n not in used))
+
+
+def find(table: Table, header: str) -> str:
+    same = [name for name in table.columns if header_key(name) == header_key(header)]
+    if header not in table.columns and len(same) != 1:
+        raise GradepathError(f"The file has no column “{header}”. It has {some(list(table.columns), 40)}.")
+    return header if header in table.columns else same[0]
+
+
+def guess_fields(table: Table, mapping: Mapping) -> dict[str, str]:
+    """What the admin chose, and for the other fields the most telling header."""
+    if unknown := [field for field in mapping.fields if field not in FIELDS]:
+        raise GradepathError(f"{some(unknown)} is not a field. The fields are: {', '.join(FIELDS)}.")
+    chosen = {field: find(table, header) for field, header in mapping.fields.items() if header}
+    for name in filter(is_identifying, chosen.values()):
+        raise GradepathError(f"“{name}” is never stored: Gradepath keeps no national numbers or birth dates.")
+    taken = {*chosen.values(), *(find(table, header) for header in mapping.uses)}
+    known = {name: ALIASES[key] for name in table.columns if (key := _alias(name)) and name not in taken}
+    guessed: dict[str, str] = {}
+    for name, (field, _) in sorted(known.items(), key=lambda item: item[1][1]):
+        if field not in mapping.fields and _plausible(field, table.columns[name]):
+            guessed.setdefault(field, name)
+    _reconsider(table, guessed, chosen, [name for name in known if known[name][0] == "course"])
+    fields = {field: name for field, name in guessed.items() if field not in mapping.fields} | chosen
+    first = next(iter(table.columns.values()))
+    if "student_id" not in {*fields, *mapping.fields} and first.header not in {*fields.values(), *taken}:
+        distinct = first.counts[1:].max(initial=0) == 1
+        if distinct and not is_personal(first.header) and not is_course_code(first.header):
+            fields["student_id"] = first.header
+    return fields
+
+
+def _alias(header: str) -> str | None:
+    """A remark in brackets, as in “Grade (final)”, does not hide a header."""
+    keys = (header_key(header), header_key(re.sub(r"\((?![0-9]+\)).*\)$", "", header)))
+    return next((key for key in keys if key in ALIASES), None)
+
+
+def _plausible(field: str, column: Column) -> bool:
+    """Headers such as Target and Units mean a field only where the cells agree."""
+    if field == "status" and "status" not in header_key(column.header):
+        return column.share(lambda text: header_key(text) in cells.STATUSES) > 0.9
+    return True
+
+
+def _reconsider(
+    table: Table, guessed: dict[str, str], chosen: dict[str, str], course_like: list[str]
+) -> None:
+    """Headers whose meaning depends on their neighbours and their cells."""
+    columns, fields = table.columns, guessed | chosen
+    if "course" in guessed:
+        codes = [name for name in course_like if header_key(name) != "course"]
+        if codes and header_key(guessed["course"]) == "course":
+            if columns[guessed["course"]].share(is_course_code) < 0.5:
+                guessed.setdefault("title", guessed["course"])
+                guessed["course"] = codes[0]
+        subject = [name for name in codes if header_key(name) == "subjectcode" and name != guessed["course"]]
+        if subject and "subject" not in fields:
+            guessed["subject"] = subject[0]
+    elif "course" not in chosen and "grade" in fields:
+        if stand_in := next((field for field in ("title", "subject") if field in guessed), None):
+            guessed["course"] = guessed.pop(stand_in)
+    fields = guessed | chosen
+    if "subject" in guessed and "course" in fields:
+        # Beside whole codes, or holding words such as Linear Algebra, a subject is no prefix.
+        whole = columns[fields["course"]].share(lambda text: text[:2].isalpha()) > 0.5
+        if whole or columns[guessed["subject"]].share(lambda text: len(text) > 8) > 0.5:
+            del guessed["subject"]
+    if "year" in guessed and columns[guessed["year"]].share(_CALENDAR_YEAR.fullmatch) > 0.5:
+        guessed.setdefault("term_year" if "grade" in fields else "cohort", guessed.pop("year"))
+
+
+def _course_columns(columns: dict[str, Column], identified: bool) -> list[str]:
+    """A course has a code for a header or letters for cells. A named column of numbers may be a score."""
+    sure, named = [], []
+    others = [
+        name for name in columns if not is_personal(name) and not re.fullmatch(r"Column \d+|Unnamed.*", name)
+    ]
+    for name in others:
+        column = columns[name].cleaned(cells.present)
+        letters = column.share(lambda text: _LETTER.fullmatch(clean_mark(text))) >= 0.5
+        if letters and header_key(name) not in (
+            "section",
+            "class",
+            "group",
+            "division",
+            "mi",
+            "middleinitial",
+        ):
+            sure.append(name)
+        elif is_measure(name):
+            continue
+        elif is_course_code(name):
+            sure.append(name)
+        elif identified and column.share(cells.is_number) >= 0.5:
+            named.append(name)
+        elif column.share(lambda text: clean_mark(text) in ("P", "S", "CR", "W", "TR", "F")) >= 0.75:
+            sure.append(name)
+    if named and not sure and len(named) >= max(2, 0.6 * len(columns)):
+        return named
+    if named and sure and sum(columns[name].share(cells.is_number) >= 0.5 for name in sure) > len(sure) / 2:
+        raise Question(
+            "columns",
+            f"Are the numbers in {some(named)} a course's grades, a score, or to be ignored?",
+            named,
+        )
+    return sure
+
+
+def _check_one_row_per_student(
+    table: Table, fields: dict[str, str], courses: list[str], scores: tuple[str, ...]
+) -> None:
+    """A long file with a header that we do not know must not pass for a wide file or a roster."""
+    ids = table.columns[fields["student_id"]] if "student_id" in fields else None
+    repeats = ids is not None and len(table) > 1.5 * (len(ids.values) - 1)
+    long_looking = len(courses) < 2 and (repeats or "grade" in fields or bool(courses and "course" in fields))
+    useful = courses or scores or fields.keys() & (set(STUDENT_FIELDS) if ids else {"status", "final_gpa"})
+    headless = any(_LETTER.fullmatch(clean_mark(name)) for name in courses)
+    if long_looking or not useful or headless or (courses and ids is None):
+        missing = [field for field in ("student_id", "course", "grade") if field not in fields]
+        missing = ["student_id"] if ids is None and len(courses) > 1 else missing
+        raise Question(
+            "columns",
+            f"No column was recognised as {' or '.join(missing)}. The file's headers are {some(list(table.columns), 40)}.",
+            missing,
+        )
+
+
+def describe(layout: Layout) -> list[str]:
+    """How the columns were read, wherever the headers are not our own."""
+    renamed = [f"“{name}” as {field}" for field, name in layout.fields.items() if name != field]
+    notes = [f"Read {', '.join(renamed)}."] if renamed else []
+    if layout.courses:
+        notes.append(f"Read as courses: {some(layout.courses, 4)}.")
+    if layout.scores:
+        notes.append(f"Kept as scores: {some(layout.scores)}.")
+    if layout.unused:
+        notes.append(f"Not stored: {some(layout.unused, 12)}.")
+    return notes

@@ -1,0 +1,170 @@
+"""A table's mapped cells in the plain shape, one row per attempt, whatever the file's own shape was."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from core.arrays import Bools, Ints
+from core.errors import GradepathError
+from core.intake import cells, limits
+from core.intake.choices import Question
+from core.intake.headers import SCORE_PREFIX
+from core.intake.layout import CATALOGUE_FIELDS, STUDENT_FIELDS, Layout
+from core.intake.table import Column, Skipped, Table
+from core.records.policy import clean_mark
+
+_TOTAL = re.compile(
+    r"(?i)((grand |sub|class )?totals?|sum|summe|gesamt|average|mean|count|end of report|page \d+|generated|printed)\b"
+    r"(?![-_]\w)|\(?\d+ (rows?|records?|students)\b"
+)
+_VERBATIM = ("student_id", "grade", "name", "first_name", "last_name", "subject", "group")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """One program's part of a file. Columns are named by field, and scores by SCORE_PREFIX and their name."""
+
+    program: str
+    table: Table
+    attempts: Table  # With student_id, course and grade, unless the file has no grades.
+
+
+def split_by_program(
+    table: Table, layout: Layout, default: str, existing: list[str]
+) -> tuple[list[Rows], list[Skipped]]:
+    table = _mapped(table, layout)
+    table = table.without(_unusable(table, layout))
+    if not len(table):
+        first = table.skipped[-1]
+        raise GradepathError(f"No row of the file can be stored. Row {first.row}: {first.reason}.")
+    parts = _programs(table, " ".join(default.split()), existing)
+    return [_rows(name, part, layout) for name, part in parts.items()], list(table.skipped)
+
+
+def _mapped(table: Table, layout: Layout) -> Table:
+    """From here on the other columns are gone, so they cannot reach the database."""
+    named = layout.fields | {_score_key(name): name for name in layout.scores}
+    columns = {field: table.columns[name] for field, name in named.items()}
+    for field, column in columns.items():
+        if max(map(len, column.values)) > limits.MOST_CHARACTERS:
+            column.parsed(cells.short)
+        if field not in _VERBATIM:
+            columns[field] = column.cleaned(cells.present)
+    if "student_id" in columns:
+        ids = columns["student_id"]
+        columns["student_id"] = Column.of(ids.header, ids.parsed(cells.student_id), ids.codes, ids.rows)
+    _join(columns, "course", "subject", "course", lambda subject, number: number and f"{subject} {number}")
+    _join(columns, "term", "term", "term_year", _term_name)
+    if "name" not in columns:
+        _join(columns, "name", "first_name", "last_name", "{} {}".format)
+    return replace(
+        table, columns=columns | {f"course:{name}": table.columns[name] for name in layout.courses}
+    )
+
+
+def _score_key(header: str) -> str:
+    return SCORE_PREFIX + re.sub(f"(?i)^{SCORE_PREFIX}", "", header).strip()
+
+
+def _term_name(term: str, year: str) -> str:
+    if term and re.search(r"(19|20)[0-9]{2}", term):
+        return term
+    year = year.removesuffix(".0")
+    return f"{year} {term}" if term.isdigit() else f"{term} {year}"
+
+
+def _join(
+    columns: dict[str, Column], field: str, left: str, right: str, join: Callable[[str, str], str]
+) -> None:
+    first, second = columns.pop(left, None), columns.pop(right, None)
+    if first and second:
+        width = len(second.values)
+        pairs, codes = np.unique(first.codes.astype(np.int64) * width + second.codes, return_inverse=True)
+        texts = [
+            join(first.values[pair // width], second.values[pair % width]).strip() for pair in pairs.tolist()
+        ]
+        columns[field] = Column.of(f"{first.header}” and “{second.header}", texts, codes, first.rows)
+    elif only := first or second:
+        columns[field] = only
+
+
+def _unusable(table: Table, layout: Layout) -> dict[str, Bools]:
+    columns = table.columns
+
+    def any_filled(names: list[str] | tuple[str, ...]) -> Bools:
+        filled = np.zeros(len(table), dtype=bool)
+        for name in columns.keys() & set(names):
+            filled |= columns[name].filled
+        return filled
+
+    student, course, grade = (any_filled([field]) for field in ("student_id", "course", "grade"))
+    extras = [name for name in columns if name.startswith((SCORE_PREFIX, "course:"))]
+    about_student = any_filled([*STUDENT_FIELDS, *extras])
+    label = columns.get("student_id") or columns.get("course")
+    reasons = {"A total or a footer": label.where(_TOTAL.match) & ~(course & grade)} if label else {}
+    if layout.kind == "catalogue":
+        reasons["No course"] = ~course
+    elif layout.kind == "long":
+        # Our own export lists a course that nobody took, and a student who took nothing, in a row of its own.
+        reasons["No student ID"] = ~student & (grade | ~course | columns.keys().isdisjoint(CATALOGUE_FIELDS))
+        reasons["No course"] = ~course & (grade | ~about_student)
+    else:
+        reasons["No student ID"] = ~student & ("student_id" in columns)
+        reasons["No grades, and nothing else about the student"] = ~about_student
+    return reasons
+
+
+def _programs(table: Table, default: str, existing: list[str]) -> dict[str, Table]:
+    spelling = {name.casefold(): name for name in existing}
+    column = table.columns.get("program")
+    named = {name.casefold() for name in column.values[1:]} if column else set()
+    if not default and (column is None or column.counts[0]):
+        raise Question("program", "Name the program that these records belong to.")
+    if len(default) > limits.MOST_CHARACTERS:
+        raise GradepathError(f"A program's name can have at most {limits.MOST_CHARACTERS} characters.")
+    # A file of one new program is stored under the name that the admin gave it.
+    if column is None or (default and len(named) <= 1 and named.isdisjoint(spelling)):
+        return {spelling.get(default.casefold(), default): table}
+    column = column.cleaned(lambda name: spelling.setdefault((name or default).casefold(), name or default))
+    limits.within(len(column.values) - 1, limits.MOST_PROGRAMS, "programs")
+    groups = np.split(np.argsort(column.codes, kind="stable"), np.cumsum(column.counts)[:-1])
+    return {name: table.take(rows) for name, rows in zip(column.values, groups, strict=True) if len(rows)}
+
+
+def _rows(program: str, table: Table, layout: Layout) -> Rows:
+    columns = dict(table.columns)
+    if "student_id" not in columns and layout.kind == "roster":
+        # An ID stands for one person in every program, so a made-up one carries its program's name.
+        ids = [f"{program}-{number:05}" for number in range(1, len(table) + 1)]
+        columns["student_id"] = Column.of("student_id", ids, np.arange(len(table)), table.rows)
+    if layout.kind == "long":
+        columns["grade"] = columns["grade"].cleaned(clean_mark)
+    table = Table(columns, table.rows)
+    if layout.kind == "wide":
+        return Rows(program, table, _melt(table, layout))
+    if layout.kind != "long":
+        return Rows(program, table, Table({}, table.rows[:0]))
+    return Rows(
+        program, table, table.without({"": ~(columns["student_id"].filled & columns["course"].filled)})
+    )
+
+
+def _melt(table: Table, layout: Layout) -> Table:
+    """An empty cell of a wide file is a course not taken, so it makes no attempt."""
+    grades = [
+        table.columns[f"course:{name}"].cleaned(lambda text: clean_mark(cells.present(text)))
+        for name in layout.courses
+    ]
+    taken = [np.flatnonzero(column.codes).astype(np.int32) for column in grades]
+    starts = np.cumsum([0, *(len(column.values) for column in grades)], dtype=np.int32)
+    marks = np.concatenate(
+        [c.codes[rows] + start for c, rows, start in zip(grades, taken, starts, strict=False)]
+    )
+    course: Ints = np.repeat(np.arange(len(grades), dtype=np.int16), list(map(len, taken)))
+    shared = {name: column for name, column in table.columns.items() if name in ("student_id", "term")}
+    long = Table(shared, table.rows).take(np.concatenate(taken))
+    headers = Column.of("course", [column.header for column in grades], course, long.rows)
+    grade = Column.of("grade", [mark for column in grades for mark in column.values], marks, long.rows)
+    return replace(long, columns=long.columns | {"course": headers, "grade": replace(grade, sources=headers)})

@@ -1,0 +1,121 @@
+"""A file's cells as text. A column keeps each distinct value once, so each is cleaned and checked once."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self, TypeVar
+
+import numpy as np
+
+from core.arrays import Bools, Ints
+from core.errors import GradepathError
+
+T = TypeVar("T")
+
+_INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), 0x7F, 0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
+# What spreadsheets, and our own exports, put around a cell to keep it text: '007, '=A1 and ="007".
+_KEPT_AS_TEXT = re.compile(r"""'('*\s*[-=+@0-9].*)|="([^"]*)\"""")
+
+
+def clean_cell(text: str) -> str:
+    text = text.strip() if text.isprintable() else " ".join(text.translate(_INVISIBLE).split())
+    if text.startswith(("'", "=")) and (kept := _KEPT_AS_TEXT.fullmatch(text)):
+        return (kept[1] or kept[2]).strip()
+    return text
+
+
+@dataclass(frozen=True)
+class Skipped:
+    """The reason never quotes a cell, so the list can be kept after a student is erased."""
+
+    row: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Column:
+    header: str
+    values: list[str]  # Distinct and sorted. The first is always "".
+    codes: Ints  # Per row, a position in `values`.
+    rows: Ints  # Per row, its number as a spreadsheet shows it.
+    sources: "Column | None" = None  # Per row, its header, where the cells come from many columns.
+
+    @classmethod
+    def of(cls, header: str, texts: Sequence[str], codes: Ints, rows: Ints) -> Self:
+        """From texts in any order, which may repeat or go unused."""
+        used = np.flatnonzero(np.bincount(codes, minlength=len(texts)))
+        kept = [texts[index] for index in used.tolist()]
+        values = sorted({"", *kept})
+        position = {value: index for index, value in enumerate(values)}
+        recode = np.zeros(len(texts), dtype=np.min_scalar_type(-len(values)))
+        recode[used] = [position[text] for text in kept]
+        return cls(header, values, recode.take(codes), rows)
+
+    def cleaned(self, clean: Callable[[str], str]) -> Self:
+        texts = list(map(clean, self.values))
+        return self if texts == self.values else self.of(self.header, texts, self.codes, self.rows)
+
+    def take(self, which: Ints | Bools, rows: Ints | None = None) -> Self:
+        """Columns of one table pass `rows`, to share one array of row numbers."""
+        return self.of(
+            self.header, self.values, self.codes[which], self.rows[which] if rows is None else rows
+        )
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    @property
+    def filled(self) -> Bools:
+        return self.codes > 0
+
+    def where(self, test: Callable[[str], object]) -> Bools:
+        return np.array([bool(test(value)) for value in self.values]).take(self.codes)
+
+    def share(self, test: Callable[[str], object]) -> float:
+        """Of the cells that are not blank."""
+        passing = np.array([bool(test(value)) for value in self.values[1:]], dtype=bool)
+        return float(self.counts[1:][passing].sum() / max(self.counts[1:].sum(), 1))
+
+    def place(self, value: str) -> str:
+        """Where a value first stands."""
+        first = np.argmax(self.codes == self.values.index(value))
+        header = self.sources.values[self.sources.codes[first]] if self.sources else self.header
+        return f"row {self.rows[first]}, column “{header}”"
+
+    def parsed(self, parse: Callable[[str], T]) -> list[T]:
+        """One result per distinct value. The parser's ValueError completes the sentence “x” ...."""
+        results = []
+        for value in self.values:
+            try:
+                results.append(parse(value))
+            except ValueError as problem:
+                raise GradepathError(f"In {self.place(value)}, “{value[:60]}” {problem}.") from None
+        return results
+
+    def per_row(self, results: Iterable[object], dtype: Any) -> Any:
+        return np.array(list(results), dtype=dtype).take(self.codes)
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: dict[str, Column]  # By header, with " (2)" after a header that repeats.
+    rows: Ints
+    skipped: tuple[Skipped, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def take(self, which: Ints | Bools) -> Self:
+        rows = self.rows[which]
+        return replace(self, columns={n: c.take(which, rows) for n, c in self.columns.items()}, rows=rows)
+
+    def without(self, reasons: dict[str, Bools]) -> Self:
+        """Set rows aside, each for the first reason that holds. Rows with the reason "" are not data."""
+        gone, skipped = np.zeros(len(self), dtype=bool), list(self.skipped)
+        for reason, rows in reasons.items():
+            if reason:
+                skipped += [Skipped(row, reason) for row in self.rows[rows & ~gone].tolist()]
+            gone |= rows
+        return replace(self.take(~gone), skipped=tuple(skipped)) if gone.any() else self
