@@ -1,5 +1,6 @@
 """The middle of a forecast: going on as so far, corrected by what graduates in the same position did."""
 
+import math
 from dataclasses import dataclass
 from itertools import product
 
@@ -49,7 +50,7 @@ def _earliness(now: Situations) -> Floats:
 def _waves(now: Situations, rows: Ints, frequencies: Floats) -> Floats:
     courses, level = now.courses[rows], now.level[rows, None]
     angles = np.hstack([now.scores[rows], courses + level * (courses != 0)]) @ frequencies
-    return np.hstack([np.cos(angles), np.sin(angles)]) / np.sqrt(frequencies.shape[1])
+    return np.hstack([np.cos(angles), np.sin(angles)]) / math.sqrt(frequencies.shape[1])
 
 
 def fit_centre(past: Situations, student: Ints, final: Floats) -> tuple[Centre, Floats]:

@@ -59,7 +59,8 @@ class Forecasts:
     def _quantile(self, shares: Floats) -> Floats:
         step, part = np.divmod(np.interp(shares, SHARES, np.arange(len(SHARES))), 1)
         start, end = self._between(step.astype(int))
-        return start + part * (end - start)
+        values: Floats = start + part * (end - start)
+        return values
 
     def _share_under(self, values: Floats) -> Floats:
         step = (self.quantiles[:, 1:-1] < values[:, None]).sum(axis=1)
@@ -83,6 +84,12 @@ class Forecasts:
         at_least = [self.chance(float(cut)) for cut in list(classes.values())[:-1]]
         each = np.diff([np.zeros(len(self.centre)), *at_least, np.ones(len(self.centre))], axis=0)
         return dict(zip(classes, np.where(self.comparable, each, np.nan), strict=True))
+
+    def settled_at(self, final: Floats) -> Self:
+        """For students who have graduated with these GPAs."""
+        known = self.policy.sign * final
+        graduated = replace(self, centre=known, worst=known, best=known, completion=np.ones(len(final)))
+        return replace(graduated, comparable=~np.isnan(final))
 
     def for_everyone(self) -> Self:
         """With numbers even where there is no comparable history: for measuring error, never for advice."""

@@ -52,7 +52,7 @@ class Norms:
         left = (best - worst) / (high - low)
         done = np.minimum(np.bincount(student, credits * stands, count), 1.0)
 
-        level, failing = average(lead), average(1.0 * ~ledger.passed[rows])
+        level, failing = average(lead), average((~ledger.passed[rows]).astype(float))
         apart, dropped = lead - level[student], ledger.meaning == int(Meaning.IGNORED)
         # The factors bring each to about the same size, as they share one penalty.
         summary = [
@@ -103,7 +103,8 @@ def _years_in(ledger: Ledger, rows: Ints) -> Floats:
     np.fmin.at(first, student, times)
     np.fmax.at(last, student, times)
     undated = np.fmax((last - first + 0.5)[student], ledger.course_year[rows] - 1)
-    return np.where(np.isnan(times), undated, times - first[student]).clip(0, MOST_YEARS)
+    years: Floats = np.where(np.isnan(times), undated, times - first[student]).clip(0, MOST_YEARS)
+    return years
 
 
 def _pace(ledger: Ledger, rows: Ints, credits: Floats, done: Floats) -> tuple[Floats, Floats]:

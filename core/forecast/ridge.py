@@ -9,7 +9,7 @@ FOLDS = 10
 
 def once_each(student: Ints, weight: Floats) -> Floats:
     """These weights, scaled so that a student counts once at most, however many snapshots they have."""
-    return weight / np.bincount(student, weight).clip(1)[student]
+    return weight / np.maximum(np.bincount(student, weight), 1.0)[student]
 
 
 def fit_ridge(

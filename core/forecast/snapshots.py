@@ -26,8 +26,8 @@ def snapshots(norms: Norms, ledger: Ledger, year_ends: bool = True) -> Snapshots
     """Records cut off in time, as a current student's is, and as they stood at the end of each year."""
     records, year = ledger.records, study_years(ledger)
     everyone = np.arange(len(records))
-    views = [(everyone, year <= end) for end in range(records.program.years if year_ends else 1)]
-    views += _cuts(ledger, year)
+    ends = [(everyone, year <= end) for end in range(records.program.years if year_ends else 1)]
+    views = [*ends, *_cuts(ledger, year)]
     student = np.concatenate([who for who, _ in views])
     return Snapshots(
         student, norms.read(rewind(Ledger(records.take(student)), np.concatenate([k for _, k in views])))

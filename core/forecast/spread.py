@@ -52,7 +52,7 @@ def fit_spread(past: Situations, student: Ints, centre: Floats, final: Floats) -
     mean, deviation = float(final.mean()), float(final.std()) + 1e-6
     level, miss = (centre - mean) / deviation, (final - centre) / reach(past)
     # Where nothing is left the answer is arithmetic, and says nothing about how forecasts miss.
-    still_open = (past.left > 0) + 1e-6
+    still_open = np.where(past.left > 0, 1, 1e-6)
     x = _predictors(past, level)
     weights = _usual_miss(x, np.abs(miss) + deviation / 1000, once_each(student, still_open))
     miss /= np.exp(x @ weights)
@@ -63,7 +63,7 @@ def fit_spread(past: Situations, student: Ints, centre: Floats, final: Floats) -
     def shape(near: Floats, pooled: Floats | None = None) -> Floats:
         weight = (near * still_open)[order] + 1e-12
         own = np.interp(wider, (weight.cumsum() - weight / 2) / weight.sum(), miss[order])
-        students = once_each(student, near * still_open).sum()
+        students = float(once_each(student, near * still_open).sum())
         return own if pooled is None else (students * own + POOLING * pooled) / (students + POOLING)
 
     overall, shapes = shape(np.ones(len(past))), []

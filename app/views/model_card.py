@@ -1,0 +1,48 @@
+"""How far a program's forecast can be trusted, and who sees it."""
+
+import streamlit as st
+
+from app.components.forecast import card as sections
+from app.components.jobs import training_progress
+from app.components.pickers import pick_program
+from app.components.session import current_caller
+from app.components.text import literal, messages
+from app.services.forecasts import Audience, get_audience, model_card, set_audience
+
+AUDIENCES = {Audience.EVERYONE: "Everyone", Audience.STAFF: "Staff only", Audience.NOBODY: "Nobody"}
+
+caller = current_caller()
+st.title("Model card")
+program = pick_program(caller)
+training_progress(caller, program)
+
+card = None
+with messages():
+    trained, card = model_card(caller, program)
+    sections.verdict(card)
+    when = trained.trained_at
+    st.caption(
+        literal(f"Trained by {trained.trained_by} on {when.day} {when:%B %Y}. ")
+        + "A forecast means “if this student graduates”. It is for advice, never for deciding about a student."
+    )
+
+# The key holds the stored choice, so that another admin's change shows here and is not undone.
+audience = get_audience(caller, program)
+key = f"audience-{program}-{audience}"
+st.segmented_control(
+    "Who sees forecasts and chances",
+    list(AUDIENCES),
+    default=audience,
+    required=True,
+    format_func=AUDIENCES.__getitem__,
+    key=key,
+    on_change=lambda: set_audience(caller, program, st.session_state[key]),
+    help="For this program. Plans and roadmaps are shown whatever you choose.",
+)
+
+if card:
+    sections.accuracy_section(card)
+    sections.calibration_section(card, trained.model.completion)
+    sections.latest_section(card.latest)
+    sections.groups_section(card)
+    sections.learning_section(card, trained.model)
