@@ -80,6 +80,11 @@ def load(connection: Connection, program: str, name: str, kind: type[T]) -> Trai
     return Trained(model, row.revision, row.trained_at, row.trained_by)
 
 
+def missing(connection: Connection, program: str) -> list[str]:
+    reasons = select(models.c.missing).where(models.c.program == program, models.c.missing.is_not(None))
+    return sorted(set(connection.scalars(reasons)))
+
+
 def forget(connection: Connection, program: str) -> None:
     connection.execute(delete(models).where(models.c.program == program))
 

@@ -7,14 +7,14 @@ import msgspec
 
 from app import config
 from app.services.access import Caller
-from core.users import Role, User
+from core.users import COMMAND_LINE, Role, User
 from db.database import Database
 
 _ENCODER = msgspec.json.Encoder(decimal_format="number")
 
 
 def admin() -> Caller:
-    return Caller(Database(config.database_url()), User("command line", Role.ADMIN))
+    return Caller(Database(config.database_url()), User(COMMAND_LINE, Role.ADMIN))
 
 
 def parse_gpa(text: str) -> Decimal:

@@ -1,19 +1,27 @@
 """Training a program's models. The old ones keep serving until all the new ones are stored at once."""
 
-from contextlib import suppress
+from sqlalchemy import Connection
 
 from app.services.access import ADMIN, Caller, open_program, service
-from core.progress import Progress, part_of, unreported
+from app.services.forecasts import Audience, stored_audience
+from app.services.lab import adopted_rules
+from app.services.lines import stored_lines
+from core.progress import Progress, unreported
 from core.records.ledger import Ledger
-from db import audit, models, programs, settings, students
+from core.records.program import Program
+from core.training import Choices, learn
+from db import audit, imports, models, plans, programs, settings, standings, students
 
 SPLITTING = "splitting"  # The setting that holds an admin's own splitting values, by model name.
 
 
 @service(ADMIN)
-def train(caller: Caller, program: str, progress: Progress = unreported) -> None:
+def train(caller: Caller, program: str, progress: Progress = unreported) -> list[str]:
+    """Gives the reasons why any model could not be learned."""
     while not _train_once(caller, program, progress):
         progress(0, "The records changed meanwhile; starting again")
+    with caller.db.read() as connection:
+        return models.missing(connection, program)
 
 
 @service(ADMIN)
@@ -29,23 +37,32 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
     with caller.db.read() as connection:
         stored = open_program(connection, caller.user, program)
         ledger = Ledger(students.load(connection, stored.program))
-        splitting = settings.load(connection, SPLITTING, program, dict[str, int]) or {}
-    trained: dict[str, object] = {models.TRAINING: len(ledger.records)}
-    # Imported here, so that answering a page or a command never waits for scikit-learn.
-    with suppress(ModuleNotFoundError):
-        from core.roadmap.training import train_roadmaps
-
-        trained |= train_roadmaps(ledger, splitting, part_of(progress, 0, 0.5))
-    with suppress(ModuleNotFoundError):
-        from core.forecast.training import train_forecasts
-
-        trained |= train_forecasts(ledger, part_of(progress, 0.5, 0.9))
+        choices, agreed = _choices(connection, stored.program), plans.latest(connection, program)
+        changes = imports.latest_changes(connection, program)
+    learned = learn(ledger, choices, agreed, changes, progress)
     with caller.db.write() as connection:
         current = programs.load(connection, program)
-        if current is not None and current.revision == stored.revision:
-            models.forget(connection, program)
-            models.save(connection, program, stored.revision, caller.user.username, trained)
-            audit.log(connection, caller.user.username, "trained models", program)
-    progress(1, f"{program} is trained")
-    # A program that is gone, because its import was undone, needs no second try.
-    return current is None or current.revision == stored.revision
+        if current is None:
+            return True  # Its import was undone meanwhile.
+        if current.revision != stored.revision or _choices(connection, current.program) != choices:
+            return False
+        models.forget(connection, program)
+        models.save(
+            connection,
+            program,
+            stored.revision,
+            caller.user.username,
+            learned.models | {models.TRAINING: None},
+        )
+        standings.save(connection, program, learned.standings)
+        audit.log(connection, caller.user.username, "trained models", program)
+    return True
+
+
+def _choices(connection: Connection, program: Program) -> Choices:
+    return Choices(
+        settings.load(connection, SPLITTING, program.name, dict[str, int]) or {},
+        stored_lines(connection, program),
+        adopted_rules(connection, program.name),
+        stored_audience(connection, program.name) != Audience.NOBODY,
+    )

@@ -38,6 +38,7 @@ class Comparison:
     line: SheetLine
     actual: str
     met: bool | None  # None where the mark has no points, such as a withdrawal.
+    missed_minimum: bool
 
 
 def milestone(ledger: Ledger, year: int) -> Milestone:
@@ -58,13 +59,10 @@ def agree(ledger: Ledger, plan: Plan, pinned: tuple[SheetLine, ...] = ()) -> Agr
     """`pinned` are the grades that the student chose, around which the plan was made."""
     whole = replace(plan, sheet=tuple(sorted((*pinned, *plan.sheet), key=lambda line: line.year)))
     last = max((line.year for line in whole.sheet), default=ledger.records.program.years)
-    needed = (
-        SheetLine(r.course, r.title, last, r.credits, r.grade, again=True) for r in plan.retakes if r.needed
-    )
     courses = ledger.records.program.courses
     return AgreedPlan(
         plan.target,
-        (*whole.sheet, *needed),
+        (*whole.sheet, *plan.retake_lines(last)),
         int(terms_finished(ledger, terms_since_entry(ledger))[0]),
         (milestone(ledger, 0), *milestones(ledger, whole)),
         dict(Counter(courses[course].code for course in ledger.course[_finished(ledger)])),
@@ -93,7 +91,8 @@ def compare(ledger: Ledger, agreed: AgreedPlan) -> list[Comparison]:
             line = replace(nearest, course=code, title=course.title, credits=from_units(ledger.credits[row]))
         if line is not None:
             actual = program.mark_text(ledger.records.attempts.mark[row])
-            found.append(Comparison(line, actual, _met(ledger, row, line.grade)))
+            missed = line.minimum is not None and _met(ledger, row, line.minimum) is False
+            found.append(Comparison(line, actual, _met(ledger, row, line.grade), missed))
     return found
 
 

@@ -60,7 +60,7 @@ class EarnedValue:
     graduation_gpa: float
 
     @property
-    def sentence(self) -> str:
+    def summary(self) -> str:
         now = self.terms[-1]
         gap = Decimal(round(abs(now.schedule_variance)))
         pace = (
@@ -70,10 +70,13 @@ class EarnedValue:
         )
         index = now.performance_index
         grades = "on" if abs(index - 1) <= ON_PLAN else "above" if index > 1 else "below"
+        return f"{pace}, grades {grades} plan" if self.against_plan else pace
+
+    @property
+    def sentence(self) -> str:
         terms = "one term" if abs(self.terms_late) == 1 else f"{abs(self.terms_late)} terms"
         finish = f"{terms} {'late' if self.terms_late > 0 else 'early'}" if self.terms_late else "on time"
-        middle = f", grades {grades} plan" if self.against_plan else ""
-        return f"{pace}{middle}; at this pace you finish {finish} ({self.graduation_term})."
+        return f"{self.summary}; at this pace you finish {finish}."
 
 
 def earned_value(ledger: Ledger, agreed: AgreedPlan | None, usual_gpa: Decimal) -> EarnedValue | None:

@@ -54,7 +54,8 @@ def term_name(ledger: Ledger, term: int) -> str:
     alike = np.flatnonzero(regular & (numbers <= wanted) & ((wanted - numbers) % len(program.seasons) == 0))
     if len(alike):
         latest = alike[numbers[alike].argmax()]
-        name, years = program.terms[latest].name, int(wanted - numbers[latest]) // len(program.seasons)
+        name = program.terms[int(latest)].name
+        years = int(wanted - numbers[latest]) // len(program.seasons)
         if not years:
             return name
         # Only a name with one plain year can be moved on safely: "2024-25 Fall" cannot.

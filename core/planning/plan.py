@@ -11,7 +11,6 @@ from typing import Literal
 import numpy as np
 
 from core.arrays import Ints
-from core.errors import GradepathError
 from core.planning import retakes
 from core.planning.equation import Equation, equation
 from core.planning.knapsack import cheapest
@@ -48,15 +47,18 @@ class Plan:
     sheet_gpa: Fraction | None = None  # With the sheet and the needed retakes.
     sheet: tuple[SheetLine, ...] = ()
     retakes: tuple[Retake, ...] = ()
-    minimums: Mapping[str, str] | None = None  # Of the route that the sheet honours.
     best_with_retakes: Fraction | None = None
+
+    def retake_lines(self, year: int) -> list[SheetLine]:
+        """The retakes that the target needs, set down for this year."""
+        needed = (retake for retake in self.retakes if retake.needed)
+        return [SheetLine(r.course, r.title, year, r.credits, r.grade, again=True) for r in needed]
 
     def grades(self, through_year: int | None = None) -> list[Supposed]:
         """The sheet up to a year, as grades to suppose. Needed retakes come with the whole sheet."""
         lines = [line for line in self.sheet if through_year is None or line.year <= through_year]
-        again = [retake for retake in self.retakes if retake.needed and len(lines) == len(self.sheet)]
-        items: list[SheetLine | Retake] = [*lines, *again]
-        return [Supposed(item.course, item.grade, item.credits) for item in items]
+        lines += self.retake_lines(0) if len(lines) == len(self.sheet) else []
+        return [Supposed(line.course, line.grade, line.credits) for line in lines]
 
 
 def make_plan(
@@ -64,14 +66,14 @@ def make_plan(
     target: Decimal,
     prospects: Prospects,
     year: int,
-    minimums: Mapping[str, Grade] | None = None,
+    minimums: Mapping[str, Grade],
 ) -> Plan:
     """For one student, now in this year of study. `minimums` are those of a route that is still open to them."""
     policy, best = work.program.policy, work.program.ladder[-1].units
     policy.check_target(target)
     sums = equation(work)
     if sums is None:
-        raise GradepathError("No grade counts toward this student's GPA and none is left to earn.")
+        return Plan(target, "out_of_reach", Decimal(0), None, None)
     best_gpa = sums.gpa([best] * len(work.course))
     credits = from_units(work.graded_credits.sum())
     plan = Plan(target, "reachable", credits, sums.required_average(target), best_gpa)
@@ -104,12 +106,12 @@ def _with_sheet(
     sums: Equation,
     prospects: Prospects,
     year: int,
-    minimums: Mapping[str, Grade] | None,
+    minimums: Mapping[str, Grade],
 ) -> Plan:
     program, sign = work.program, work.program.policy.sign
-    ladder, keys = program.ladder, minimums or {}
+    ladder = program.ladder
     costs = prospects.costs(work.ledger, work.course)
-    costs[np.arange(len(ladder)) < _floors(work, keys)[:, None]] = np.inf
+    costs[np.arange(len(ladder)) < _floors(work, minimums)[:, None]] = np.inf
     need = math.ceil(sign * sums.shortfall(plan.target))
     rungs = cheapest(costs, sums.weights, [sign * grade.units for grade in ladder], need)
     assert rungs is not None, "the verdict has shown that the best grades are enough"
@@ -123,22 +125,17 @@ def _with_sheet(
             from_units(credits),
             ladder[rung].text,
             ladder[rung + 1].text if rung + 1 < len(ladder) else None,
-            keys[course.code].text if course.code in keys else None,
+            minimums[course.code].text if course.code in minimums else None,
             position in taken and not course.repeatable,
         )
         if course.pass_fail and program.policy.credit_only:
             line = replace(line, grade=program.policy.credit_only[0], step_up=None)
         sheet.append(line)
-    return replace(
-        plan,
-        sheet=tuple(sheet),
-        sheet_gpa=sums.gpa([ladder[rung].units for rung in rungs]),
-        minimums=None if minimums is None else {code: grade.text for code, grade in keys.items()},
-    )
+    return replace(plan, sheet=tuple(sheet), sheet_gpa=sums.gpa([ladder[rung].units for rung in rungs]))
 
 
 def _through_retakes(
-    plan: Plan, work: Remaining, prospects: Prospects, year: int, minimums: Mapping[str, Grade] | None
+    plan: Plan, work: Remaining, prospects: Prospects, year: int, minimums: Mapping[str, Grade]
 ) -> Plan:
     """Add retakes, the most gain per credit first, until the target is in reach; then drop any not needed."""
     policy, best = work.program.policy, work.program.ladder[-1]

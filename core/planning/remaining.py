@@ -111,7 +111,7 @@ def remaining(ledger: Ledger) -> Remaining:
     student = np.concatenate((attempts.student[waiting], student))
     electives = _electives(ledger, student, program.course_years[course], credits * ~repeat)
     who, year = np.nonzero(electives)
-    stand_ins = len(program.courses) - program.years + year
+    stand_ins = program.first_stand_in + year
     student, course = np.concatenate((student, who)), np.concatenate((course, stand_ins))
     order = np.lexsort((course, program.course_years[course], student))
     return Remaining(ledger, student, course, np.concatenate((credits, electives[who, year]))).take(order)

@@ -1,5 +1,6 @@
 """What taking a passed course again would do, under the program's own repeat rule."""
 
+from bisect import bisect_left
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -7,8 +8,9 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.planning.remaining import Remaining
+from core.planning.suppose import Supposed
 from core.records.ledger import Ledger
-from core.records.units import UNIT
+from core.records.units import UNIT, from_units
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,25 @@ def candidates(work: Remaining) -> Ints:
     improvable = ledger.policy.sign * ledger.points < ledger.policy.sign * program.ladder[-1].units
     free = ~np.isin(ledger.course, work.course) & ~program.course_repeatable[ledger.course]
     return np.flatnonzero(ledger.stands & ledger.counted & (ledger.credits > 0) & improvable & free)
+
+
+def first_tries(ledger: Ledger) -> dict[str, Supposed]:
+    """A retake to try for each passed course, by its name and grade, the weakest first. Each starts a letter up."""
+    program, sign, nothing = ledger.records.program, ledger.policy.sign, np.zeros(0, dtype=np.int64)
+    rows = candidates(Remaining(ledger, nothing, nothing, nothing))
+    points, tries = [sign * grade.units for grade in program.ladder], {}
+    for row in sorted(rows[ledger.passed[rows]].tolist(), key=lambda row: sign * ledger.points[row]):
+        course, earned = (
+            program.courses[ledger.course[row]],
+            program.mark_text(ledger.records.attempts.mark[row]),
+        )
+        rung = bisect_left(
+            points, sign * ledger.points[row] + (points[-1] - points[0]) // 4, hi=len(points) - 1
+        )
+        tries[f"{course.label} ({earned})"] = Supposed(
+            course.code, program.ladder[rung].text, from_units(ledger.credits[row])
+        )
+    return tries
 
 
 def adding(work: Remaining, rows: Ints) -> Remaining:

@@ -1,6 +1,7 @@
 """The past students that models learn from, and why the others are left out."""
 
 from dataclasses import dataclass
+from fractions import Fraction
 
 import numpy as np
 
@@ -26,6 +27,12 @@ def final_gpas(ledger: Ledger) -> Floats:
     """Per student: the recorded GPA, else the computed one. It is final only for a graduate."""
     recorded = ledger.records.students.recorded_gpa
     return np.where(recorded == NOT_GIVEN, ledger.gpas, recorded / UNIT)
+
+
+def final_gpa(ledger: Ledger) -> Fraction | None:
+    """The same, exactly, for a ledger of one student."""
+    recorded = int(ledger.records.students.recorded_gpa[0])
+    return ledger.gpa() if recorded == NOT_GIVEN else Fraction(recorded, UNIT)
 
 
 def reasons_left_out(ledger: Ledger) -> Texts:

@@ -123,6 +123,11 @@ class Program:
         vars(twin)["open_ended"] = twin
         return twin
 
+    @property
+    def first_stand_in(self) -> int:
+        """Where the electives' stand-ins begin among the courses of `open_ended`."""
+        return len(self.open_ended.courses) - self.years
+
     @cached_property
     def required_courses(self) -> Ints:
         return np.flatnonzero([course.required and not course.same_as for course in self.courses])
@@ -149,6 +154,13 @@ class Program:
 
     def unknown_marks(self) -> list[str]:
         return [self.marks[index] for index in np.flatnonzero(self.mark_table[0] == Meaning.UNKNOWN)]
+
+    def print_gpas(self, gpas: Floats) -> list[str]:
+        """`Ledger.gpas` as the registrar prints them, with "" for none."""
+        # Nine decimals remove a float's error and nothing that is printed.
+        known = np.unique(gpas[~np.isnan(gpas)]).tolist()
+        printed = {gpa: self.policy.print_gpa(Decimal(f"{gpa:.9f}")) for gpa in known}
+        return [printed.get(gpa, "") for gpa in gpas.tolist()]
 
     def courses_of(self, year: int) -> list[int]:
         return [i for i, course in enumerate(self.courses) if course.year == year and not course.same_as]

@@ -102,7 +102,9 @@ class Records:
 
     def take(self, which: Ints | Bools | list[int]) -> Self:
         """These students, in this order, with all their attempts."""
-        chosen = np.arange(len(self))[which]
+        chosen = (
+            np.flatnonzero(which) if np.asarray(which).dtype == bool else np.asarray(which, dtype=np.int64)
+        )
         starts, counts = self.offsets[chosen], self.offsets[chosen + 1] - self.offsets[chosen]
         rows = np.repeat(starts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
         student = np.repeat(np.arange(len(chosen), dtype=np.int32), counts)

@@ -40,6 +40,7 @@ class Transcript:
     gpa_credits: Decimal
     earned_credits: Decimal
     terms: tuple[TranscriptTerm, ...]
+    recorded_gpa: Decimal | None  # The registrar's own figure, where the file gave one.
 
 
 def transcript(ledger: Ledger) -> Transcript:
@@ -68,7 +69,9 @@ def transcript(ledger: Ledger) -> Transcript:
             TranscriptTerm(name, label, gpa, then.gpa(), from_units(then.earned_credits[0]), tuple(lines))
         )
     gpa_credits, earned = from_units(ledger.pool_credits.sum()), from_units(ledger.earned_credits[0])
-    return Transcript(ledger.gpa(), gpa_credits, earned, tuple(terms))
+    recorded = ledger.records.students.recorded_gpa[0]
+    official = None if recorded == NOT_GIVEN else from_units(recorded)
+    return Transcript(ledger.gpa(), gpa_credits, earned, tuple(terms), official)
 
 
 def counted_in_term(ledger: Ledger) -> Bools:

@@ -26,7 +26,7 @@ def student(grades, courses, policy=FOUR, **settings):
 
 
 def plan_for(ledger, target, prospects=None, minimums=None):
-    return make_plan(remaining(ledger), Decimal(target), prospects or Prospects(), 1, minimums)
+    return make_plan(remaining(ledger), Decimal(target), prospects or Prospects(), 1, minimums or {})
 
 
 def reaches(ledger, grades, target):

@@ -1,0 +1,86 @@
+"""Plan against actual: earned value, each course since the plan was agreed, and earlier versions."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from app.components.charts import MAIN, MUTED, show_chart
+from app.components.html import show_html
+from app.components.student.choices import Choices
+from app.components.text import chart_text, literal
+from app.services.plans import Following, follow_plan, plan_student
+from core.planning import wording
+from core.planning.earned_value import EarnedValue
+from core.words import day, gpa_text
+
+
+def progress_section(choices: Choices) -> None:
+    following = follow_plan(choices.caller, choices.record.student_id, choices.record.program)
+    if following.value:
+        _earned_value(following.value)
+    if following.versions:
+        _agreed(choices, following)
+    else:
+        st.info(
+            "No plan is agreed yet. Choose a target and save it under Plan, and new grades will be set against it here."
+        )
+
+
+def _earned_value(value: EarnedValue) -> None:
+    terms, against = value.terms, "the agreed plan" if value.against_plan else "the curriculum's pace"
+    st.subheader(literal(value.sentence), anchor=False)
+    ending = (
+        f"Carried on as it is, that ends in {value.graduation_term} with about {value.graduation_gpa:.2f}."
+    )
+    st.caption(literal(f"Measured against {against}. {ending} This is arithmetic, not a forecast."))
+    table: dict[str, list[Any]] = {
+        "Term": [term.term for term in terms],
+        "Planned value": [round(term.planned_value, 1) for term in terms],
+        "Earned value": [round(term.earned_value, 1) for term in terms],
+        "Schedule variance": [round(term.schedule_variance, 1) for term in terms],
+        "Schedule index": [round(term.schedule_index, 2) for term in terms],
+        "Credit variance": [round(term.credit_variance, 1) for term in terms],
+        "Performance index": [round(term.performance_index, 2) for term in terms],
+    }
+    labels = [chart_text(term.term) for term in terms]
+    traces = [
+        go.Scatter(x=labels, y=table["Planned value"], name="Planned", line={"color": MUTED, "dash": "dash"}),
+        go.Scatter(x=labels, y=table["Earned value"], name="Earned", line={"color": MAIN, "width": 3}),
+    ]
+    layout = {"xaxis": {"type": "category"}, "yaxis": {"title": "Quality points"}}
+    show_chart(go.Figure(traces, layout), table, "earned-value", height=260)
+
+
+def _agreed(choices: Choices, following: Following) -> None:
+    record, latest = choices.record, following.versions[0]
+    st.subheader(f"The agreed plan: {gpa_text(latest.plan.target)}", anchor=False)
+    if following.comparisons:
+        corrected = plan_student(
+            choices.caller, record.student_id, latest.plan.target, record.program
+        ).planned
+        met = sum(bool(result.met) for result in following.comparisons)
+        tally = f"{met} of {len(following.comparisons)} new grades met the plan."
+        st.write(
+            literal(
+                f"{tally} Corrected for them: {wording.answer(corrected)} The corrected sheet is under Plan."
+            )
+        )
+    names = {
+        f"{gpa_text(v.plan.target)}, saved by {v.saved_by} on {day(v.saved_at)} (version {v.version})": v
+        for v in following.versions
+    }
+    if len(names) > 1:
+        saved = names[
+            st.selectbox("Version", names, key=f"version/{choices.key}/{latest.version}", width=440)
+        ]
+    else:
+        saved = latest
+        st.caption(literal(f"Saved by {saved.saved_by} on {day(saved.saved_at)}."))
+    done = following.comparisons if saved is latest else []
+    finished = {result.line.course for result in done}
+    rows = (
+        [(r.line, r) for r in done],
+        [(line, None) for line in saved.plan.sheet if line.course not in finished],
+    )
+    show_html("comparison", "comparison", rows=[*rows[0], *rows[1]])

@@ -1,0 +1,34 @@
+"""The lines that bring a student to an advisor's notice."""
+
+from sqlalchemy import Connection
+
+from app.services.access import ADMIN, ANYONE, Caller, open_program, service
+from core.caseload.lines import Lines
+from core.records.program import Program
+from db import audit, models, settings
+
+
+def _key(program: Program) -> str:
+    """Lines belong to a scale: 2.0 on one means something else on the next."""
+    worst, best = program.policy.span[:: program.policy.sign]
+    return f"lines from {float(worst)} to {float(best)}"
+
+
+def stored_lines(connection: Connection, program: Program) -> Lines:
+    return settings.load(connection, _key(program), program.name, Lines) or Lines.usual(program.policy)
+
+
+@service(ANYONE)
+def get_lines(caller: Caller, program: str) -> Lines:
+    with caller.db.read() as connection:
+        return stored_lines(connection, open_program(connection, caller.user, program).program)
+
+
+@service(ADMIN)
+def set_lines(caller: Caller, program: str, lines: Lines) -> None:
+    with caller.db.write() as connection:
+        definition = open_program(connection, caller.user, program).program
+        lines.check(definition.policy)
+        settings.save(connection, _key(definition), program, lines)
+        models.ask_retraining(connection, program)
+        audit.log(connection, caller.user.username, "changed advising lines", program)

@@ -1,0 +1,144 @@
+"""Plans: making them, agreeing them, and following them."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from decimal import Decimal
+
+from sqlalchemy import Connection
+
+from app.services.access import ADMIN, ANYONE, Caller, log_access, open_program, open_student, service
+from app.services.forecasts import stored_forecaster
+from app.services.lines import stored_lines
+from app.services.roadmaps import stored_roadmap
+from app.services.students import read_record
+from core.caseload.standing import Reason
+from core.errors import GradepathError, NotEnoughHistory
+from core.planning import prospects
+from core.planning.agreed import Comparison, agree, compare
+from core.planning.earned_value import EarnedValue, earned_value
+from core.planning.plan import Plan
+from core.planning.planner import Planned, Planner
+from core.planning.prospects import Prospects
+from core.planning.remaining import current_years
+from core.planning.suppose import Supposed
+from core.records.ledger import Ledger
+from core.records.records import Status
+from core.roadmap.model import roadmap_years
+from core.users import User
+from core.words import gpa_text
+from db import audit, models, plans, standings, students
+from db.plans import SavedPlan
+
+
+@dataclass(frozen=True)
+class Following:
+    """How a student is doing against the latest agreed plan, or else against the curriculum's pace."""
+
+    versions: list[SavedPlan]
+    comparisons: list[Comparison]
+    value: EarnedValue | None
+
+
+@service(ANYONE)
+def plan_student(
+    caller: Caller,
+    student_id: str,
+    target: Decimal,
+    program: str | None = None,
+    pins: Sequence[Supposed] = (),
+    after_year: int | None = None,
+) -> Planned:
+    with caller.db.read() as connection:
+        ledger = read_record(connection, caller, student_id, program, after_year).ledger
+        planner = stored_planner(connection, caller.user, ledger)
+    log_access(caller, "viewed record", ledger.records.program.name, (student_id,))
+    return planner.detailed(ledger, target, pins)
+
+
+@service(ADMIN)
+def plan_program(caller: Caller, program: str, target: Decimal) -> Iterator[Planned]:
+    """For every enrolled student, one at a time."""
+    with caller.db.read() as connection:
+        definition = open_program(connection, caller.user, program).program
+        ledger = Ledger(students.load(connection, definition, status=Status.ENROLLED))
+        planner = stored_planner(connection, caller.user, ledger)
+    log_access(caller, "exported plans", program)
+    return planner.plan_each(ledger, target)
+
+
+@service(ANYONE)
+def plan_next_term(caller: Caller, student_id: str, target: Decimal, program: str | None = None) -> Plan:
+    with caller.db.read() as connection:
+        ledger = open_student(connection, caller.user, student_id, program)
+        return stored_planner(connection, caller.user, ledger).next_term(ledger, target)
+
+
+@service(ANYONE)
+def agree_plan(
+    caller: Caller,
+    student_id: str,
+    target: Decimal,
+    program: str,
+    pins: Sequence[Supposed],
+    seen_version: int,
+) -> None:
+    """`seen_version` is the latest that the caller had seen, or 0. A newer one is never silently replaced."""
+    with caller.db.write() as connection:
+        ledger = open_student(connection, caller.user, student_id, program)
+        latest = plans.versions(connection, program, student_id)[:1]
+        if latest and latest[0].version != seen_version:
+            raise GradepathError(
+                f"{latest[0].saved_by} saved a plan for {gpa_text(latest[0].plan.target)} while you were working. "
+                "Yours was not saved. Look at theirs under Progress, then save again if you still want to."
+            )
+        planned = stored_planner(connection, caller.user, ledger).plan(ledger, target, pins)
+        if planned.plan.sheet_gpa is None:
+            raise GradepathError("No sheet of grades reaches this target, so there is no plan to save.")
+        version = latest[0].version + 1 if latest else 1
+        plans.add(
+            connection,
+            program,
+            student_id,
+            version,
+            caller.user.username,
+            agree(ledger, planned.plan, planned.pinned),
+        )
+        standings.drop_flags(connection, program, student_id, Reason.BEHIND | Reason.KEY_COURSE)
+        audit.log(connection, caller.user.username, "agreed plan", program, (student_id,))
+
+
+@service(ANYONE)
+def agreed_plans(caller: Caller, student_id: str, program: str) -> list[SavedPlan]:
+    """The latest first."""
+    with caller.db.read() as connection:
+        open_student(connection, caller.user, student_id, program)
+        return plans.versions(connection, program, student_id)
+
+
+@service(ANYONE)
+def follow_plan(caller: Caller, student_id: str, program: str) -> Following:
+    with caller.db.read() as connection:
+        ledger = open_student(connection, caller.user, student_id, program)
+        versions, lines = (
+            plans.versions(connection, program, student_id),
+            stored_lines(connection, ledger.records.program),
+        )
+    agreed = versions[0].plan if versions else None
+    usual = ledger.policy.graduation_gpa or lines.probation or ledger.policy.passing
+    return Following(versions, compare(ledger, agreed) if agreed else [], earned_value(ledger, agreed, usual))
+
+
+def stored_planner(connection: Connection, user: User, ledger: Ledger) -> Planner:
+    """With whichever models these students need and the program has."""
+    program, planner = ledger.records.program, Planner()
+    for year in set(current_years(ledger).tolist()) & set(roadmap_years(program)):
+        with suppress(NotEnoughHistory):
+            planner.roadmaps[year] = stored_roadmap(connection, program.name, year)
+    with suppress(NotEnoughHistory):
+        planner = replace(
+            planner, prospects=models.load(connection, program.name, prospects.MODEL, Prospects).model
+        )
+        if trained := stored_forecaster(connection, user, program.name):
+            planner = replace(planner, forecaster=trained.model)
+    return planner

@@ -1,0 +1,72 @@
+"""One student's record."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+import numpy as np
+from sqlalchemy import Connection
+
+from app.services.access import ANYONE, Caller, log_access, open_student, service
+from core.records.ledger import Ledger
+from core.records.records import NOT_GIVEN, Status
+from core.records.timeline import as_of
+from db import programs, students
+
+
+@dataclass(frozen=True)
+class StudentRecord:
+    ledger: Ledger
+    data_date: datetime
+
+    @property
+    def student_id(self) -> str:
+        return str(self.ledger.records.students.id[0])
+
+    @property
+    def program(self) -> str:
+        return self.ledger.records.program.name
+
+    @property
+    def name(self) -> str:
+        return str(self.ledger.records.students.name[0]) or self.student_id
+
+    @property
+    def status(self) -> Status:
+        return Status(int(self.ledger.records.students.status[0]))
+
+
+@service(ANYONE)
+def student_programs(caller: Caller, student_id: str) -> list[str]:
+    """Those in which they are enrolled come first."""
+    with caller.db.read() as connection:
+        found = students.programs_of(connection, caller.user, student_id)
+    return [name for name, _ in sorted(found, key=lambda row: row[1] != Status.ENROLLED)]
+
+
+@service(ANYONE)
+def student_record(
+    caller: Caller, student_id: str, program: str | None = None, after_year: int | None = None
+) -> StudentRecord:
+    with caller.db.read() as connection:
+        record = read_record(connection, caller, student_id, program, after_year)
+    log_access(caller, "viewed record", record.program, (student_id,))
+    return record
+
+
+def read_record(
+    connection: Connection,
+    caller: Caller,
+    student_id: str,
+    program: str | None,
+    after_year: int | None = None,
+) -> StudentRecord:
+    """As it is now, or as it stood after a year of study, when the student was still enrolled."""
+    ledger = open_student(connection, caller.user, student_id, program)
+    stored = programs.load(connection, ledger.records.program.name)
+    assert stored is not None, "the student's program exists"
+    if after_year is not None:
+        then = replace(
+            ledger.records.students, status=np.array([Status.ENROLLED]), recorded_gpa=np.array([NOT_GIVEN])
+        )
+        ledger = Ledger(replace(as_of(ledger, after_year).records, students=then))
+    return StudentRecord(ledger, stored.changed_at)

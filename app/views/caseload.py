@@ -1,0 +1,15 @@
+"""An advisor's home: their students, those who most need a talk first."""
+
+import streamlit as st
+
+from app.components.caseload import caseload_list
+from app.components.pickers import show_empty
+from app.components.session import current_caller
+from app.services.programs import program_names
+
+caller = current_caller()
+st.title("Caseload", anchor=False)
+if program_names(caller):
+    caseload_list(caller)
+else:
+    show_empty(caller)

@@ -1,0 +1,1 @@
+"""Who needs a talk, and why."""

@@ -1,0 +1,164 @@
+"""A student's whole plan: this year's route on the roadmap, and the sheet that honours it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from fractions import Fraction
+
+import numpy as np
+
+from core.forecast.model import Forecaster, Forecasts
+from core.planning.agreed import Milestone, milestones
+from core.planning.pace import term_load
+from core.planning.plan import Plan, SheetLine, make_plan
+from core.planning.prospects import Prospects
+from core.planning.remaining import Remaining, current_years, remaining
+from core.planning.suppose import Supposed, suppose
+from core.records.graduates import final_gpa
+from core.records.ledger import Ledger
+from core.records.policy import Policy
+from core.records.records import Status
+from core.records.units import UNIT
+from core.roadmap.model import Roadmap
+from core.roadmap.routes import Route, advise
+
+
+@dataclass(frozen=True)
+class Planned:
+    ledger: Ledger  # With the pinned grades in it.
+    asked: Decimal
+    year: int
+    plan: Plan
+    route: Route | None = None
+    pinned: tuple[SheetLine, ...] = ()
+    chance: float | None = None  # None where there is no forecast for this student.
+    # Only a detailed plan has these.
+    milestones: tuple[Milestone, ...] = ()
+    chance_after_year: float | None = None  # If the sheet's first year is met.
+    forecast: tuple[float, float, float] | None = None  # Low, likeliest and high.
+
+    @property
+    def key_lines(self) -> list[SheetLine]:
+        return [line for line in self.plan.sheet if line.minimum]
+
+
+@dataclass(frozen=True)
+class Planner:
+    """What a program's history adds to the arithmetic. With none, the arithmetic still works."""
+
+    prospects: Prospects = field(default_factory=Prospects)
+    roadmaps: dict[int, Roadmap] = field(default_factory=dict)
+    forecaster: Forecaster | None = None
+
+    def plan(self, ledger: Ledger, target: Decimal, pins: Sequence[Supposed] = ()) -> Planned:
+        """For a ledger of one student. Pinned grades are taken as earned, and the rest is planned around them."""
+        aim, year = aim_of(ledger.policy, target), int(current_years(ledger)[0])
+        ledger, pinned = suppose(ledger, pins), tuple(_pinned_line(ledger, pin, year) for pin in pins)
+        work, route = remaining(ledger), None
+        students = ledger.records.students
+        if students.status[0] == Status.GRADUATED and (students.status_given[0] or not len(work.course)):
+            return Planned(ledger, target, year, _final(ledger, aim))
+        for candidate in advise(self.roadmaps[year], ledger, aim).routes if year in self.roadmaps else ():
+            if longer := _with_key_courses(work, candidate):
+                work, route = longer, candidate
+                break
+        plan = make_plan(work, aim, self.prospects, year, route.minimums if route else {})
+        return Planned(
+            ledger, target, year, plan, route if plan.sheet and plan.verdict != "secured" else None, pinned
+        )
+
+    def detailed(self, ledger: Ledger, target: Decimal, pins: Sequence[Supposed] = ()) -> Planned:
+        """With the chances, and the GPA to hold at the end of each year."""
+        planned = self.plan(ledger, target, pins)
+        ledger, plan = planned.ledger, planned.plan
+        planned = replace(planned, milestones=milestones(ledger, plan))
+        if self.forecaster is None or ledger.records.students.status[0] == Status.GRADUATED:
+            return planned
+        now, later = self.forecaster.predict(ledger), None
+        if len(planned.milestones) > 1:
+            after = suppose(ledger, plan.grades(planned.milestones[0].year))
+            [later] = _chances(self.forecaster.predict(after), plan.target)
+        forecast = (float(now.low[0]), float(now.gpa[0]), float(now.high[0])) if now.comparable[0] else None
+        return replace(
+            planned, chance=_chances(now, plan.target)[0], chance_after_year=later, forecast=forecast
+        )
+
+    def plan_each(self, ledger: Ledger, target: Decimal) -> Iterator[Planned]:
+        """For every student of the ledger, one at a time."""
+        records, aim = ledger.records, aim_of(ledger.policy, target)
+        chances = _chances(self.forecaster.predict(ledger), aim) if self.forecaster else [None] * len(records)
+        return (
+            replace(self.plan(Ledger(records.take([s])), target), chance=c) for s, c in enumerate(chances)
+        )
+
+    def next_term(self, ledger: Ledger, target: Decimal) -> Plan:
+        """The same arithmetic for a cumulative GPA at the end of next term.
+
+        Next term is the courses in progress, else a term's load from the start of what remains.
+        """
+        work = remaining(ledger)
+        chosen = np.isin(work.course, ledger.course[ledger.in_progress])
+        if chosen.any():
+            work = work.take(chosen)
+        else:
+            room = math.ceil(term_load(work.program)) * UNIT - (work.credits.cumsum() - work.credits)
+            splittable = work.course >= work.program.first_stand_in
+            credits = np.where(splittable, np.minimum(work.credits, room), work.credits)
+            work = Remaining(ledger, work.student, work.course, credits).take(room > 0)
+        return make_plan(work, target, self.prospects, int(current_years(ledger)[0]), {})
+
+
+def aim_of(policy: Policy, target: Decimal) -> Decimal:
+    """The target, or the GPA needed to graduate where that is harder."""
+    policy.check_target(target)
+    least = policy.graduation_gpa
+    return target if least is None or policy.meets(target, least) else least
+
+
+def suggested_target(ledger: Ledger) -> Decimal:
+    """The next round GPA above the student's own, or the second degree class before any grade."""
+    policy, gpa = ledger.policy, ledger.gpa()
+    lowest, highest = policy.span
+    if gpa is None:
+        return list(policy.degree_classes.values())[:2][-1]
+    step = policy.sign * Decimal(10) ** math.floor(math.log10((highest - lowest) / 20))
+    above = (math.floor(gpa / Fraction(step)) + 1) * step
+    return min(max(max(above, policy.passing, key=lambda points: policy.sign * points), lowest), highest)
+
+
+def _chances(forecasts: Forecasts, target: Decimal) -> list[float | None]:
+    return [None if math.isnan(chance) else chance for chance in forecasts.chance(float(target)).tolist()]
+
+
+def _final(ledger: Ledger, target: Decimal) -> Plan:
+    gpa = final_gpa(ledger)
+    reached = gpa is not None and ledger.policy.meets(gpa, target)
+    return Plan(target, "secured" if reached else "out_of_reach", Decimal(0), None, gpa)
+
+
+def _with_key_courses(work: Remaining, route: Route) -> Remaining | None:
+    """Spend elective credits on the route's optional key courses. None where there are too few to spend."""
+    program, course, credits = work.program, work.course, work.credits.copy()
+    for code in (code for code in route.open if code in route.minimums):
+        key = program.present_course[program.course_index[code]] if code in program.course_index else None
+        if key is None or key in course:
+            continue
+        fits = np.flatnonzero((course >= program.first_stand_in) & (credits >= program.course_credits[key]))
+        if not len(fits):
+            return None
+        credits[fits[0]] -= program.course_credits[key]
+        course, credits = np.append(key, course), np.append(program.course_credits[key], credits)
+    if course is work.course:
+        return work
+    kept = np.flatnonzero((course < program.first_stand_in) | (credits > 0))
+    order = kept[np.lexsort((course[kept], program.course_years[course[kept]]))]
+    return Remaining(work.ledger, np.zeros(len(order), dtype=np.int64), course[order], credits[order])
+
+
+def _pinned_line(ledger: Ledger, pin: Supposed, year: int) -> SheetLine:
+    program = ledger.records.program.open_ended
+    position = program.course_index[pin.course]
+    course, again = program.courses[position], position in ledger.course[ledger.graded]
+    credits = course.credits if pin.credits is None else pin.credits
+    return SheetLine(course.code, course.title, max(course.year, year), credits, pin.grade, again=again)

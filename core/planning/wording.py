@@ -1,0 +1,125 @@
+"""A plan in sentences, the same on the page, in the PDF and in the shell."""
+
+from decimal import Decimal
+
+from core.planning.plan import Plan
+from core.planning.planner import Planned
+from core.planning.remaining import current_years
+from core.planning.retakes import Retake
+from core.records.graduates import final_gpa
+from core.records.ledger import Ledger
+from core.records.program import Program
+from core.records.records import Status
+from core.records.units import from_units
+from core.words import chance, count, gpa_text, listed
+
+_NUMBERS = ["One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
+
+
+def amount(program: Program, credits: Decimal) -> str:
+    return count(credits, "course" if program.credits_assumed else "credit")
+
+
+def standing(ledger: Ledger) -> str:
+    program, people, gpa = ledger.records.program, ledger.records.students, ledger.gpa()
+    status = Status(people.status[0])
+    stage = f"year {current_years(ledger)[0]}" if status == Status.ENROLLED else status.word
+    parts = [
+        people.id[0] if people.id[0] not in (people.name[0] or people.id[0]) else "",
+        program.name,
+        stage,
+    ]
+    if gpa is not None and status != Status.GRADUATED:
+        parts.append(f"GPA {program.policy.print_gpa(gpa)}")
+    earned = amount(program, from_units(ledger.earned_credits[0]))
+    return " · ".join(
+        [*filter(None, parts), f"{earned} {'passed' if program.credits_assumed else 'earned'}."]
+    )
+
+
+def graduated(ledger: Ledger) -> str:
+    gpa = final_gpa(ledger)
+    return "Graduated." if gpa is None else f"Graduated with {ledger.policy.print_gpa(gpa)}."
+
+
+def answer(planned: Planned) -> str:
+    program, plan = planned.ledger.records.program, planned.plan
+    sentence = _verdict(program, plan, f"graduate with {gpa_text(plan.target)}", "your remaining")
+    if planned.pinned:
+        sentence = f"With {count(len(planned.pinned), 'pinned grade')}: {sentence[0].lower()}{sentence[1:]}"
+    if keys := len(planned.key_lines):
+        number = _NUMBERS[keys - 1] if keys <= len(_NUMBERS) else keys
+        sentence += f" {number} {'course matters' if keys == 1 else 'courses matter'} most this year."
+    return sentence
+
+
+def next_term_answer(program: Program, plan: Plan) -> str:
+    return _verdict(program, plan, f"end next term with {gpa_text(plan.target)}", "its")
+
+
+def _verdict(program: Program, plan: Plan, goal: str, whose: str) -> str:
+    if plan.best_gpa is None:
+        return "No grade counts toward your GPA, and none is left to earn."
+    policy, work = program.policy, f"{whose} {amount(program, plan.remaining_credits)}"
+    best = policy.print_gpa(plan.best_gpa)
+    if plan.verdict == "reachable":
+        assert plan.required_average is not None
+        better = " or better" if policy.lower_is_better else ""
+        return f"To {goal} you need {plan.required_average}{better} over {work}."
+    if plan.verdict == "secured":
+        return (
+            f"To {goal} you only need to pass {work}." if plan.sheet else f"Your {best} is enough to {goal}."
+        )
+    alone = (
+        f"Top grades over {work} would give {best}"
+        if plan.remaining_credits
+        else f"Your GPA stands at {best}"
+    )
+    if plan.verdict == "needs_retakes":
+        courses = [retake.course for retake in plan.retakes]
+        which = listed(courses) if len(courses) <= 3 else count(len(courses), "course")
+        return f"To {goal} you need to retake {which}. {alone}."
+    utmost = plan.best_with_retakes
+    more = f", or {policy.print_gpa(utmost)} with every retake" if utmost and utmost != plan.best_gpa else ""
+    return f"You can no longer {goal}. {alone}{more}."
+
+
+def caveats(planned: Planned) -> list[str]:
+    program, plan = planned.ledger.records.program, planned.plan
+    notes = []
+    if plan.target != planned.asked:
+        notes.append(f"{program.name} needs {gpa_text(plan.target)} to graduate, so the plan aims at that.")
+    if reasons := estimate_reasons(program):
+        notes.append(f"This is an estimate: {', and '.join(reasons)}.")
+    if program.policy.year_weights and plan.required_average is not None:
+        notes.append("Averages are weighted by year, as the final mark is.")
+    return notes
+
+
+def estimate_reasons(program: Program) -> list[str]:
+    reasons = {
+        "the records give no credits, so every course counts the same": program.credits_assumed,
+        "the required courses and credits to graduate have not been confirmed": not program.confirmed,
+    }
+    return [reason for reason, holds in reasons.items() if holds]
+
+
+def sheet_summary(planned: Planned) -> str:
+    plan, printed = planned.plan, planned.ledger.policy.print_gpa
+    if plan.sheet_gpa is None or plan.best_gpa is None:
+        return "No sheet reaches the target."
+    if plan.verdict == "secured":
+        return f"The lowest passes give {printed(plan.sheet_gpa)}. Top grades would give {printed(plan.best_gpa)}."
+    best = f" Top grades would give {printed(plan.best_gpa)}." if plan.verdict == "reachable" else ""
+    return f"Earn these and you graduate with {printed(plan.sheet_gpa)}.{best}"
+
+
+def chance_after(year: int, share: float) -> str:
+    return f"If you earn the sheet's grades for year {year}, your chance of the target is {chance(share)}."
+
+
+def retake_sentence(retake: Retake) -> str:
+    course = f"{retake.course} {retake.title}".strip()
+    return (
+        f"{course}: from {retake.earned} to {retake.grade} improves the final GPA by about {retake.gain:.2g}."
+    )

@@ -1,0 +1,1 @@
+"""A student's standing, roadmap and plan on paper."""

@@ -1,0 +1,60 @@
+// Every value arrives as a JSON string, and Typst sets a string as text, never as markup.
+#let data = json(bytes(sys.inputs.data))
+#let (main, quiet, tint, rule) = (rgb("#0b6b6f"), rgb("#536264"), rgb("#e9f3f2"), 0.4pt + rgb("#c9d3d0"))
+
+#set document(title: data.name)
+#set page(paper: "a4", margin: (x: 17mm, top: 16mm, bottom: 18mm), footer: context text(8pt, quiet)[
+  #data.footer #h(1fr) #counter(page).display("1 of 1", both: true)
+])
+#set text(size: 10.5pt, fill: rgb("#1b2628"), number-type: "lining", ligatures: false)
+#set par(spacing: 0.75em)
+#show heading: set text(main, 12.5pt)
+#show heading: set block(above: 1.3em, below: 0.65em)
+
+// A long curriculum is set smaller rather than spilling onto another page.
+#let one-page(body) = layout(room => {
+  let shrink = range(100, 9, step: -5).map(n => n / 100).find(
+    factor => measure(block(width: room.width / factor, body)).height * factor <= room.height - 1pt)
+  let factor = if shrink == none { 0.1 } else { shrink }
+  scale(factor * 100%, reflow: true, block(width: room.width / factor, body))
+})
+
+#let listing(title, aside, rows) = block(breakable: false, width: 100%, {
+  [*#title* #h(1fr) #text(9pt, quiet, aside)]
+  v(-0.35em)
+  set text(9.5pt)
+  table(
+    columns: (1fr, auto, auto), align: (left, right, left), inset: (x: 3pt, y: 2.8pt),
+    stroke: (top: rule), fill: (_, row) => if rows.at(row).key { tint },
+    ..rows.map(row => (row.course, text(quiet, row.credits), strong(row.grade))).flatten(),
+  )
+})
+
+#let listings(parts) = grid(
+  columns: (1fr, 1fr), column-gutter: 9mm, row-gutter: 4mm,
+  ..parts.map(part => listing(part.title, part.aside, part.rows)),
+)
+
+#one-page({
+  text(21pt, weight: "bold", data.name)
+  v(-0.5em)
+  text(quiet, data.standing)
+  block(fill: tint, radius: 3pt, inset: 10pt, width: 100%, above: 1em, text(13pt, weight: "bold", data.answer))
+  text(9pt, quiet, data.caveats.join(" "))
+  for section in data.sections {
+    heading(section.title)
+    for sentence in section.sentences { par(sentence) }
+    if section.parts.len() > 0 { listings(section.parts) }
+  }
+})
+
+#if data.roadmaps.len() > 0 {
+  pagebreak()
+  one-page(for roadmap in data.roadmaps {
+    heading(roadmap.title)
+    for sentence in roadmap.sentences { par(sentence) }
+    if roadmap.svg != none {
+      align(center, image(bytes(roadmap.svg), width: 100%, height: 125mm, fit: "contain", alt: roadmap.title))
+    }
+  })
+}

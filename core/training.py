@@ -1,0 +1,67 @@
+"""Everything that is learned from a program's records, in one pass."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from core.caseload import overview
+from core.caseload.flags import Review
+from core.caseload.lines import Lines
+from core.caseload.review import standings
+from core.caseload.standing import Standing
+from core.forecast.model import FORECASTER, Forecaster
+from core.lab.results import IndicatorRule
+from core.planning import prospects
+from core.planning.agreed import AgreedPlan
+from core.progress import Progress, part_of
+from core.records.graduates import graduates
+from core.records.ledger import Ledger
+from core.records.records import Status
+from core.roadmap.model import Roadmap, kinds_of, roadmap_name, roadmap_years
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What admins have decided that bears on a training."""
+
+    splitting: dict[str, int]
+    lines: Lines
+    rules: tuple[IndicatorRule, ...]
+    forecasts_shown: bool
+
+
+@dataclass(frozen=True)
+class Learned:
+    models: dict[str, object]
+    standings: list[Standing]
+
+
+def learn(
+    ledger: Ledger,
+    choices: Choices,
+    plans: Mapping[str, AgreedPlan],
+    changes: Mapping[str, int],
+    progress: Progress,
+) -> Learned:
+    # Imported here, so that a command that finds its models fresh never waits for scikit-learn.
+    from core.forecast.training import train_forecasts
+    from core.roadmap.training import train_roadmaps
+
+    models = train_roadmaps(ledger, choices.splitting, part_of(progress, 0, 0.5))
+    models |= train_forecasts(ledger, part_of(progress, 0.5, 0.85))
+    models[prospects.MODEL] = prospects.fit_prospects(graduates(ledger))
+
+    progress(0.85, "Reviewing current students")
+    enrolled = Ledger(ledger.records.take(ledger.records.students.status == Status.ENROLLED))
+    forecaster, roadmaps = models.get(FORECASTER), {}
+    for year in roadmap_years(ledger.records.program):
+        for kind in reversed(kinds_of(year)):
+            if isinstance(roadmap := models.get(roadmap_name(year, kind)), Roadmap):
+                roadmaps[year] = roadmap
+    forecasts = (
+        forecaster.predict(enrolled)
+        if isinstance(forecaster, Forecaster) and choices.forecasts_shown
+        else None
+    )
+    review = Review(enrolled, choices.lines, forecasts, roadmaps, plans, choices.rules)
+    models[overview.MODEL] = overview.overview(ledger, review)
+    return Learned(models, standings(ledger, review, changes))

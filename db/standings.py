@@ -1,0 +1,171 @@
+"""The caseload: one narrow row per student, rewritten by each training, and the flags marked as handled."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Float,
+    ForeignKeyConstraint,
+    Index,
+    Integer,
+    LargeBinary,
+    SmallInteger,
+    String,
+    Table,
+    delete,
+    func,
+    insert,
+    or_,
+    select,
+    true,
+    tuple_,
+)
+
+from core.caseload.standing import Filter, Flag, Standing
+from core.plain import from_json, to_json
+from core.users import Role, User
+from core.words import searchable
+from db.bulk import upsert
+from db.schema import metadata
+from db.students import students, visible_to
+
+standings = Table(
+    "standings",
+    metadata,
+    Column("program", String, primary_key=True),
+    Column("student_id", String, primary_key=True),
+    Column("search", String, nullable=False),
+    Column("cohort", String, nullable=False),
+    Column("year", SmallInteger, nullable=False),
+    Column("changed", Boolean, nullable=False),
+    Column("reasons", Integer, nullable=False),  # The bits of those not yet handled.
+    Column("rank", Float, nullable=False),  # The lowest is listed first. At most 0 for the enrolled.
+    Column("standing", LargeBinary, nullable=False),
+    ForeignKeyConstraint(["program", "student_id"], [students.c.program, students.c.id], ondelete="CASCADE"),
+    # It covers the list's query, so that no filter has to read the rows themselves.
+    Index(
+        "ix_standings_list", "rank", "student_id", "program", "cohort", "year", "changed", "reasons", "search"
+    ),
+)
+
+handled = Table(
+    "handled_flags",
+    metadata,
+    Column("program", String, primary_key=True),
+    Column("student_id", String, primary_key=True),
+    Column("reason", Integer, primary_key=True),
+    Column("evidence", String, primary_key=True),
+    Column("handled_by", String, nullable=False),
+)
+
+
+@dataclass(frozen=True)
+class Listed:
+    standing: Standing
+    reasons: int
+
+    @property
+    def open_flags(self) -> list[Flag]:
+        return [flag for flag in self.standing.flags if flag.reason & self.reasons]
+
+
+@dataclass(frozen=True)
+class Counts:
+    enrolled: int
+    flagged: int
+    changed: int
+
+
+def save(connection: Connection, program: str, rows: Sequence[Standing]) -> None:
+    marks: dict[str, set[tuple[int, str]]] = defaultdict(set)
+    only = [handled.c.student_id == rows[0].student_id] if len(rows) == 1 else []
+    for mark in connection.execute(select(handled).where(handled.c.program == program, *only)):
+        marks[mark.student_id].add((mark.reason, mark.evidence))
+    reasons = [row.open_reasons(marks.get(row.student_id, ())) for row in rows]
+    columns: dict[str, list[object]] = {
+        "program": [program] * len(rows),
+        "student_id": [row.student_id for row in rows],
+        "search": [searchable(f"{row.student_id} {row.name}") for row in rows],
+        "cohort": [row.cohort for row in rows],
+        "year": [row.year for row in rows],
+        "changed": [bool(row.news) for row in rows],
+        "reasons": list(reasons),
+        "rank": [-row.priority(bits) for row, bits in zip(rows, reasons, strict=True)],
+        "standing": [to_json(row) for row in rows],
+    }
+    upsert(connection, standings, columns)
+
+
+def listing(
+    connection: Connection, user: User, search: str, chosen: Filter, most: int | None
+) -> list[Listed]:
+    """Every word of the search must be somewhere in the ID or the name."""
+    words = [standings.c.search.contains(word, autoescape=True) for word in searchable(search).split()]
+    query = select(standings.c.standing, standings.c.reasons).where(
+        _visible(user), *words, *_matching(chosen)
+    )
+    rows = connection.execute(query.order_by(standings.c.rank, standings.c.student_id).limit(most))
+    return [Listed(from_json(row.standing, Standing), row.reasons) for row in rows]
+
+
+def counts(connection: Connection, user: User) -> Counts:
+    flagged, changed = func.count().filter(standings.c.reasons != 0), func.count().filter(standings.c.changed)
+    query = select(func.count(), flagged, changed).where(_visible(user), standings.c.rank <= 0)
+    return Counts(*connection.execute(query).one())
+
+
+def cohorts(connection: Connection, user: User) -> list[str]:
+    query = select(standings.c.cohort).distinct().where(_visible(user), standings.c.cohort != "")
+    return list(connection.scalars(query))
+
+
+def mark_handled(connection: Connection, program: str, student_id: str, by: str, *, handle: bool) -> None:
+    """All of a student's present flags, or with `handle` off, none."""
+    standing = _one(connection, program, student_id)
+    if standing is None:
+        return
+    connection.execute(
+        delete(handled).where(handled.c.program == program, handled.c.student_id == student_id)
+    )
+    for reason, evidence in {(flag.reason, flag.evidence) for flag in standing.flags} if handle else ():
+        mark = {"reason": reason, "evidence": evidence, "handled_by": by}
+        connection.execute(insert(handled).values(program=program, student_id=student_id, **mark))
+    save(connection, program, [standing])
+
+
+def drop_flags(connection: Connection, program: str, student_id: str, reasons: int) -> None:
+    """For flags that were raised against a plan which has just been replaced."""
+    if standing := _one(connection, program, student_id):
+        kept = tuple(flag for flag in standing.flags if not flag.reason & reasons)
+        save(connection, program, [replace(standing, flags=kept)])
+
+
+def _one(connection: Connection, program: str, student_id: str) -> Standing | None:
+    whose = standings.c.program == program, standings.c.student_id == student_id
+    stored = connection.scalar(select(standings.c.standing).where(*whose))
+    return None if stored is None else from_json(stored, Standing)
+
+
+def _visible(user: User) -> ColumnElement[bool]:
+    """Asked of the students table as it is now, since a standing may be older than a change of advisor."""
+    if user.role == Role.ADMIN:
+        return true()
+    own = select(students.c.program, students.c.id).where(visible_to(replace(user, programs=frozenset())))
+    named = tuple_(standings.c.program, standings.c.student_id).in_(own)
+    return or_(standings.c.program.in_(sorted(user.programs)), named) if user.programs else named
+
+
+def _matching(chosen: Filter) -> list[ColumnElement[bool]]:
+    wanted = {
+        "program": chosen.program,
+        "cohort": chosen.cohort,
+        "year": chosen.year,
+        "changed": chosen.changed or None,
+    }
+    conditions = [standings.c[name] == value for name, value in wanted.items() if value is not None]
+    return [*conditions, standings.c.reasons.bitwise_and(chosen.reason) != 0] if chosen.reason else conditions
