@@ -22,8 +22,10 @@ from sqlalchemy import (
     update,
 )
 
+from core.records.records import Status
 from core.users import Role, User
 from db.schema import metadata
+from db.students import students, visible_to
 
 accounts = Table(
     "accounts",
@@ -118,3 +120,23 @@ def rights(user: User) -> dict[str, object]:
 def account_of(row: Row[Any]) -> Account:
     user = User(row.username, Role(row.role), row.student_id, row.advises_as, frozenset(row.programs))
     return Account(user, row.disabled, bool(row.password_hash), bool(row.subject), row.signed_in_at)
+
+
+def students_seen_by(connection: Connection, user: User) -> int:
+    return connection.execute(
+        select(func.count(students.c.id.distinct())).where(visible_to(user))
+    ).scalar_one()
+
+
+def advisor_names(connection: Connection) -> list[str]:
+    """The advisors that the records name, each in one of its spellings."""
+    named = select(func.min(students.c.advisor)).where(students.c.advisor_key != "")
+    return sorted(connection.scalars(named.group_by(students.c.advisor_key)), key=str.casefold)
+
+
+def enrolled(connection: Connection, program: str) -> list[Row[*tuple[Any, ...]]]:
+    """The ID, name, email and cohort of a program's current students."""
+    query = select(*students.c["id", "name", "email", "cohort"]).where(
+        students.c.program == program, students.c.status == int(Status.ENROLLED)
+    )
+    return sorted(connection.execute(query))

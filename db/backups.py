@@ -37,10 +37,6 @@ def back_up(db: Database, file: Path) -> None:
         raise StorageError(f"The backup {file} could not be written: {error.strerror}.") from error
 
 
-def back_up_before_migration(db: Database, revision: str) -> None:
-    keep_copy(db, f"format-{revision}")
-
-
 def keep_copy(db: Database, label: str) -> Path:
     """A backup that Gradepath makes unasked, before it changes the whole database."""
     file = Path(f"{_copies_stem(db)}{label}.backup")

@@ -162,12 +162,13 @@ def release(connection: Connection, token: str, crashed: bool) -> None:
         "state": State.WAITING,
         "claim": None,
         "done": 0.0,
+        "doing": "",
         "attempts": jobs.c.attempts - int(not crashed),
     }
     connection.execute(update(jobs).where(_held(token)).values(values))
 
 
-def lapsed(connection: Connection) -> list[Row[Any]]:
+def lapsed(connection: Connection) -> list[Row[Any, Any]]:
     return list(
         connection.execute(select(jobs.c.claim, jobs.c.lapses).where(_RUNNING, jobs.c.lease_ends < now()))
     )
@@ -184,6 +185,13 @@ def recover(connection: Connection) -> None:
 
 def forget_old(connection: Connection) -> None:
     connection.execute(delete(jobs).where(~_ACTIVE, jobs.c.asked_at < now() - KEPT_FOR))
+
+
+def start_afresh(connection: Connection) -> None:
+    """After an erasure. Any result may hold the student, and so may any job that has begun to read."""
+    connection.execute(delete(jobs).where(~_ACTIVE, ~_TRAINING))
+    for token in held_claims(connection):
+        release(connection, token, crashed=False)
 
 
 def _close(connection: Connection, which: ColumnElement[bool], state: State, **values: object) -> None:
@@ -205,4 +213,5 @@ def _revision(program: str) -> ColumnElement[str]:
 def _job(row: Row[Any] | None) -> Job | None:
     if row is None:
         return None
-    return Job(**row._asdict() | {"user": from_json(row.user, User), "state": State(row.state)})
+    values: dict[str, Any] = {**row._asdict(), "user": from_json(row.user, User), "state": State(row.state)}
+    return Job(**values)

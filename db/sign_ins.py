@@ -39,7 +39,7 @@ links = Table(
     metadata,
     Column("digest", String, primary_key=True),
     # Null in the link that makes the first admin.
-    Column("account", String, ForeignKey(accounts.c.key, ondelete="CASCADE"), unique=True),
+    Column("account", String, ForeignKey(accounts.c.key, ondelete="CASCADE"), index=True),
     Column("expires_at", DateTime, nullable=False),
 )
 guesses = Table(
@@ -86,24 +86,26 @@ def end(connection: Connection, token: str) -> None:
 
 
 def shut_out(connection: Connection, username: str, keep_token: str = "") -> None:
-    """End an account's sign-ins and withdraw its link."""
+    """End an account's sign-ins and withdraw its links."""
     key = key_of(username)
     connection.execute(
         delete(sign_ins).where(sign_ins.c.account == key, sign_ins.c.digest != digest(keep_token))
     )
-    connection.execute(delete(links).where(links.c.account == key))
+    withdraw_links(connection, username)
+
+
+def withdraw_links(connection: Connection, username: str | None) -> None:
+    connection.execute(delete(links).where(links.c.account == (username and key_of(username))))
 
 
 def new_links(connection: Connection, usernames: Sequence[str | None], life: timedelta) -> list[str]:
-    """A token for each account, in place of any earlier one."""
+    """A token for each account. None stands for the first admin, who has no account yet."""
     tokens = [secrets.token_urlsafe(32) for _ in usernames]
     rows = [
         {"digest": digest(token), "account": name and key_of(name), "expires_at": now() + life}
         for token, name in zip(tokens, usernames, strict=True)
     ]
     if rows:
-        earlier = delete(links).where(links.c.account == bindparam("key"))
-        connection.execute(earlier, [{"key": row["account"]} for row in rows])
         connection.execute(insert(links), rows)
     return tokens
 
@@ -115,8 +117,9 @@ def find_link(connection: Connection, token: str) -> str | None:
     return None if row is None else row.account or ""
 
 
-def drop_first_admin_links(connection: Connection) -> None:
-    connection.execute(delete(links).where(links.c.account.is_(None)))
+def account_source(username: str) -> str:
+    """Guesses are counted by their source: the account that is tried, and the address that tries."""
+    return f"account {key_of(username)}"
 
 
 def wrong_guesses(connection: Connection, source: str) -> tuple[int, datetime]:

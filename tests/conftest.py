@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from argon2 import PasswordHasher
 from click.testing import CliRunner
 
 from app.cli import main
@@ -75,6 +76,13 @@ def admin(db):
 def gradepath(database_url):
     """Run the command line on this test's database."""
     return lambda *arguments: CliRunner().invoke(main, [str(a) for a in arguments], catch_exceptions=False)
+
+
+@pytest.fixture
+def quick_hashes(monkeypatch):
+    monkeypatch.setattr(
+        "app.services.sign_in._hasher", PasswordHasher(time_cost=1, memory_cost=8, parallelism=1)
+    )
 
 
 @pytest.fixture

@@ -36,16 +36,16 @@ def server_options(command: Callable[..., None]) -> Callable[..., None]:
 @server_options
 def serve_command(port: int | None, host: str, no_browser: bool) -> None:
     """Serve your own records, behind a sign-in."""
-    from app.services.sign_in import first_admin_link
+    from app.services.sign_in import first_admin_link, link_url
     from app.web.site import Site
     from db.database import Database
 
-    config.idle_limit()
+    provider = config.provider()
     listener = _listen(host, port)
-    site = Site(Database(config.database_url()), host, listener.getsockname()[1])
+    site = Site(Database(config.database_url()), host, listener.getsockname()[1], provider=provider)
     message, address = f"Gradepath is running at {site.url}", site.url
     if token := first_admin_link(site.home):
-        address = f"{site.url}/welcome?token={token}"
+        address = link_url(site.url, token)
         message += f"\nCreate the first admin with this one-time link:\n  {address}"
     _run(site, listener, message, None if no_browser else address)
 
@@ -59,7 +59,6 @@ def demo_command(port: int | None, host: str, no_browser: bool, fresh: bool) -> 
     from app.web.site import Site
     from db.database import Database
 
-    config.idle_limit()
     listener = _listen(host, port)
     site = Site(Database(config.demo_database_url()), host, listener.getsockname()[1], is_demo=True)
     demo.fill(site.home, fresh)
@@ -74,7 +73,7 @@ def _listen(host: str, port: int | None) -> socket.socket:
         try:
             return socket.create_server((host, candidate), family=family, backlog=2048)
         except OSError as error:
-            reason = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+            reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
     raise GradepathError(
         f"Cannot listen on {host}, port {port or _USUAL_PORTS[0]}: {reason}. Choose another --port or --host."
     )

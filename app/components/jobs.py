@@ -43,7 +43,9 @@ def training_progress(caller: Caller, program: str) -> bool:
         _follow(lambda: jobs.training_status(caller, program), "Learning from the latest records")
     elif caller.user.role in ADMIN:
         st.error(literal(f"{program} could not be trained. {job.error or 'The training was cancelled.'}"))
-        st.button("Train again", on_click=lambda: jobs.submit(caller, train_if_stale, program=program))
+        if st.button("Train again", key=f"train-again-{program}"):
+            jobs.submit(caller, train_if_stale, program=program)
+            st.rerun()
     else:
         st.warning("Roadmaps and forecasts could not be updated from the latest records. Tell an admin.")
     return False

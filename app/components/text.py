@@ -9,15 +9,21 @@ import streamlit as st
 
 from core.errors import GradepathError, NotEnoughHistory
 
-_PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
-# Streamlit turns bare addresses, :codes: and arrows into links, icons and symbols after it has read the
-# backslashes. An invisible word joiner breaks those patterns.
-_LIVE = re.compile(r"(:(?=\S)|@|(?<=www)\.|-(?=[->])|<(?=[-=])|[>~](?==))", re.IGNORECASE)
+# What Markdown could read as markup: anywhere, and at the start of a line.
+_MARKUP = re.compile(r"[\\`*_\[\]<>&$~|#]|:(?!\s)|^[-+=]", re.MULTILINE)
+_NUMBERED = re.compile(r"^(\d+)(?=[.)](?:\s|$))", re.MULTILINE)
+# Streamlit makes links of bare addresses, icons of :codes: and symbols of arrows after it has read the
+# backslashes. An invisible word joiner breaks those patterns, and ordinary text needs none.
+_LIVE = re.compile(
+    r"(:(?=//|material/|[\w+-]+:)|www(?=\.)|@(?=[\w-]+\.)|(?<!\S)[-<>~](?=(?:->|[-=>])(?!\S)))", re.IGNORECASE
+)
 
 
 def literal(text: str) -> str:
     """For any Streamlit label or Markdown. Escape whole sentences, since most hold a name or a code."""
-    return _PUNCTUATION.sub(r"\\\1", _LIVE.sub("\u2060\\1\u2060", text)).replace("\n", "  \n")
+    lines = "\n".join(line.lstrip(" \t") for line in re.split(r"\r\n?|\n", text))
+    escaped = _MARKUP.sub(r"\\\g<0>", _LIVE.sub("\\1\u2060", lines))
+    return _NUMBERED.sub(r"\1\\", escaped).replace("\n", "  \n")
 
 
 def chart_text(text: str) -> str:

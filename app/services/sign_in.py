@@ -68,7 +68,7 @@ def with_password(db: Database, username: str, password: str, address: str) -> s
 
 def check_password(db: Database, username: str, password: str, address: str = "") -> str | None:
     """Gives the stored hash if the password is right. An unknown name is slowed and answered alike."""
-    sources = {"account": f"account {accounts.key_of(username)}"}
+    sources = {"account": sign_ins.account_source(username)}
     if address:
         sources["address"] = f"address {address}"
     # Counted as wrong beforehand, so that guesses sent all at once cannot slip past the count.
@@ -105,6 +105,10 @@ def first_admin_link(db: Database) -> str | None:
         return sign_ins.new_links(connection, [None], timedelta(days=1))[0]
 
 
+def link_url(address: str, token: str) -> str:
+    return f"{address.rstrip('/')}/welcome?token={token}"
+
+
 def link_owner(connection: Connection, token: str) -> str:
     """The username that a link is for, or "" where it makes the first admin."""
     key = sign_ins.find_link(connection, token)
@@ -125,7 +129,7 @@ def with_link(db: Database, token: str, password: str, new_username: str = "") -
             _add_first_admin(connection, username)
         accounts.change(connection, username, password_hash=hashed)
         sign_ins.shut_out(connection, username)
-        sign_ins.set_wrong_guesses(connection, f"account {accounts.key_of(username)}", 0)
+        sign_ins.set_wrong_guesses(connection, sign_ins.account_source(username), 0)
         audit.log(connection, username, "set password")
         return begin(connection, username)
 
@@ -142,7 +146,7 @@ def _add_first_admin(connection: Connection, username: str) -> None:
     elif account.user.role != Role.ADMIN:
         raise GradepathError(f"The username “{username}” is taken. Choose another.")
     accounts.change(connection, username, disabled=False)
-    sign_ins.drop_first_admin_links(connection)
+    sign_ins.withdraw_links(connection, None)
 
 
 def _count_guess(connection: Connection, source: str, free: int) -> None:

@@ -5,12 +5,13 @@ from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlencode, urlsplit
 
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit.proto.AuthRedirect_pb2 import AuthRedirect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
@@ -59,7 +60,8 @@ class Gate:
         path, reading = request.scope["path"], request.scope["method"] in ("GET", "HEAD")
         if path != "/healthz" and not self._is_our_host(request):
             return PlainTextResponse("Unknown host name. Set GRADEPATH_PUBLIC_URL to this address.", 400)
-        if not reading and not self._is_same_origin(request):
+        # A download is logged, and may make invitation links, so another site must not start one either.
+        if (not reading or path.startswith("/download/")) and not self._is_same_origin(request):
             return PlainTextResponse("This request came from another site.", 403)
         if path in OPEN_PATHS or path.startswith(OPEN_FOLDER):
             return None
@@ -169,8 +171,7 @@ class Tab:
         elif not self.ended:
             self.ended = True
             # Reloading clears the records from the screen, and leads to the sign-in page.
-            reload = ForwardMsg()
-            reload.auth_redirect.url = "?"
+            reload = ForwardMsg(auth_redirect=AuthRedirect(url=""))
             with suppress(OSError, RuntimeError):
                 await self._send({"type": "websocket.send", "bytes": reload.SerializeToString()})
                 await self._send({"type": "websocket.close", "code": 1008})

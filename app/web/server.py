@@ -19,7 +19,7 @@ from streamlit.web import bootstrap
 
 from app import components, config
 from app.services.access import register_all
-from app.web import files, sign_in
+from app.web import files, sign_in, single_sign_on
 from app.web.gate import VISIT_HEADER, Gate
 from app.web.site import Site
 
@@ -31,6 +31,8 @@ ROUTES = [
     Route("/logout", sign_in.logout, methods=["POST"]),
     Route("/door", sign_in.door, methods=["POST"]),
     Route("/welcome", sign_in.welcome, methods=["GET", "POST"]),
+    Route("/sso", single_sign_on.start),
+    Route("/sso/callback", single_sign_on.finish),
     Route("/own", sign_in.leave_demo, methods=["POST"]),
     Route("/download/{name}", files.download),
 ]

@@ -94,7 +94,8 @@ def logout(site: Site, request: Request, _fields: Fields) -> Response:
 @form_page
 def welcome(site: Site, request: Request, fields: Fields) -> Response:
     """Only the form uses a link up, so a mail program that previews it does no harm."""
-    db, token = site.unlabel(fields.get("token", ""))
+    token = fields.get("token", "")
+    db = site.database_of_link(token)
     with db.read() as connection:
         owner = sign_in.link_owner(connection, token)
     username, password, error = owner or fields.get("username", "admin"), fields.get("password", ""), ""
@@ -113,7 +114,7 @@ def welcome(site: Site, request: Request, fields: Fields) -> Response:
         400 if error else 200,
         title="Choose a password" if owner else "Create the first admin",
         lead="This link works once." if owner else f"{first}This account can see and change everything.",
-        token=fields["token"],
+        token=token,
         next=next_page(fields),
         username=username,
         is_first=not owner,
@@ -131,7 +132,7 @@ def leave_demo(site: Site, request: Request, fields: Fields) -> Response:
     token = sign_in.first_admin_link(own)
     if token is None:
         return RedirectResponse(f"/login?{urlencode({'own': 1, 'next': then})}", 303)
-    link = f"/welcome?{urlencode({'token': site.label(own, token), 'next': then})}"
+    link = f"/welcome?{urlencode({'token': token, 'next': then})}"
     with own.read() as connection:
         empty = not programs.names(connection)
     if empty and site.is_private:

@@ -56,10 +56,13 @@ class Site:
     port: int
     is_demo: bool = False
     public_url: str | None = field(default_factory=config.public_url)
-    provider: None = None
+    provider: config.Provider | None = None
     _own: Database | None = None
     _workers: list[Worker] = field(default_factory=list)
     _lock: Lock = field(default_factory=Lock)
+
+    def __post_init__(self) -> None:
+        config.idle_limit()  # A mistyped setting stops the start, not the first sign-in.
 
     @property
     def url(self) -> str:
@@ -78,7 +81,11 @@ class Site:
     @property
     def cookie(self) -> str:
         # Browsers share cookies between ports, so the demo has its own.
-        return "gradepath_demo" if self.is_demo else "gradepath"
+        return self.cookie_name("gradepath_demo" if self.is_demo else "gradepath")
+
+    def cookie_name(self, name: str) -> str:
+        """The prefix keeps a university's other subdomains from setting our cookies."""
+        return f"__Host-{name}" if (self.public_url or "").startswith("https:") else name
 
     def own(self) -> Database:
         """Where real records live. In the demo that is a second database, opened when first asked for."""
@@ -100,13 +107,18 @@ class Site:
             db.close()
 
     def label(self, db: Database, token: str) -> str:
-        """A cookie's or a link's token, with the database that it belongs to."""
+        """A cookie's value: the token, with the database that it belongs to."""
         return token if db is self.home else _OWN + token
 
     def unlabel(self, labelled: str) -> tuple[Database, str]:
         if self.is_demo and labelled.startswith(_OWN):
             return self.own(), labelled.removeprefix(_OWN)
         return self.home, labelled
+
+    def database_of_link(self, token: str) -> Database:
+        with self.home.read() as connection:
+            at_home = sign_ins.find_link(connection, token) is not None
+        return self.home if at_home or not self.is_demo or not config.has_own_database() else self.own()
 
     def visit(self, cookie: str) -> Visit | None:
         db, token = self.unlabel(cookie)

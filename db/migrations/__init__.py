@@ -8,6 +8,8 @@ from sqlalchemy import Connection, inspect
 from core.errors import GradepathError
 
 if TYPE_CHECKING:
+    from alembic.config import Config
+
     from db.database import Database
 
 FOLDER = Path(__file__).parent
@@ -37,9 +39,8 @@ def upgrade(db: "Database") -> None:
         if revision_of(connection) == revisions()[-1]:
             return
     from alembic import command
-    from alembic.config import Config
 
-    from db.backups import back_up_before_migration
+    from db.backups import keep_copy
 
     with db.write() as connection:
         # Asked again, now that it is our turn: another process may have been first.
@@ -47,9 +48,15 @@ def upgrade(db: "Database") -> None:
         if revision == revisions()[-1]:
             return
         if revision is not None:
-            back_up_before_migration(db, revision)
+            keep_copy(db, f"migration-{revision}")
         elif inspect(connection).get_table_names():
             raise GradepathError("This database holds tables that are not Gradepath's. Name an empty one.")
-        config = Config(attributes={"connection": connection})
-        config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
-        command.upgrade(config, "head")
+        command.upgrade(alembic_config(connection), "head")
+
+
+def alembic_config(connection: Connection) -> "Config":
+    from alembic.config import Config
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(FOLDER).replace("%", "%%"))
+    return config

@@ -4,7 +4,5 @@ from alembic import context
 
 from db.schema import all_tables
 
-context.configure(
-    connection=context.config.attributes["connection"], target_metadata=all_tables(), render_as_batch=True
-)
+context.configure(connection=context.config.attributes["connection"], target_metadata=all_tables())
 context.run_migrations()

@@ -5,7 +5,8 @@ WATCH_SOCKET = """
 window.lastTraffic = Date.now();
 const send = WebSocket.prototype.send;
 WebSocket.prototype.send = function (data) {
-  if (!this.watched) this.addEventListener("message", () => { window.awaited = false; window.lastTraffic = Date.now(); });
+  const heard = () => { window.awaited = false; window.lastTraffic = Date.now(); };
+  if (!this.watched) this.addEventListener("message", heard);
   this.watched = window.awaited = true;
   window.lastTraffic = Date.now();
   return send.call(this, data);

@@ -1,0 +1,124 @@
+"""The list of accounts, and what an admin can do to one."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from app.components.accounts.invitations import address, advisor_fields, show_invitation
+from app.components.text import literal, messages
+from app.services import accounts
+from app.services.access import Caller
+from app.services.accounts import Account
+from core.users import Role, User
+from core.words import count, listed
+
+
+def sees(user: User) -> str:
+    if user.role == Role.ADMIN:
+        return "everyone"
+    if user.role == Role.STUDENT:
+        return f"only {user.student_id}"
+    return listed(
+        [
+            f"students advised by {user.advises_as or user.username}",
+            *(f"all of {p}" for p in sorted(user.programs)),
+        ]
+    )
+
+
+def show_people(caller: Caller) -> None:
+    text = st.text_input("Find an account", placeholder="Username or student ID", type="search", width=360)
+    found, total = accounts.find_accounts(caller, text)
+    if not found:
+        st.info("No account matches." if text else "There are no accounts yet. Invite someone.")
+        return
+    shown = f"The first {len(found)} of {total:,} accounts" if total > len(found) else count(total, "account")
+    st.caption(f"{shown}. Tick one to change it, or to make a new password link.")
+    names = [account.user.username for account in found]
+    table = {
+        "Username": names,
+        "Role": [account.user.role.capitalize() for account in found],
+        "Sees": [sees(account.user) for account in found],
+        "State": [_state(account) for account in found],
+        "Last sign-in (UTC)": [f"{a.signed_in_at:%Y-%m-%d %H:%M}" if a.signed_in_at else "" for a in found],
+    }
+    # A selection is a row's number, so it must not outlive the list that it was made in.
+    event = st.dataframe(
+        table,
+        hide_index=True,
+        on_select="rerun",
+        selection_mode="single-row",
+        key=f"people-{hash(tuple(names))}",
+    )
+    rows = [0] if text and total == 1 else event.selection.rows
+    if rows:
+        with st.container(border=True):
+            _edit(caller, names[rows[0]])
+
+
+def _state(account: Account) -> str:
+    if account.disabled:
+        return "Disabled"
+    return (
+        "Single sign-on"
+        if account.single_sign_on
+        else "Has a password"
+        if account.has_password
+        else "No password yet"
+    )
+
+
+def _edit(caller: Caller, username: str) -> None:
+    reach = accounts.get_account(caller, username)
+    if reach is None:
+        return
+    account, user = reach.account, reach.account.user
+    st.subheader(literal(username), anchor=False)
+    if username == caller.user.username:
+        st.write("This is you. Only another admin can change your account.")
+        return
+    st.write(literal(f"{user.role.capitalize()}, with access to {count(reach.students, 'student')}."))
+    if user.role != Role.STUDENT:
+        _edit_rights(caller, account)
+    with st.container(horizontal=True):
+        wants_link = st.button("New password link", disabled=account.disabled or account.single_sign_on)
+        toggled = st.button(
+            "Enable" if account.disabled else "Disable", help="Disabling also ends their open tabs."
+        )
+        with st.popover("Remove"):
+            st.write("The account goes; records, plans and notes stay.")
+            removed = st.button("Remove this account", type="primary", key=f"remove-{username}")
+    if wants_link:
+        with messages():
+            show_invitation(accounts.new_link(caller, username, address()))
+    if toggled:
+        _apply(lambda: accounts.set_disabled(caller, username, not account.disabled))
+    if removed:
+        _apply(lambda: accounts.remove_account(caller, username))
+
+
+def _edit_rights(caller: Caller, account: Account) -> None:
+    user, roles = account.user, [Role.ADVISOR, Role.ADMIN]
+    with st.container(width=560):
+        role = st.radio(
+            "Role",
+            roles,
+            roles.index(user.role),
+            format_func=str.capitalize,
+            horizontal=True,
+            disabled=account.single_sign_on,
+            key=f"role-{user.username}",
+        )
+        wanted = (
+            advisor_fields(caller, user, f"edit-{user.username}")
+            if role == Role.ADVISOR
+            else User(user.username, role)
+        )
+        if wanted != user and st.button("Save", type="primary"):
+            _apply(lambda: accounts.set_rights(caller, wanted))
+
+
+def _apply(change: Callable[[], None]) -> None:
+    with messages():
+        change()
+        st.rerun()

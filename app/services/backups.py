@@ -1,0 +1,42 @@
+"""Backing up and restoring, both while the server runs."""
+
+import tempfile
+from pathlib import Path
+
+from app.services.access import ADMIN, Caller, log_access, service
+from app.services.demo import is_simulated, refuse_real_records
+from app.services.downloads import Download, download
+from core.errors import GradepathError
+from db import audit, backups, programs
+
+
+@service(ADMIN)
+def back_up(caller: Caller, file: Path, overwrite: bool = False) -> None:
+    live = caller.db.file
+    if live and str(file.resolve()) in (f"{live.resolve()}{end}" for end in ("", "-wal", "-shm")):
+        raise GradepathError(f"{file} is the database itself. Name another file for the backup.")
+    if file.exists() and not overwrite:
+        raise GradepathError(f"{file} exists already. Name a new file, or add --overwrite.")
+    backups.back_up(caller.db, file)
+    log_access(caller, "exported a backup")
+
+
+@download
+@service(ADMIN)
+def backup_file(caller: Caller) -> Download:
+    with tempfile.TemporaryDirectory(prefix="gradepath-") as folder:
+        file = Path(folder) / f"gradepath-{programs.now():%Y-%m-%d-%H%M}.backup"
+        back_up(caller, file)
+        return Download(file.name, "application/vnd.sqlite3", file.read_bytes())
+
+
+@service(ADMIN)
+def restore(caller: Caller, file: Path) -> Path:
+    """One transaction replaces everything, and signs everyone out. Gives the copy of what was there before."""
+    with backups.opened(file) as backup, backup.read() as source, caller.db.write() as target:
+        if not is_simulated(source):
+            refuse_real_records(target)
+        before = backups.keep_copy(caller.db, f"restore-{programs.now():%Y%m%d-%H%M%S-%f}")
+        backups.replace_contents(target, source)
+        audit.log(target, caller.user.username, "restored a backup")
+    return before

@@ -1,0 +1,87 @@
+import threading
+
+import pytest
+
+from core.errors import GradepathError
+from db import settings
+from db.database import Database, StorageError
+
+
+def counter(connection):
+    return settings.load(connection, "counter", "", int) or 0
+
+
+def test_a_write_that_fails_leaves_nothing(db):
+    with pytest.raises(ZeroDivisionError), db.write() as connection:
+        settings.save(connection, "counter", "", 1)
+        raise ZeroDivisionError
+    with db.read() as connection:
+        assert counter(connection) == 0
+
+
+def test_a_reader_neither_waits_for_a_writer_nor_sees_it_midway(db):
+    with db.read() as reader:
+        with db.write() as writer:
+            settings.save(writer, "counter", "", 1)
+            assert counter(reader) == 0
+        assert counter(reader) == 0
+    with db.read() as reader:
+        assert counter(reader) == 1
+
+
+def test_writers_take_turns_and_lose_no_update(db):
+    def add():
+        for _ in range(10):
+            with db.write() as connection:
+                settings.save(connection, "counter", "", counter(connection) + 1)
+
+    threads = [threading.Thread(target=add) for _ in range(4)]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    with db.read() as connection:
+        assert counter(connection) == 40
+
+
+def test_bookkeeping_waits_for_no_lock_and_is_written_by_closing_time(db):
+    db.start_writer()
+    with db.write():
+        db.write_later(lambda connection: settings.save(connection, "counter", "", 7))
+    db.close()
+    with db.read() as connection:
+        assert counter(connection) == 7
+
+
+def test_the_files_are_readable_only_by_their_owner(tmp_path):
+    file = tmp_path / "new" / "records.db"
+    db = Database(f"sqlite:///{file}")
+    assert {path.name: path.stat().st_mode & 0o777 for path in file.parent.iterdir()} == dict.fromkeys(
+        ["records.db", "records.db-wal", "records.db-shm"], 0o600
+    )
+    db.close()
+    file.chmod(0o644)
+    Database(f"sqlite:///{file}").close()
+    assert file.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    "url", ["records.db", "sqlite://", "mysql://me:secret@localhost/x", "postgresql://h:port/x"]
+)
+def test_an_address_that_cannot_work_is_explained(url):
+    with pytest.raises(GradepathError, match="must look like sqlite:///"):
+        Database(url)
+
+
+def test_a_file_that_is_no_database_is_left_alone(tmp_path):
+    file = tmp_path / "grades.csv"
+    file.write_text("student_id,course,grade\n" * 50)
+    with pytest.raises(StorageError, match="not a database"):
+        Database(f"sqlite:///{file}")
+    assert file.read_text() == "student_id,course,grade\n" * 50
+
+
+def test_an_unreachable_server_is_explained_without_its_password(tmp_path):
+    with pytest.raises(StorageError, match="could not be used") as raised:
+        Database(f"postgresql://me:hunter2@/records?host={tmp_path}")
+    assert "hunter2" not in str(raised.value)

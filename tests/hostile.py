@@ -1,0 +1,26 @@
+"""Text that tries to be something else. Its addresses can lead nowhere: .invalid is never a real name."""
+
+HOSTILE = [
+    "![x](http://images.invalid/a.png)",
+    "[click](https://links.invalid) <https://links.invalid> ![y][1] [^1]",
+    '<img src="http://images.invalid/b.png" onerror="window.ran=1"><b>bold</b><script>window.ran=1</script>',
+    "http://bare.invalid/a_b www.bare.invalid WWW.BARE.INVALID me@mail.invalid mailto:me@mail.invalid",
+    "**a** _b_ `c` ~~d~~ ~e~ a|b &amp; &#65; \\* back\\",
+    ":smile: :+1: :100: :smile::smile: :material/home: :material_home: :streamlit: :red[x] :blue-badge[y] :small[z]",
+    ":material/home: first",
+    "🔥 first",
+    "$x^2$ and $$y$$ cost $5",
+    "a -> b <- c <-> d -- e >= f <= g ~= h",
+    "# heading",
+    "> quote",
+    "- item",
+    "+ item",
+    "1. item",
+    "2) item",
+    "---",
+    "    indented",
+    "::: note",
+    '"]; a -> b [label=<<b>x</b>>, URL="http://dot.invalid"] \\N',
+    '=HYPERLINK("http://cells.invalid","x")',
+    "O'Brien (née Müller), B+ or better: 3.30 at 10:30 – 50%!",
+]
