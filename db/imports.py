@@ -21,6 +21,7 @@ from sqlalchemy import (
     func,
     insert,
     select,
+    union,
     update,
 )
 
@@ -32,7 +33,9 @@ from core.plain import from_json, to_json
 from core.records.program import Program
 from db import students
 from db.bulk import upsert
-from db.programs import now
+from db.notes import notes
+from db.plans import plans
+from db.programs import now, programs
 from db.schema import metadata
 
 UNDOABLE = 5  # The latest imports of each program. Older ones keep their line in the history only.
@@ -150,6 +153,17 @@ def load_trace(connection: Connection, import_id: int, program: str) -> Trace:
         earlier=students.unpack(after, earlier),
         status_after={row.student_id: row.status_after for row in rows},
     )
+
+
+def worked_with(connection: Connection, program: str) -> set[str]:
+    """The students who have a note or a plan, which an undo must not take from them."""
+    each = (select(table.c.student_id).where(table.c.program == program) for table in (notes, plans))
+    return set(connection.scalars(union(*each)))
+
+
+def remove_program(connection: Connection, program: str) -> None:
+    """With its students and models, when the import that made it is undone."""
+    connection.execute(delete(programs).where(programs.c.name == program))
 
 
 def mark_undone(connection: Connection, entry: Entry) -> None:

@@ -1,7 +1,8 @@
 """`import`, `export` and `undo`."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -15,6 +16,8 @@ from core.words import count, listed
 
 if TYPE_CHECKING:
     from core.intake.summary import Summary
+
+F = TypeVar("F", bound=Callable[..., Any])
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
@@ -34,12 +37,12 @@ _HOW_TO_ANSWER = {
 
 def _pairs(_context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, str]:
     if wrong := [pair for pair in given if "=" not in pair]:
-        raise click.BadParameter(f"“{wrong[0]}” is not of the form {option.metavar}.")  # type: ignore[attr-defined]
+        raise click.BadParameter(f"“{wrong[0]}” is not of the form {option.metavar}.")
     split = str.partition if option.name == "fields" else str.rpartition
     return {left.strip(): right.strip() for left, _, right in (split(pair, "=") for pair in given)}
 
 
-def _pair_option(flag: str, name: str, metavar: str, text: str) -> Any:
+def _pair_option(flag: str, name: str, metavar: str, text: str) -> Callable[[F], F]:
     return click.option(flag, name, multiple=True, callback=_pairs, metavar=metavar, help=text)
 
 
@@ -123,6 +126,7 @@ def _as_json(summary: "Summary") -> dict[str, object]:
     counts = [vars(program.counts) for program in summary.programs]
     return {name: sum(own[name] for own in counts) for name in counts[0]} | {
         "skipped": summary.skipped,
+        "gpa_differences": [row for program in summary.programs for row in program.differences],
         "notes": summary.notes + [note for program in summary.programs for note in program.notes],
         "programs": [
             {

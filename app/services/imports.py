@@ -1,12 +1,14 @@
 """Importing a file: a preview, the import itself in one transaction, its history, and undo."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
-from sqlalchemy import Connection, select, union
+from sqlalchemy import Connection
 
 from app.services.access import ADMIN, Caller, service
+from app.services.changes import is_current, save_program
 from app.services.demo import refuse_real_records
 from core.errors import GradepathError
 from core.intake.choices import Choices, Mapping
@@ -19,11 +21,7 @@ from core.intake.table import Table
 from core.intake.undo import revert
 from core.progress import Progress, unreported
 from core.records.graduates import SMALLEST_GROUP
-from core.records.policy import Policy
-from core.records.program import Program
-from db import audit, imports, models, programs, settings, students
-from db.notes import notes
-from db.plans import plans
+from db import audit, imports, programs, settings, students
 
 _MAPPING = "mapping"
 
@@ -51,6 +49,14 @@ def remembered_mapping(caller: Caller, table: Table) -> Mapping:
 
 
 @service(ADMIN)
+def likely_program(caller: Caller, ids: list[str]) -> str | None:
+    """The program that already holds most of these students, if it holds a fifth of them."""
+    with caller.db.read() as connection:
+        found = Counter(name for i in ids for name, _ in students.programs_of(connection, caller.user, i))
+    return next((name for name, number in found.most_common(1) if number >= len(ids) / 5), None)
+
+
+@service(ADMIN)
 def preview(caller: Caller, upload: Upload) -> Summary:
     return _prepare(caller, upload, unreported).summary
 
@@ -63,7 +69,7 @@ def import_file(caller: Caller, upload: Upload, progress: Progress = unreported)
         progress(0.8, "Storing")
         with caller.db.write() as connection:
             refuse_real_records(connection)
-            if all(_revision(connection, name) == seen for name, seen in prepared.revisions.items()):
+            if all(is_current(connection, name, seen) for name, seen in prepared.revisions.items()):
                 return _store(connection, caller.user.username, upload, prepared), prepared.summary
 
 
@@ -94,19 +100,8 @@ def undo(caller: Caller, import_id: int | None = None, program: str | None = Non
     return entry
 
 
-def save_program(connection: Connection, program: Program, was: Policy | None) -> None:
-    """Models speak in a scale's points, so those of another scale must not serve even for a moment."""
-    programs.save(connection, program)
-    if was and (was.span, was.sign) != (program.policy.span, program.policy.sign):
-        models.forget(connection, program.name)
-
-
 def _fingerprint(table: Table) -> str:
     return hashlib.sha256("\n".join(sorted(table.columns)).encode()).hexdigest()
-
-
-def _revision(connection: Connection, name: str) -> str | None:
-    return connection.scalar(select(programs.programs.c.revision).where(programs.programs.c.name == name))
 
 
 def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
@@ -147,9 +142,7 @@ def _store(connection: Connection, username: str, upload: Upload, prepared: _Pre
     for merged in prepared.merged:
         if merged.changes_anything:
             after = merged.after
-            save_program(
-                connection, after.program, None if merged.before is None else merged.before.program.policy
-            )
+            save_program(connection, merged.before, after)
             students.save(connection, after if merged.touched.all() else after.take(merged.touched))
             imports.keep_trace(connection, import_id, merged)
             audit.log(connection, username, "imported records", after.program.name)
@@ -162,15 +155,11 @@ def _undo_in(connection: Connection, import_id: int, name: str) -> None:
     stored = programs.load(connection, name)
     assert stored is not None, "only an undo removes a program, and it removes the traces too"
     current = students.load(connection, stored.program)
-    mentioned = union(
-        *(select(table.c.student_id).where(table.c.program == name) for table in (notes, plans))
-    )
-    records = revert(
-        current, imports.load_trace(connection, import_id, name), set(connection.scalars(mentioned))
-    )
+    worked_with = imports.worked_with(connection, name)
+    records = revert(current, imports.load_trace(connection, import_id, name), worked_with)
     if records is None:
-        connection.execute(programs.programs.delete().where(programs.programs.c.name == name))
+        imports.remove_program(connection, name)
         return
-    save_program(connection, records.program, stored.program.policy)
+    save_program(connection, current, records)
     students.remove(connection, name, sorted(set(current.students.id) - set(records.students.id)))
     students.save(connection, records)

@@ -1,6 +1,7 @@
 """Telling a duplicate, a correction and a retake apart, within a file and against what is stored."""
 
 from dataclasses import dataclass, fields, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -58,7 +59,7 @@ def without_doubles(
     if len(shared):
         judge = _Judge(program, incoming.take(order[shared]), same_term, wide)
         bounds = [*np.flatnonzero(starts[shared]).tolist(), len(shared)]
-        kept = [i for start, end in zip(bounds, bounds[1:], strict=False) for i in judge.stand(start, end)]
+        kept = [i for start, end in pairwise(bounds) for i in judge.stand(start, end)]
         # Each group's attempts that stand go, in their own order, to the group's first places.
         group = np.cumsum(starts[shared]) - 1
         places = shared[np.array(bounds)[group[kept]] + occurrences(group[kept])[0]]

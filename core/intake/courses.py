@@ -67,12 +67,12 @@ def catalogues_for(table: Table | None, parts: list[Rows]) -> dict[str, Table]:
         return {rows.program: rows.table for rows in listed}
     # One list for many programs describes each program's own courses. It does not give every course to all.
     whole, shares = listed[0].table, {}
+    codes = whole.columns["course"]
+    keys = list(map(_key, codes.values))
     for rows in parts:
         if column := rows.attempts.columns.get("course"):
             own = set(map(_key, column.values))
-            shares[rows.program] = whole.take(
-                whole.columns["course"].where(lambda text, own=own: _key(text) in own)
-            )
+            shares[rows.program] = whole.take(np.array([key in own for key in keys])[codes.codes])
     return shares
 
 

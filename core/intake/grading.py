@@ -105,7 +105,7 @@ def read_marks(grades: Column, policy: Policy, choices: Choices) -> tuple[Column
     if unknown := [mark for mark, words in said.items() if words == "unknown"]:
         raise Question(
             "marks",
-            f"The {policy.name} scale has no mark {some(unknown)}; “{unknown[0][:60]}” is in {grades.place(unknown[0])}. "
+            f"The {policy.name} scale has no mark {some(unknown)}; see {grades.place(unknown[0])}. "
             "Say what each means, or choose another scale.",
             unknown,
         )
@@ -114,7 +114,7 @@ def read_marks(grades: Column, policy: Policy, choices: Choices) -> tuple[Column
     if (
         letters == ["A"]
         and "A" not in chosen
-        and chosen & set(filter(cells.is_number, said))
+        and any(map(cells.is_number, chosen))
         and said["A"] != "ignored"
     ):
         raise Question("marks", "“A” is the only letter among numbers. Is it a grade, or an audit?", letters)

@@ -57,7 +57,9 @@ class Layout:
 def lay_out(table: Table, mapping: Mapping) -> Layout:
     fields, uses = guess_fields(table, mapping), {find(table, n): use for n, use in mapping.uses.items()}
     free = [name for name in table.columns if name not in fields.values()]
-    uses = {name: "score" for name in free if name.lower().startswith(SCORE_PREFIX)} | uses
+    for name in free:
+        if name.lower().startswith(SCORE_PREFIX):
+            uses.setdefault(name, "score")
     scores = tuple(name for name in free if uses.get(name) == "score")
     courses = [name for name in free if uses.get(name) == "course"]
     for name in [*scores, *courses]:
@@ -85,6 +87,20 @@ def lay_out(table: Table, mapping: Mapping) -> Layout:
             raise Question("columns", f"Two columns are headed “{name}”. Choose “{name}” or “{name} (2)”.")
     used = {*fields.values(), *courses, *scores}
     return Layout(kind, fields, tuple(courses), scores, tuple(n for n in table.columns if n not in used))
+
+
+def suggest(table: Table, mapping: Mapping) -> dict[str, str]:
+    """For a mapping screen: each column's field or use, as far as it can be told, even where questions remain."""
+    try:
+        layout = lay_out(table, mapping)
+    except Question:
+        fields = guess_fields(table, mapping)
+        codes = (name for name in table.columns if is_course_code(name) and name not in fields.values())
+        layout = Layout("wide", fields, tuple(codes))
+    roles = dict.fromkeys(table.columns, "ignore") | dict.fromkeys(layout.courses, "course column")
+    return (
+        roles | dict.fromkeys(layout.scores, "score") | {name: field for field, name in layout.fields.items()}
+    )
 
 
 def find(table: Table, header: str) -> str:
@@ -137,16 +153,15 @@ def _reconsider(
     columns, fields = table.columns, guessed | chosen
     if "course" in guessed:
         codes = [name for name in course_like if header_key(name) != "course"]
-        if codes and header_key(guessed["course"]) == "course":
-            if columns[guessed["course"]].share(is_course_code) < 0.5:
-                guessed.setdefault("title", guessed["course"])
-                guessed["course"] = codes[0]
+        plain = header_key(guessed["course"]) == "course"
+        if codes and plain and columns[guessed["course"]].share(is_course_code) < 0.5:
+            guessed.setdefault("title", guessed["course"])
+            guessed["course"] = codes[0]
         subject = [name for name in codes if header_key(name) == "subjectcode" and name != guessed["course"]]
         if subject and "subject" not in fields:
             guessed["subject"] = subject[0]
-    elif "course" not in chosen and "grade" in fields:
-        if stand_in := next((field for field in ("title", "subject") if field in guessed), None):
-            guessed["course"] = guessed.pop(stand_in)
+    elif "course" not in chosen and "grade" in fields and {"title", "subject"} & guessed.keys():
+        guessed["course"] = guessed.pop("title" if "title" in guessed else "subject")
     fields = guessed | chosen
     if "subject" in guessed and "course" in fields:
         # Beside whole codes, or holding words such as Linear Algebra, a subject is no prefix.
@@ -208,7 +223,8 @@ def _check_one_row_per_student(
         missing = ["student_id"] if ids is None and len(courses) > 1 else missing
         raise Question(
             "columns",
-            f"No column was recognised as {' or '.join(missing)}. The file's headers are {some(list(table.columns), 40)}.",
+            f"No column was recognised as {' or '.join(missing)}. "
+            f"The file's headers are {some(list(table.columns), 40)}.",
             missing,
         )
 

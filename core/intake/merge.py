@@ -133,7 +133,7 @@ def _incoming(
     """A flag of NOT_GIVEN says that the file has none, so that a stored one stays."""
     mark_of = {mark: index for index, mark in enumerate(program.marks)}
     mark = grades.per_row((mark_of.get(value, NOT_GIVEN) for value in grades.values), np.int32)
-    flag = np.full(len(table), NOT_GIVEN, dtype=np.int8)
+    flag: Ints = np.full(len(table), NOT_GIVEN, dtype=np.int8)
     if column := table.columns.get("counted"):
         flag = column.per_row(
             (f or 0 for f in meanings(column, "counted", cells.FLAGS, choices.mapping.words)), np.int8

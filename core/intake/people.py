@@ -73,6 +73,7 @@ def with_details(
     scores = dict(students.scores)
     for field, column in table.columns.items():
         values: list[Any] = column.values
+        target: Any
         if field == "status":
             values, target = meanings(column, "status", cells.STATUSES, words), students.status
             values = [NOT_GIVEN if value is None else value for value in values]

@@ -34,7 +34,9 @@ def read_table(data: bytes, sheet: str | None = None) -> Table:
         columns = _encode(sheet_rows(data, sheet))
         return _table(columns, np.arange(1, len(columns[0][1]) + 1, dtype=np.int32))
     text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if text is None or (b"\0\0" in data[:_TOP_BYTES].rstrip(b"\0") and not text.encoding.startswith("utf_16")):
+    if text is None or (
+        b"\0\0" in data[:_TOP_BYTES].rstrip(b"\0") and not text.encoding.startswith("utf_16")
+    ):
         raise GradepathError("The file is neither text nor a workbook. Save it as CSV, XLSX, XLS or ODS.")
     return _table(*_parse(data if text.encoding == "utf_8" else str(text).encode()))
 
@@ -92,8 +94,8 @@ def _parse(data: bytes) -> tuple[list[Raw], Ints]:
             "The file cannot be split into rows: it is empty, a line is far too long, or a quote is never closed."
         ) from None
     # Through DLPack, since to_numpy would spend longer on importing pandas than this does on parsing.
-    even = [
-        (c.dictionary.to_pylist(), np.from_dlpack(c.indices))
+    even: list[Raw] = [
+        (c.dictionary.to_pylist(), np.from_dlpack(c.indices).view(np.int32))
         for c in (c.combine_chunks() for c in parsed.columns)
     ]
     columns = _interleave(even, odd, np.array(list(ragged), dtype=np.int64) - 1) if ragged else even

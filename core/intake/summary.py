@@ -7,8 +7,10 @@ import numpy as np
 from core.intake.layout import Layout
 from core.intake.merge import Merged
 from core.intake.table import Skipped
+from core.records.ledger import Ledger
 from core.records.policy import Meaning
-from core.records.records import Status
+from core.records.recorded import Difference, differences
+from core.records.records import NOT_GIVEN, Status
 from core.words import count, listed
 
 SHOWN_CORRECTIONS = 200
@@ -57,6 +59,7 @@ class ProgramSummary:
     statuses: dict[str, int]  # Of the whole program, afterwards.
     courses_by_year: dict[int, list[str]]
     corrections: list[CorrectedGrade]  # The first few.
+    differences: list[Difference]  # Of the students in the file.
     notes: list[str]
 
 
@@ -99,6 +102,15 @@ def summarise(merged: Merged) -> ProgramSummary:
         for row in range(min(changed, SHOWN_CORRECTIONS))
     ]
     policy, notes = program.policy, merged.notes + _notes(merged, statuses)
+    differing = differences(
+        Ledger(records.take(merged.in_file & (records.students.recorded_gpa != NOT_GIVEN)))
+    )
+    if differing:
+        widest = differing[0]
+        notes.append(
+            f"The recorded GPA differs from the computed one for {count(len(differing), 'student')}, most for "
+            f"{widest.student} ({widest.recorded} and {widest.computed}). Check the credits and the grading policy."
+        )
     return ProgramSummary(
         program.name,
         counts,
@@ -108,6 +120,7 @@ def summarise(merged: Merged) -> ProgramSummary:
         statuses,
         by_year,
         corrections,
+        differing,
         notes,
     )
 

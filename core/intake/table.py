@@ -94,7 +94,7 @@ class Column:
                 raise GradepathError(f"In {self.place(value)}, “{value[:60]}” {problem}.") from None
         return results
 
-    def per_row(self, results: Iterable[object], dtype: Any) -> Any:
+    def per_row(self, results: Iterable[object], dtype: type[np.integer[Any]]) -> Ints:
         return np.array(list(results), dtype=dtype).take(self.codes)
 
 

@@ -84,9 +84,9 @@ def _check_archive(data: bytes) -> None:
 def _rectangle(xml: IO[bytes]) -> int:
     """A large sheet is taken at its word, unless empty, formatted cells have stretched that past the limit."""
     chunk, height, width = xml.read(_CHUNK), 0, 0
-    if len(chunk) == _CHUNK and (stated := _DIMENSION.search(chunk)):
-        if (cells := _column_number(stated[1]) * int(stated[2])) <= limits.MOST_WORKBOOK_CELLS:
-            return cells
+    stated = _DIMENSION.search(chunk) if len(chunk) == _CHUNK else None
+    if stated and (cells := _column_number(stated[1]) * int(stated[2])) <= limits.MOST_WORKBOOK_CELLS:
+        return cells
     while chunk and height * width <= limits.MOST_WORKBOOK_CELLS:
         if found := _FILLED_CELL.findall(chunk):
             letters, numbers = zip(*found, strict=True)

@@ -14,6 +14,12 @@ from core.records.units import to_units
 
 Repeats = Literal["latest", "best", "all", "drop-first"]
 REPEAT_RULES: tuple[Repeats, ...] = get_args(Repeats)
+REPEAT_WORDS: dict[Repeats, str] = {
+    "latest": "The latest attempt counts",
+    "best": "The best attempt counts",
+    "all": "Every attempt counts",
+    "drop-first": "Only the first is dropped",
+}
 MOST_POINTS = 1000
 
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
@@ -71,7 +77,12 @@ class Policy:
     def _problem(self) -> str | None:
         if not self.grades and not (self.numeric and self.numeric.step):
             return "it needs a table of grades, or a numeric range with a step"
-        optional = (self.cap, self.graduation_gpa, self.replacement_cap, self.numeric and self.numeric.step)
+        optional = (
+            self.cap,
+            self.graduation_gpa,
+            self.replacement_cap,
+            self.numeric.step if self.numeric else None,
+        )
         numbers = [*self._all_points(), self.passing, *self.year_weights, *self.classes.values()]
         numbers += [number for number in optional if number is not None]
         if not all(Decimal(number).is_finite() and 0 <= number <= MOST_POINTS for number in numbers):

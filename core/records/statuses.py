@@ -35,9 +35,10 @@ class _Activity:
 def catalogued(ledger: Ledger) -> Bools:
     """Per course: it came from a catalogue, as one with stated credits or with no attempts must have."""
     courses = ledger.records.program.courses
-    untaken = np.bincount(ledger.course, minlength=len(courses)) == 0
-    stated = np.array(["credits" in course.given for course in courses], dtype=bool)
-    return (stated | untaken) & np.array([not course.same_as for course in courses], dtype=bool)
+    untaken: Bools = np.bincount(ledger.course, minlength=len(courses)) == 0
+    stated: Bools = np.array(["credits" in course.given for course in courses], dtype=bool)
+    present: Bools = ledger.records.program.present_course == np.arange(len(courses))
+    return present & (stated | untaken)
 
 
 def statuses(ledger: Ledger, program: Program) -> tuple[Ints, int]:

@@ -1,0 +1,1 @@
+"""The parts of the pages that take and correct records."""

@@ -1,0 +1,82 @@
+"""The table of a program's courses, and the edits made in it."""
+
+from decimal import Decimal
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.errors import GradepathError
+from core.records.curriculum import COURSE_FIELDS
+from core.records.program import MOST_YEARS, Program
+
+_BLANKS: dict[str, object] = {"title": "", "repeatable": False}
+
+
+def course_editor(program: Program, key: str) -> dict[str, dict[str, Any]]:
+    """By code, the cells that were changed. An emptied year or credits is None, and is worked out again."""
+    courses = sorted(program.courses, key=lambda course: (course.year, course.code))
+    frame = pd.DataFrame(
+        [
+            {name: getattr(course, name) for name in ("code", *COURSE_FIELDS)}
+            | {
+                "credits": float(course.credits),
+                "core": bool(course.core),
+                "min_grade": course.min_grade or "",
+                "same_as": course.same_as or "",
+                "worked_out": ", ".join(n for n in ("year", "credits", "required") if n not in course.given),
+            }
+            for course in courses
+        ],
+        columns=["code", *COURSE_FIELDS, "worked_out"],
+    )
+    config = st.column_config
+    st.data_editor(
+        frame,
+        key=key,
+        hide_index=True,
+        num_rows="add",
+        height=min(35 * len(courses) + 73, 563),
+        disabled=["worked_out"],
+        column_config={
+            "code": config.TextColumn("Course", required=True, pinned=True, max_chars=100),
+            "title": config.TextColumn("Title", max_chars=300, width="medium"),
+            "year": config.NumberColumn("Year", min_value=1, max_value=MOST_YEARS, step=1),
+            "credits": config.NumberColumn("Credits", min_value=0, format="%g"),
+            "required": config.CheckboxColumn("Required"),
+            "min_grade": config.SelectboxColumn(
+                "Minimum",
+                options=["", *(g.text for g in program.ladder[::-1])],
+                help="The weakest grade that completes it, if above a pass",
+            ),
+            "core": config.CheckboxColumn("Core"),
+            "repeatable": config.CheckboxColumn("Repeatable", help="Taking it again replaces nothing"),
+            "same_as": config.SelectboxColumn(
+                "Renamed to",
+                options=["", *sorted(program.course_index)],
+                help="Its grades then count as that course's",
+            ),
+            "worked_out": config.TextColumn(
+                "Worked out", help="From the records, since nobody has stated it"
+            ),
+        },
+    )
+    state = st.session_state[key]
+    for row, cells in state["edited_rows"].items():
+        if cells.get("code", courses[int(row)].code) != courses[int(row)].code:
+            raise GradepathError(
+                "A course keeps its code. Add the new code as a row, and choose it under “Renamed to”."
+            )
+    rows = [{"code": courses[int(row)].code} | cells for row, cells in state["edited_rows"].items()]
+    return {row["code"]: _values(row) for row in (*rows, *state["added_rows"]) if row.get("code")}
+
+
+def _values(cells: dict[str, Any]) -> dict[str, Any]:
+    values: dict[str, Any] = {
+        name: _BLANKS.get(name) if v in (None, "") else v
+        for name, v in cells.items()
+        if name in COURSE_FIELDS
+    }
+    if values.get("credits") is not None:
+        values["credits"] = Decimal(str(round(values["credits"], 4)))
+    return values

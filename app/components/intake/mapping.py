@@ -1,0 +1,49 @@
+"""The mapping screen: each column of a file, a few of its cells, and what it is read as."""
+
+import streamlit as st
+
+from core.intake.choices import Mapping, Question, Use
+from core.intake.headers import FIELDS, is_identifying
+from core.intake.table import Column, Table
+
+_USES: dict[str, Use] = {"ignore": "ignore", "course column": "course", "score": "score"}
+_LABELS = {"ignore": "Not stored", "course column": "One course's grades", "score": "A score to keep"} | {
+    field: label for field, (label, _) in FIELDS.items()
+}
+_ROLES = {label: role for role, label in _LABELS.items()}
+
+
+def mapping_editor(table: Table, suggested: dict[str, str], key: str) -> Mapping:
+    """Empty while the admin has changed nothing."""
+    shown = {
+        "Column": list(table.columns),
+        "Examples": list(map(_examples, table.columns.values())),
+        "Read as": [_LABELS[suggested[name]] for name in table.columns],
+    }
+    st.caption("Double-click a cell under “Read as” to change it. Only what is mapped is stored.")
+    edited = st.data_editor(
+        shown,
+        key=key,
+        hide_index=True,
+        disabled=("Column", "Examples"),
+        column_config={"Read as": st.column_config.SelectboxColumn(options=list(_ROLES), required=True)},
+    )
+    roles = {name: _ROLES[label] for name, label in zip(table.columns, edited["Read as"], strict=True)}
+    return Mapping() if roles == suggested else _mapping(roles)
+
+
+def _mapping(roles: dict[str, str]) -> Mapping:
+    fields: dict[str, str] = {}
+    for name, role in roles.items():
+        if role not in _USES and fields.setdefault(role, name) != name:
+            raise Question(
+                "columns", f"Both “{fields[role]}” and “{name}” are read as {_LABELS[role]}. Choose one."
+            )
+    return Mapping(fields, {name: _USES[role] for name, role in roles.items() if role in _USES})
+
+
+def _examples(column: Column) -> str:
+    if is_identifying(column.header):
+        return "Never stored"
+    codes = [code for code in dict.fromkeys(column.codes[:500].tolist()) if code][:3]
+    return " · ".join([column.values[code][:40] for code in codes] or column.values[1:2])

@@ -1,0 +1,67 @@
+"""Controls for the questions that a file has raised. They stay on the page once answered, to be changed."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from app.components.text import literal
+from core.intake.choices import Choices, SameTerm, Topic
+
+MOST_ASKED = 24  # More unknown marks or words than this mean a wrong scale or column, not a few oddities.
+
+_MARKS = {"Ignored": "ignored", "Credit only": "credit", "Transfer credit": "transfer"}
+_WORDS: dict[Topic, tuple[str, list[str]]] = {
+    "status": ("Status", ["enrolled", "graduated", "left", "unknown"]),
+    "counted": ("Repeat flag", ["included", "excluded", "gpa only", "none"]),
+}
+_SAME_TERM: dict[SameTerm, str] = {
+    "correction": "The later row corrects the earlier",
+    "resit": "Both were attempts",
+}
+
+
+def answers(asked: dict[Topic, tuple[str, ...]], choices: Choices, key: str) -> Choices:
+    marks, words = dict[str, str](), dict[str, str]()
+    with st.container(horizontal=True):
+        for mark in asked.get("marks", ())[:MOST_ASKED]:
+            label, hint = f"Mark {literal(mark)}", "Choose, or type points"
+            said = st.selectbox(
+                label,
+                list(_MARKS),
+                None,
+                key=f"{key}-mark-{mark}",
+                placeholder=hint,
+                accept_new_options=True,
+                width=230,
+            )
+            marks |= {mark: _MARKS.get(said, said)} if said else {}
+        for topic, (name, options) in _WORDS.items():
+            for word in asked.get(topic, ())[:MOST_ASKED]:
+                said = st.selectbox(
+                    f"{name} {literal(word)}", options, None, key=f"{key}-{topic}-{word}", width=230
+                )
+                words |= {word: said} if said else {}
+    choices = replace(choices, marks=marks, mapping=replace(choices.mapping, words=words))
+    if "same-term" in asked:
+        label = "Two grades for one course in one term"
+        choices = replace(
+            choices,
+            same_term=st.radio(label, list(_SAME_TERM), None, _SAME_TERM.__getitem__, key=f"{key}-same"),
+        )
+    if terms := asked.get("terms"):
+        st.write("Number the terms from the earliest to the latest.")
+        shown: dict[str, list[Any]] = {
+            "Term": list(terms),
+            "Order": [float(place) for place in range(1, len(terms) + 1)],
+        }
+        order = {"Order": st.column_config.NumberColumn(required=True)}
+        edited = st.data_editor(
+            shown, key=f"{key}-terms", hide_index=True, disabled=["Term"], column_config=order, width=420
+        )
+        if st.checkbox("This order is right", key=f"{key}-ordered"):
+            choices = replace(
+                choices,
+                term_order=tuple(term for _, term in sorted(zip(edited["Order"], terms, strict=True))),
+            )
+    return choices

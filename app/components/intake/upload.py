@@ -1,0 +1,147 @@
+"""From a chosen file to stored records: read it, ask what has to be asked, preview, import."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
+
+import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
+
+from app.components.intake.mapping import mapping_editor
+from app.components.intake.preview import show_details, show_headline
+from app.components.intake.questions import answers
+from app.components.text import literal
+from app.services import imports
+from app.services.access import Caller
+from app.services.programs import program_names
+from core.intake.choices import Choices, Question, Topic
+from core.intake.layout import suggest
+from core.intake.reading import read_table
+from core.intake.summary import Summary
+from core.intake.table import Table
+from core.records.policy import REPEAT_WORDS
+from core.records.presets import PRESETS
+
+DRAFT = "upload-draft"
+_SAMPLED_IDS = 25
+
+
+@dataclass
+class _Draft:
+    """What has been worked out about the chosen file, so that a click does not read it again."""
+
+    file_id: str
+    sheets: tuple[str, ...] = ()
+    sheet: str | None = None
+    table: Table | None = None
+    suggested: dict[str, str] = field(default_factory=dict)
+    program: str = ""
+    asked: dict[Topic, tuple[str, ...]] = field(default_factory=dict)
+    previewed: Choices | None = None
+    outcome: Summary | Question | None = None
+
+    def forget_marks(self) -> None:
+        """Another scale knows other marks."""
+        self.asked.pop("marks", None)
+
+
+def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | None:
+    """Gives the import's number and summary once it is stored."""
+    draft: _Draft = st.session_state.get(DRAFT) or _Draft(file.file_id)
+    draft = st.session_state[DRAFT] = draft if draft.file_id == file.file_id else _Draft(file.file_id)
+    if (table := _read(caller, file, draft)) is None:
+        return None
+    key = f"{file.file_id}-{draft.sheet}"
+    settings, columns, questions = st.container(), st.container(), st.container()
+    with settings:
+        choices = _settings(caller, draft, key)
+    with columns.expander("Columns", expanded="columns" in draft.asked):
+        choices = replace(choices, mapping=mapping_editor(table, draft.suggested, f"{key}-columns"))
+    with questions:
+        notice = st.empty()
+        choices = answers(draft.asked, choices, key)
+    upload = imports.Upload(file.name, table, choices)
+    outcome = _preview(caller, upload, draft)
+    if isinstance(outcome, Question):
+        notice.warning(literal(str(outcome)), icon=":material/help:")
+        return None
+    show_headline(outcome)
+    if not outcome.changes_anything:
+        st.info("All of this is stored already, so there is nothing to import.")
+    elif st.button("Import", type="primary", icon=":material/upload:"):
+        bar = st.progress(0.0, "Checking")
+
+        def progress(done: float, doing: str) -> None:
+            bar.progress(done, literal(doing))
+
+        return imports.import_file(caller, upload, progress)
+    show_details(outcome)
+    return None
+
+
+def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> Table | None:
+    if draft.sheets:
+        sheet = st.selectbox("Which sheet?", draft.sheets, None, key=f"{file.file_id}-sheet", width=360)
+        if sheet is None:
+            return None
+        if sheet != draft.sheet:
+            draft.sheet, draft.table, draft.asked, draft.previewed = sheet, None, {}, None
+    if draft.table is None:
+        try:
+            with st.spinner("Reading the file"):
+                table = read_table(file.getvalue(), draft.sheet)
+        except Question as question:
+            draft.sheets = question.about
+            st.rerun()
+        draft.suggested = suggest(table, imports.remembered_mapping(caller, table))
+        ids = next(
+            (table.columns[n].values[1:] for n, role in draft.suggested.items() if role == "student_id"), []
+        )
+        known = imports.likely_program(caller, ids[:: len(ids) // _SAMPLED_IDS + 1])
+        draft.table, draft.program = table, known or PurePath(file.name).stem
+    return draft.table
+
+
+def _settings(caller: Caller, draft: _Draft, key: str) -> Choices:
+    with st.container(horizontal=True):
+        program = st.selectbox(
+            "Program",
+            list(dict.fromkeys([draft.program, *program_names(caller)])),
+            key=f"{key}-program",
+            accept_new_options=True,
+            help="Choose one, or type a new name. Rows that name a program go to that one.",
+            width=360,
+        )
+        repeats = st.selectbox(
+            "Repeated courses",
+            list(REPEAT_WORDS),
+            None,
+            REPEAT_WORDS.__getitem__,
+            f"{key}-repeats",
+            placeholder="As the policy says",
+            width=300,
+        )
+    scale = st.pills(
+        "Grading scale",
+        list(PRESETS),
+        key=f"{key}-scale",
+        on_change=draft.forget_marks,
+        help="With none chosen, a program keeps its own. You can adjust it later on the Grading policy page.",
+    )
+    return Choices(program or "", policy=PRESETS[scale] if scale else None, repeats=repeats)
+
+
+def _preview(caller: Caller, upload: imports.Upload, draft: _Draft) -> Summary | Question:
+    if draft.outcome is None or draft.previewed != upload.choices:
+        try:
+            with st.spinner("Checking every row"):
+                draft.outcome = imports.preview(caller, upload)
+        except Question as question:
+            draft.outcome = question.with_traceback(None)
+        draft.previewed = upload.choices
+    if isinstance(draft.outcome, Question):
+        topic = draft.outcome.topic
+        about = tuple(dict.fromkeys((*draft.asked.get(topic, ()), *draft.outcome.about)))
+        if draft.asked.get(topic) != about:
+            draft.asked[topic] = about
+            st.rerun()
+    return draft.outcome

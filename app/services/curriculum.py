@@ -1,0 +1,50 @@
+"""What an admin says about a program: its courses, what graduating takes, and its grading policy."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from app.services.access import ADMIN, Caller, service
+from app.services.changes import change_records
+from core.errors import GradepathError
+from core.intake.cells import course_key
+from core.intake.grading import check_marks
+from core.records.curriculum import check_curriculum, with_course_edits, with_settings
+from core.records.ledger import Ledger
+from core.records.policy import Policy
+from core.records.records import Records
+
+
+@service(ADMIN)
+def edit_curriculum(
+    caller: Caller, program: str, courses: dict[str, dict[str, Any]], settings: dict[str, Any]
+) -> None:
+    """Only what is named changes, so two admins' edits both survive. None has a value worked out again."""
+
+    def change(records: Records) -> Records:
+        spelling = {course_key(course.code): course.code for course in records.program.courses}
+        if not all(map(course_key, courses)):
+            raise GradepathError("A course needs a code.")
+        edits = {spelling.get(course_key(code), code.strip()): values for code, values in courses.items()}
+        return replace(
+            records,
+            program=check_curriculum(with_settings(with_course_edits(records.program, edits), settings)),
+        )
+
+    change_records(caller, program, "edited the curriculum", change)
+
+
+@service(ADMIN)
+def set_policy(caller: Caller, program: str, policy: Policy) -> int:
+    """Gives the number of students whose GPA changes."""
+
+    def change(records: Records) -> Records:
+        changed = replace(records.program, policy=policy)
+        check_marks(changed)
+        return replace(records, program=check_curriculum(changed))
+
+    before, after = (
+        Ledger(r).gpas for r in change_records(caller, program, "changed the grading policy", change)
+    )
+    return int(np.count_nonzero((before != after) & ~(np.isnan(before) & np.isnan(after))))

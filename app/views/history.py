@@ -1,0 +1,74 @@
+"""Every import, undoing the latest, and taking a program's records out again."""
+
+import streamlit as st
+
+from app.components.pickers import show_empty
+from app.components.session import current_caller
+from app.components.text import literal
+from app.services import exports, imports
+from app.services.downloads import download_url
+from app.services.programs import program_names
+from core.words import count, listed
+
+IN_FULL = 10
+
+caller = current_caller()
+st.title("Import history")
+entries, names = imports.history(caller), program_names(caller)
+if st.session_state.pop("undone", False):
+    st.success("The import is undone.", icon=":material/undo:")
+if not names:
+    show_empty(caller)
+elif not entries:
+    st.write("No file has been imported here yet.")
+
+lines = {
+    entry.id: listed([f"{name}: {counts.sentence}" for name, counts in entry.counts.items()])
+    if len(entry.counts) <= 3
+    else f"{len(entry.counts)} programs and {count(sum(c.grades for c in entry.counts.values()), 'grade')}"
+    for entry in entries
+}
+for entry in entries[:IN_FULL]:
+    state = "Undone. " if entry.undone_at else "" if entry.changed else "Changed nothing. "
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container(gap=None):
+            st.markdown(f"{state}**{literal(lines[entry.id])}**")
+            st.caption(literal(f"{entry.filename} · {entry.at:%d %b %Y, %H:%M} UTC · {entry.username}"))
+        if entry.skipped_rows:
+            url = download_url(exports.skipped_rows, import_id=entry.id)
+            st.link_button(f"{count(entry.skipped_rows, 'row')} skipped", url, icon=":material/download:")
+        if entry.can_undo:
+            with st.popover("Undo", icon=":material/undo:"):
+                st.write(
+                    "Its grades go, and those it changed come back. Edits, notes and plans made since are kept."
+                )
+                if st.button("Undo this import", key=f"undo-{entry.id}", type="primary"):
+                    with st.spinner("Undoing"):
+                        imports.undo(caller, entry.id)
+                    st.session_state["undone"] = True
+                    st.session_state.pop("imported", None)
+                    st.rerun()
+if older := entries[IN_FULL:]:
+    rows = [
+        {
+            "When (UTC)": e.at,
+            "By": e.username,
+            "File": e.filename,
+            "Held": lines[e.id],
+            "Undone": bool(e.undone_at),
+        }
+        for e in older
+    ]
+    st.dataframe(rows, hide_index=True)
+
+if names:
+    st.header("Export")
+    st.write("A program's records in the plain format. Importing them with its policy gives the same state.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        program = st.selectbox("Program", names, width=360) if len(names) > 1 else names[0]
+        st.link_button(
+            "Records (CSV)", download_url(exports.records, program=program), icon=":material/download:"
+        )
+        st.link_button(
+            "Policy (TOML)", download_url(exports.policy, program=program), icon=":material/download:"
+        )

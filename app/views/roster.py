@@ -1,0 +1,96 @@
+"""Everyone's status, to see and correct; whom the models leave out; and recorded GPAs that differ from ours."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import streamlit as st
+
+from app.components.jobs import training_progress
+from app.components.pickers import pick_program
+from app.components.session import current_caller
+from app.services import roster as service
+from app.services.downloads import download_url
+from app.services.programs import get_program
+from core.records.records import Status
+from core.records.units import UNIT
+from core.words import count, listed, searchable
+
+SHOWN = 1000
+LEARNED = "Learned from"
+
+caller = current_caller()
+st.title("Roster")
+stored = get_program(caller, pick_program(caller))
+program = stored.program.name
+if st.session_state.get("roster", ("",))[0] != stored.revision:
+    with st.spinner("Reading the records"):
+        st.session_state["roster"] = stored.revision, service.roster(caller, program)
+roster: service.Roster = st.session_state["roster"][1]
+people = roster.students
+
+reasons = Counter(reason or LEARNED for reason in roster.left_out)
+totals = [f"{(people.status == status).sum():,} {status.word}" for status in Status]
+st.subheader(f"{count(len(people), 'student')}: {listed(totals)}", anchor=False)
+st.write(
+    f"Roadmaps and forecasts learn from {count(reasons[LEARNED], 'graduate')}. The table says why others are left out."
+)
+training_progress(caller, program)
+
+with st.container(horizontal=True, vertical_alignment="bottom"):
+    wanted = searchable(st.text_input("Find", placeholder="ID or name", width=260).strip())
+    reason = st.pills("Show only", sorted(reasons), format_func=lambda text: f"{text} ({reasons[text]:,})")
+rows = (
+    np.flatnonzero(roster.left_out == ("" if reason == LEARNED else reason))
+    if reason
+    else np.arange(len(people))
+)
+if wanted:
+    rows = rows[[wanted in searchable(f"{people.id[row]} {people.name[row]}") for row in rows]]
+shown = rows[:SHOWN]
+table: dict[str, Any] = {
+    "Student": people.id[shown],
+    "Name": people.name[shown],
+    "Cohort": people.cohort[shown],
+    "Status": [Status(status).word for status in people.status[shown]],
+    "Status is": np.where(people.status_given[shown], "stated", "worked out"),
+    "Credits earned": roster.earned_credits[shown] / UNIT,
+    "Left out because": roster.left_out[shown],
+}
+picked = st.dataframe(
+    {name: cells for name, cells in table.items() if name not in ("Name", "Cohort") or any(cells)},
+    key=f"roster-{stored.revision}-{reason}-{wanted}",
+    hide_index=True,
+    on_select="rerun",
+    selection_mode="multi-row",
+).selection.rows
+if len(rows) > SHOWN:
+    st.caption(
+        f"The first {SHOWN:,} of {len(rows):,}. To correct many at once, upload a roster with a status column."
+    )
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.write(
+        f"Mark {count(len(picked), 'student')} as" if picked else "Tick students to correct their status."
+    )
+    for status in (*Status, None) if picked else ():
+        if st.button("Work it out" if status is None else status.word.capitalize()):
+            with st.spinner("Saving"):
+                service.set_status(caller, program, people.id[shown[picked]].tolist(), status)
+            st.rerun()
+
+if roster.differences:
+    st.header(f"{count(len(roster.differences), 'recorded GPA')} not matched", anchor=False)
+    st.write(
+        "The GPA computed from these students' grades differs from the one in your file. The usual causes are "
+        "missing credits or grades, or another repeat rule. For a graduate, the models use the recorded GPA."
+    )
+    st.dataframe(
+        [{k.capitalize(): v for k, v in vars(row).items()} for row in roster.differences[:SHOWN]],
+        hide_index=True,
+        width=520,
+    )
+    st.link_button(
+        "Download the list",
+        download_url(service.gpa_differences, program=program),
+        icon=":material/download:",
+    )
