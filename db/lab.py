@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+import msgspec
 from sqlalchemy import (
     Column,
     Connection,
@@ -22,6 +23,7 @@ from core.plain import to_json
 from db.documents import decoded, new_stamp
 from db.programs import now, programs
 from db.schema import metadata
+from db.students import students
 
 lab_runs = Table(
     "lab_runs",
@@ -70,3 +72,13 @@ def load(connection: Connection, run_id: int) -> Run:
 
 def remove(connection: Connection, run_id: int) -> None:
     connection.execute(delete(lab_runs).where(lab_runs.c.id == run_id))
+
+
+def score_names(connection: Connection, program: str, revision: str) -> list[str]:
+    """Each student carries their own scores, so the names are gathered once for each revision."""
+
+    def gather() -> bytes:
+        scores = connection.scalars(select(students.c.scores).where(students.c.program == program))
+        return to_json(sorted(set[str]().union(*map(msgspec.json.decode, scores))))
+
+    return decoded(f"{revision} score names", list[str], gather)

@@ -1,12 +1,11 @@
 """Running the lab, reading its saved runs, and turning a result into policy."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
-import msgspec
 from sqlalchemy import Connection
 
 from app.services.access import ADMIN, STAFF, Caller, log_access, open_program, service
+from app.services.demo import is_simulated
 from app.services.downloads import Download, csv_download, download
 from core.errors import GradepathError
 from core.lab.predictors import scale_of
@@ -31,21 +30,24 @@ class Adopted:
 
 
 @service(ADMIN)
-def compare(
-    caller: Caller, program: str, setup: Setup | dict[str, Any], progress: Progress = unreported
-) -> SavedRun:
-    """A background job passes the set-up as JSON."""
+def compare(caller: Caller, program: str, setup: Setup, progress: Progress = unreported) -> SavedRun:
     from core.lab.study import run_study  # Only a run waits for scikit-learn.
 
     with caller.db.read() as connection:
         stored = open_program(connection, caller.user, program)
         ledger = Ledger(students.load(connection, stored.program))
-    run = run_study(ledger, msgspec.convert(setup, Setup), progress)
+    run = run_study(ledger, setup, progress)
     progress(1, "Saving the run")
     with caller.db.write() as connection:
         open_program(connection, caller.user, program)
         audit.log(connection, caller.user.username, "ran the lab", program)
         return lab.save(connection, program, stored.revision, caller.user.username, run)
+
+
+@service(ADMIN)
+def score_names(caller: Caller, program: str) -> list[str]:
+    with caller.db.read() as connection:
+        return lab.score_names(connection, program, open_program(connection, caller.user, program).revision)
 
 
 @service(ADMIN)
@@ -142,6 +144,8 @@ def publish_tree(caller: Caller, program: str, run_id: int, model: str) -> None:
         if model not in run.trees:
             raise GradepathError(f"Run {run_id} has no tree named “{model}”.")
         tree = run.trees[model]
+        if len(tree.nodes) == 1:
+            raise GradepathError("This tree has no fork, so it would say the same of every student.")
         if min(node.students for node in tree.nodes) < SMALLEST_GROUP:
             raise GradepathError(
                 f"A leaf of this tree has under {SMALLEST_GROUP} students, who could be recognised. "
@@ -177,6 +181,8 @@ def _exported(caller: Caller, program: str, run_id: str) -> tuple[SavedRun, Run]
     with caller.db.read() as connection:
         saved = _find(connection, caller, program, run_id)
         run = lab.load(connection, saved.id)
+        if is_simulated(connection):
+            run = replace(run, notes=("These records are simulated.", *run.notes))
     log_access(caller, "exported a lab run", program)
     return saved, run
 

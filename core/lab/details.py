@@ -33,7 +33,7 @@ def confusion_table(name: str, test: Confusion, classes: tuple[str, ...]) -> Tab
     return Table(
         SECTION,
         "Confusion matrix",
-        f"On unseen students. Recall is also called sensitivity. A share of under {SMALLEST_GROUP} students is not shown.",
+        f"On unseen students. Recall is sensitivity. A share of under {SMALLEST_GROUP} students is not shown.",
         {"Actual": "text"}
         | {f"Predicted {label}": "count" for label in classes}
         | dict.fromkeys(("Precision", "Recall", "Specificity"), "share"),

@@ -49,9 +49,9 @@ def _extremes(train: Sample, outcome: str) -> dict[Kind, list[int]]:
 
 
 def _best_conditions(train: Sample, wanted: Bools, kind: Kind) -> list[Condition]:
-    """A few for each year, since a mark of year 2 cannot warn anyone in year 1."""
-    found = []
-    for column, predictor in enumerate(train.predictors.columns):
+    """A few for each year, as a mark of year 2 warns nobody in year 1. Scores, where there are no courses."""
+    found, columns = [], list(enumerate(train.predictors.columns))
+    for column, predictor in [pair for pair in columns if pair[1].year] or columns:
         # A grade may only warn by being low. Nothing says which end of a score is the good one.
         for meets in (False, True) if predictor.year is None else (kind == "honours",):
             found += [

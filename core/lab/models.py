@@ -16,16 +16,19 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from core.arrays import Ints
+from core.arrays import Floats, Ints
 from core.errors import NotEnoughHistory
+from core.forecast.completion import FEWEST, fit_completion
+from core.forecast.norms import fit_norms
 from core.forecast.training import fit_forecaster
 from core.lab import rules
 from core.lab.forest import FORESTS, grow_forest, vote
 from core.lab.sample import Sample
 from core.lab.setup import BASELINE, LIMITS, Setup
 from core.lab.trees import TREES
-from core.records.graduates import SMALLEST_GROUP, Graduates
+from core.records.graduates import SMALLEST_GROUP, Graduates, final_gpas
 from core.records.ledger import Ledger
+from core.records.records import Status
 
 Classifier: TypeAlias = Callable[[Sample], Ints]
 Learner: TypeAlias = Callable[[Sample, Setup], Classifier]
@@ -46,16 +49,25 @@ def _baseline(train: Sample, _setup: Setup) -> Classifier:
 
 def _forecast(train: Sample, setup: Setup) -> Classifier:
     """It reads the transcripts themselves, gaps and all, as it does on the advising pages."""
-    past, sign = Ledger(train.whole.records.take(train.rows)), train.predictors.sign
-    if setup.outcome == "completion":
-        raise NotEnoughHistory("No completion yet.")
-    forecaster = fit_forecaster(Graduates(past, sign * train.value))
+    estimate = (_chance_of_completing if setup.outcome == "completion" else _final_gpa)(train)
+    return lambda test: test.classify(estimate(Ledger(test.so_far.records.take(test.rows))))
 
-    def classify(test: Sample) -> Ints:
-        forecasts = forecaster.predict(Ledger(test.so_far.records.take(test.rows)))
-        return test.classify(sign * forecasts.for_everyone().gpa)
 
-    return classify
+def _final_gpa(train: Sample) -> Callable[[Ledger], Floats]:
+    sign = train.predictors.sign
+    forecaster = fit_forecaster(Graduates(Ledger(train.whole.records.take(train.rows)), sign * train.value))
+    return lambda ledger: sign * forecaster.predict(ledger).for_everyone().gpa
+
+
+def _chance_of_completing(train: Sample) -> Callable[[Ledger], Floats]:
+    records = train.whole.records.take(train.rows)
+    # The sample's outcomes count, not the records': they may have been shuffled.
+    people = replace(records.students, status=np.where(train.value, Status.GRADUATED, Status.LEFT))
+    past = Ledger(replace(records, students=people))
+    norms = fit_norms(Graduates(past, final_gpas(past)))
+    if (completion := fit_completion(norms, past)) is None:
+        raise NotEnoughHistory(f"It needs {FEWEST} graduates and {FEWEST} leavers.")
+    return lambda ledger: completion.chance(norms.read(ledger))
 
 
 def _tree(name: str, train: Sample, setup: Setup) -> Classifier:
@@ -112,7 +124,7 @@ LEARNERS: dict[str, Learner] = {
 
 
 def learnable(train: Sample) -> bool:
-    return np.count_nonzero(train.counts) > 1 and bool(np.ptp(train.x, axis=0).any())
+    return bool(np.ptp(train.y) and np.ptp(train.x, axis=0).any())
 
 
 def learn(name: str, train: Sample, setup: Setup) -> Classifier:

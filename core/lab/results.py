@@ -14,7 +14,7 @@ from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger
 
 Cell: TypeAlias = str | int | float | None
-Format: TypeAlias = Literal["text", "count", "share", "change", "number", "p"]
+Format: TypeAlias = str  # How a column is printed: one of _PATTERNS, or "p" for a p-value.
 Chart: TypeAlias = Literal["ranges", "lines", "bars", "grid"]
 
 SECTIONS = ("Models", "Each model", "Differences", "Selection", "Indicators", "Statistics")
@@ -114,7 +114,11 @@ class ClassTree:
 
     def sentence(self, node: int) -> str:
         predicted = self.classes[self.nodes[node].predicted]
-        return if_then(self.predictors, list(self.conditions(node)), predicted)
+        return (
+            if_then(self.predictors, list(self.conditions(node)), predicted)
+            if node
+            else f"ALWAYS {predicted}"
+        )
 
 
 def if_then(predictors: Predictors, conditions: Sequence[Condition], predicted: str) -> str:
@@ -149,9 +153,10 @@ class IndicatorRule:
     def evidence(self) -> str:
         if self.caught < SMALLEST_GROUP:
             return f"It caught fewer than {SMALLEST_GROUP} of {self.unseen:,} unseen students: too few to judge it."
+        share, usual = self.right / self.caught, self.with_outcome / self.unseen
         return (
-            f"It caught {self.caught:,} of {self.unseen:,} unseen students, and {self.right:,} of them "
-            f"({self.right / self.caught:.0%}) {self.signals}, against {self.with_outcome / self.unseen:.0%} of all."
+            f"It caught {self.caught:,} of {self.unseen:,} unseen students, and {self.right:,} of them ({share:.0%}) "
+            f"{self.signals}, against {usual:.0%} of all{'' if share > usual else ': it did not hold up'}."
         )
 
     def catches(self, ledger: Ledger) -> Bools:
@@ -197,3 +202,10 @@ class PublishedTree:
     year: int
     score: Score
     baseline: float
+
+    @property
+    def evidence(self) -> str:
+        return (
+            f"Trees grown this way were right for {self.score.accuracy:.0%} of unseen students, "
+            f"against {self.baseline:.0%} for always guessing the commonest outcome."
+        )

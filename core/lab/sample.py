@@ -9,6 +9,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints, Texts
 from core.errors import GradepathError, NotEnoughHistory
+from core.forecast.completion import with_known_outcome
 from core.lab.predictors import Predictor, Predictors
 from core.lab.setup import Setup
 from core.records.graduates import SMALLEST_GROUP, graduates
@@ -36,6 +37,7 @@ class Sample:
     rows: Ints  # Positions in the two ledgers.
     whole: Ledger
     so_far: Ledger  # As it stood at the end of the chosen year.
+    hide_gaps: bool  # Leavers have more gaps, and a tree would know them by a row of exact medians.
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -63,10 +65,13 @@ class Sample:
         return replace(self, x=self.x[:, columns], predictors=self.predictors.take(columns))
 
     def filled_from(self, training: "Sample") -> Self:
-        """Each gap takes the training part's median: the lower one, so that it is a real mark."""
-        seen = np.where(np.isnan(training.x).all(axis=0), 0, training.x)
-        medians = np.nanquantile(seen, 0.5, axis=0, method="lower")
-        return replace(self, x=np.where(np.isnan(self.x), medians, self.x))
+        """Each gap takes a real value from the training part: its median, or else one at random."""
+        x, random = self.x.copy(), np.random.default_rng(len(self))
+        for values, seen in zip(x.T, training.x.T, strict=True):
+            gaps, seen = np.isnan(values), np.sort(seen[~np.isnan(seen)])
+            picks = random.integers(max(len(seen), 1), size=gaps.sum()) if self.hide_gaps else len(seen) // 2
+            values[gaps] = seen[picks] if len(seen) else 0
+        return replace(self, x=x)
 
 
 def draw_sample(ledger: Ledger, setup: Setup) -> tuple[Sample, list[str]]:
@@ -89,6 +94,10 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[Sample, list[str]]:
         notes.append("The outcomes were shuffled among the students, so no model should beat the baseline.")
         value = random.permutation(value)
 
+    if setup.predictors:  # The forecast reads the ledger, and must not see a score that was left out.
+        people = whole.records.students
+        scores = {name: values for name, values in people.scores.items() if name in setup.predictors}
+        whole = Ledger(replace(whole.records, students=replace(people, scores=scores)))
     so_far = _known_at(whole, setup.year) if completion else as_of(whole, setup.year)
     predictors = _predictors(so_far, setup, notes)
     classes: tuple[str, ...]
@@ -97,12 +106,15 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[Sample, list[str]]:
     else:
         classes, bounds = _classes(program.policy, setup, value, notes)
     rows = np.arange(len(value))
-    sample = Sample(predictors, classes, bounds, predictors.table(so_far), value, rows, whole, so_far)
+    sample = Sample(
+        predictors, classes, bounds, predictors.table(so_far), value, rows, whole, so_far, completion
+    )
     if np.sort(sample.counts)[-2] < SMALLEST_GROUP:
         sizes = ", ".join(f"{name} has {size:,}" for name, size in zip(classes, sample.counts, strict=True))
         raise NotEnoughHistory(f"Two outcomes need at least {SMALLEST_GROUP} students each, but {sizes}.")
     if gaps := np.isnan(sample.x).mean():
-        notes.append(f"{gaps:.1%} of the values are gaps, each filled with its training part's median.")
+        filling = "a random value from its training part" if completion else "its training part's median"
+        notes.append(f"{gaps:.1%} of the values are gaps, each filled with {filling}.")
     return sample, notes
 
 
@@ -114,20 +126,21 @@ def _graduated(ledger: Ledger) -> tuple[Ledger, Floats, list[str]]:
 def _finished(ledger: Ledger, year: int) -> tuple[Ledger, Floats, list[str]]:
     """Graduates and leavers whose end was still open in the chosen year, in order of ID."""
     records, students, notes = ledger.records, ledger.records.students, []
-    chosen = students.status != Status.ENROLLED
-    # A cohort's leavers are known years before its graduates, so an unfinished one would seem all leavers.
+    chosen = np.isin(np.arange(len(records)), with_known_outcome(records))
+    # That goes by terms. Without them, a cohort still shows that it is unfinished by who is enrolled.
     _, cohort = np.unique(students.cohort.astype(str), return_inverse=True)
     enrolled, graduated = (
         np.bincount(cohort, students.status == s) for s in (Status.ENROLLED, Status.GRADUATED)
     )
-    if len(enrolled) > 1 and (early := chosen & (enrolled > graduated)[cohort]).any():
-        notes.append(f"Left out: {count(early.sum(), 'student')} of cohorts that are still studying.")
-        chosen &= ~early
+    if len(enrolled) > 1:
+        chosen &= (enrolled <= graduated)[cohort]
+    if early := (students.status != Status.ENROLLED).sum() - chosen.sum():
+        notes.append(f"Left out: {count(early, 'student')} of cohorts that have not had time to graduate.")
     if year and len(records.attempts):
         # That someone had already gone is no prediction. Their empty transcript would give the answer away.
-        gone = chosen & (records.per_student(_known_years(ledger) >= year) == 0)
+        gone = chosen & (records.per_student(_known_years(ledger) == year) == 0)
         if gone.any():
-            notes.append(f"Left out: {count(gone.sum(), 'student')} who had gone before year {year}.")
+            notes.append(f"Left out: {count(gone.sum(), 'student')} who took no course in year {year}.")
         chosen &= ~gone
     rows = np.flatnonzero(chosen)
     rows = rows[np.argsort(students.id[rows], kind="stable")]

@@ -1,6 +1,7 @@
 """The high group against the low one, predictor by predictor, and how all the columns go together."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,9 +22,8 @@ def two_groups(high: Floats, low: Floats) -> tuple[float, str, float, float]:
     normal = min(
         stats.shapiro(group[:SHAPIRO_LIMIT]).pvalue if np.ptp(group) else 0.0 for group in (high, low)
     )
-    if normal >= ALPHA:
-        return normal, "t", *stats.ttest_ind(high, low, equal_var=False)
-    return normal, "Wilcoxon", *stats.mannwhitneyu(high, low)
+    result = stats.ttest_ind(high, low, equal_var=False) if normal >= ALPHA else stats.mannwhitneyu(high, low)
+    return normal, "t" if normal >= ALPHA else "Wilcoxon", result.statistic, result.pvalue
 
 
 def _high_group(sample: Sample) -> tuple[Bools, str]:
@@ -49,7 +49,7 @@ def group_table(sample: Sample) -> Iterator[Table]:
             effects.append(effect_size(high, low))
     if not described:
         return
-    rows = [
+    rows: list[tuple[Any, ...]] = [
         (label, *effect, common_language(effect[0]), p, *rest)
         for (label, *rest), p, effect in zip(described, holm(p_values), effects, strict=True)
     ]
