@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 from sqlalchemy import Connection
 
-from app.services.access import ANYONE, Caller, log_access, open_student, service
+from app.services.access import ANYONE, Caller, Forbidden, log_access, open_student, service
 from core.records.ledger import Ledger
 from core.records.records import NOT_GIVEN, Status
 from core.records.timeline import as_of
@@ -37,9 +37,11 @@ class StudentRecord:
 
 @service(ANYONE)
 def student_programs(caller: Caller, student_id: str) -> list[str]:
-    """Those in which they are enrolled come first."""
+    """Those in which they are enrolled come first. A student whose grades have not arrived has none."""
     with caller.db.read() as connection:
         found = students.programs_of(connection, caller.user, student_id)
+    if not found and student_id != caller.user.student_id:
+        raise Forbidden(f"There is no student with the ID “{student_id}” that you may see.")
     return [name for name, _ in sorted(found, key=lambda row: row[1] != Status.ENROLLED)]
 
 

@@ -15,12 +15,12 @@ student_id = caller.user.student_id if own else st.query_params.get("id")
 if student_id is None:
     st.title("Find a student")
     student_search(caller)
-elif not (programs := student_programs(caller, student_id)) and own:
+elif not (programs := student_programs(caller, student_id)):
     st.title("My plan")
     st.info("Your grades are not here yet. They will appear once your university has uploaded them.")
 else:
     asked = st.query_params.get("in")
-    program = asked if asked in programs else next(iter(programs), None)
+    program = asked if asked in programs else programs[0]
     if len(programs) > 1:
         program = st.selectbox(
             "Program",

@@ -58,7 +58,7 @@ def _agreed(choices: Choices, following: Following) -> None:
     if following.comparisons:
         corrected = plan_student(
             choices.caller, record.student_id, latest.plan.target, record.program
-        ).planned
+        )
         met = sum(bool(result.met) for result in following.comparisons)
         tally = f"{met} of {len(following.comparisons)} new grades met the plan."
         st.write(
