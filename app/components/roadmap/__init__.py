@@ -1,0 +1,1 @@
+"""The clickable tree, and the panels around a roadmap."""

@@ -1,0 +1,188 @@
+"""A published roadmap: plain data that answers pages and commands without scikit-learn."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import Literal, get_args
+
+import numpy as np
+
+from core.arrays import Floats, Ints
+from core.records.program import Grade, Program
+
+Kind = Literal["courses", "prior-gpa", "personal"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+PRIOR_GPA = "prior_gpa"  # In place of a course code.
+MOST_LEAVES = 16
+ENOUGH_PEERS = 20  # A band of similar prior GPAs widens until it holds this many past students.
+
+
+def roadmap_years(program: Program) -> range:
+    """Every year but the last, after which there is nothing left to advise."""
+    return range(1, program.years)
+
+
+def kinds_of(year: int) -> tuple[Kind, ...]:
+    """The default first."""
+    return ("courses",) if year == 1 else ("personal", "prior-gpa", "courses")
+
+
+def roadmap_name(year: int, kind: Kind) -> str:
+    return f"roadmap/{year}/{kind}"
+
+
+def study_name(year: int, kind: Kind) -> str:
+    return f"study/{year}/{kind}"
+
+
+@dataclass(frozen=True)
+class Split:
+    on: str  # A course code, or PRIOR_GPA.
+    at_least: Grade  # The weakest real grade that passes.
+    below: int
+    meets: int
+
+
+@dataclass(frozen=True)
+class Node:
+    id: int
+    students: int
+    level: float  # Their mean final GPA, less the roadmap's slope times their prior GPA.
+    split: Split | None
+
+
+@dataclass(frozen=True)
+class Stability:
+    """Of so many trees grown on resampled graduates: how many fork on a course, and how many start there."""
+
+    resamples: int
+    anywhere: int
+    first: int
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What became of the past students who met a leaf's minimums."""
+
+    met: int
+    reached: int
+    landed: int  # Those of them who ended in this very leaf, not in a better one.
+    landed_reached: int
+    prior_band: tuple[float, float] | None  # Where given, only students with such a prior GPA are counted.
+
+
+@dataclass(frozen=True)
+class Past:
+    """One position per graduate, in order of prior GPA. It stays on the server: only counts are shown."""
+
+    prior_gpa: Floats
+    final_gpa: Floats
+    leaf: Ints
+    met: Ints  # Bit i is set where they met every minimum on the way to node i.
+
+
+@dataclass(frozen=True)
+class Roadmap:
+    year: int
+    kind: Kind
+    sign: int  # As Policy.sign.
+    span: tuple[float, float]
+    nodes: tuple[Node, ...]  # In preorder, the `below` side first. A node's id is its position.
+    slope: float  # Zero unless personal.
+    typical_prior: float
+    splitting: int
+    stability: dict[str, Stability]
+    past: Past
+
+    def passes(self, split: Split, points: float) -> bool:
+        """Both sides are the floats nearest to exact values, so a grade on the threshold passes."""
+        return self.sign * points >= self.sign * split.at_least.points
+
+    def gpas(self, prior_gpa: float | None = None) -> tuple[float, ...]:
+        """Each node's final GPA, rounded once, so that what is shown is what is compared with a target."""
+        base = self.slope * (self.typical_prior if prior_gpa is None else prior_gpa)
+        lowest, highest = self.span
+        return tuple((self._levels + base).clip(lowest, highest).round(2).tolist())
+
+    @cached_property
+    def _levels(self) -> Floats:
+        return np.array([node.level for node in self.nodes])
+
+    @cached_property
+    def leaves(self) -> tuple[int, ...]:
+        return tuple(node.id for node in self.nodes if node.split is None)
+
+    @cached_property
+    def courses(self) -> tuple[str, ...]:
+        """The key courses."""
+        return tuple(dict.fromkeys(n.split.on for n in self.nodes if n.split and n.split.on != PRIOR_GPA))
+
+    @cached_property
+    def paths(self) -> dict[int, tuple[int, ...]]:
+        """From the root to each node, both included."""
+        paths: dict[int, tuple[int, ...]] = {0: (0,)}
+        for node in self.nodes:
+            if split := node.split:
+                paths |= {child: (*paths[node.id], child) for child in (split.below, split.meets)}
+        return paths
+
+    @cached_property
+    def minimums(self) -> dict[int, dict[str, Grade]]:
+        """For each node, one grade per course. A deeper fork on the same course always asks for more."""
+        minimums: dict[int, dict[str, Grade]] = {0: {}}
+        for node in self.nodes:
+            if split := node.split:
+                minimums[split.below] = minimums[node.id]
+                minimums[split.meets] = minimums[node.id] | {split.on: split.at_least}
+        return minimums
+
+    def tally(self, leaf: int, target: Decimal, prior_gpa: float | None = None) -> Tally:
+        """A personal roadmap counts only those who began the year about where this student does."""
+        if self.kind != "personal" or prior_gpa is None:
+            return self._tallies(leaf, target, None)
+        return self._tallies(leaf, target, round(prior_gpa / self._band_step))
+
+    @cached_property
+    def _band_step(self) -> float:
+        """A round number: 0.1 on a four-point scale and 1 on a percentage."""
+        return 10.0 ** math.floor(math.log10((self.span[1] - self.span[0]) / 30))
+
+    @cached_property
+    def _tallies(self) -> Callable[[int, Decimal, int | None], Tally]:
+        return lru_cache(4096)(self._count)
+
+    def _count(self, leaf: int, target: Decimal, centre: int | None) -> Tally:
+        past, band = self.past, None
+        rows = np.flatnonzero(past.met >> leaf & 1)
+        if centre is not None:
+            lowest, highest = self.span
+            step, priors = self._band_step, past.prior_gpa[rows]
+            narrowest, widest = (round(share * (highest - lowest) / step) for share in (0.05, 1))
+            for steps in range(narrowest, widest, max(1, narrowest // 2)):
+                low, high = round((centre - steps) * step, 6), round((centre + steps) * step, 6)
+                near = rows[priors.searchsorted(low) : priors.searchsorted(high, "right")]
+                if len(near) >= ENOUGH_PEERS:
+                    rows, band = near, (max(low, lowest), min(high, highest))
+                    break
+        reached = self.sign * past.final_gpa[rows] >= self.sign * float(target)
+        landed = past.leaf[rows] == leaf
+        return Tally(len(rows), int(reached.sum()), int(landed.sum()), int((landed & reached).sum()), band)
+
+    def histogram(self, fork: int) -> tuple[Floats, Ints, Ints]:
+        """The edges of bands of final GPA, and the past students in each: below the fork, and meeting it."""
+        split, past = self.nodes[fork].split, self.past
+        assert split, "only a fork has two sides"
+        width = self._band_step * (2 if self.span[1] - self.span[0] < 8 * 10 * self._band_step else 5)
+        # A GPA on an edge belongs to the better band, as it does with a target.
+        bands = np.floor((self.sign * past.final_gpa / width).round(9)).astype(int)
+        first, size = bands.min(), np.ptp(bands) + 1
+        below, meets = (
+            np.bincount(bands[np.isin(past.leaf, self.leaves_under(side))] - first, minlength=size)
+            for side in (split.below, split.meets)
+        )
+        return (self.sign * width * np.arange(first, first + size + 1)).round(6) + 0.0, below, meets
+
+    def leaves_under(self, node: int) -> list[int]:
+        return [leaf for leaf in self.leaves if node in self.paths[leaf]]

@@ -1,0 +1,146 @@
+"""From a study and a splitting value to the roadmap that people see, and how precise it is."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.arrays import Bools, Floats, Ints
+from core.errors import NotEnoughHistory
+from core.roadmap.model import Node, Past, Roadmap, Split
+from core.roadmap.study import Levels, Study
+
+
+@dataclass(frozen=True)
+class Precision:
+    """Measured on the test students, before the roadmap took them in."""
+
+    levels: Levels
+    errors: Floats  # Estimated less actual final GPA, in ascending order.
+    correlation: float
+
+    @property
+    def rmse(self) -> float:
+        return float(np.sqrt(np.mean(self.errors**2)))
+
+
+@dataclass(frozen=True)
+class _Place:
+    """A node of the pruned tree, with the rows of the sample that come to it."""
+
+    rows: Ints
+    parent: int  # The fork above it.
+    floor: dict[int, int]  # By column, the least step that comes here,
+    ceiling: dict[int, int]  # and the least that no longer does.
+    fork: int  # -1 for a leaf.
+
+
+def correlation(predicted: Floats, actual: Floats) -> Floats:
+    """Pearson's, for each column of predictions. NaN where either side does not vary."""
+    predicted, actual = predicted - predicted.mean(axis=0), actual - actual.mean()
+    scale = np.sqrt((predicted**2).sum(axis=0) * (actual @ actual))
+    pearson: Floats = actual @ predicted / np.where(scale > 1e-9, scale, np.nan)
+    return pearson
+
+
+def publish(study: Study, splitting: int | None = None) -> tuple[Roadmap, Precision]:
+    sample, splitting = study.sample, splitting or study.automatic
+    _, known, test = sample.parts
+    levels, base = study.levels(splitting), study.slope * sample.filled_prior
+    outcome, kept = sample.final_gpa - base, levels.kept.copy()
+
+    predicted = base.copy()
+    for place in _monotone(study, kept, outcome, known.stop):
+        if place.fork < 0:
+            predicted[place.rows] += outcome[place.rows[place.rows < known.stop]].mean()
+    predicted, actual = predicted[test].clip(*sample.span), sample.final_gpa[test]
+    precision = Precision(
+        levels, np.sort(predicted - actual), float(correlation(predicted[:, None], actual)[0])
+    )
+
+    # The roadmap's GPAs and counts are those of all graduates, so that its sentences are true as worded.
+    places = _monotone(study, kept, outcome, len(outcome))
+    if len(places) == 1:
+        if splitting > study.automatic:
+            raise NotEnoughHistory(f"A splitting value of {splitting} leaves no fork. Choose a smaller one.")
+        raise NotEnoughHistory(
+            f"Among {len(outcome):,} graduates, no year-{sample.year} course reliably tells higher final "
+            "GPAs from lower ones. More cohorts may show one."
+        )
+    nodes = _nodes(study, places, outcome)
+    used = {node.split.on for node in nodes if node.split}
+    roadmap = Roadmap(
+        sample.year,
+        sample.kind,
+        sample.sign,
+        sample.span,
+        nodes,
+        study.slope,
+        sample.typical_prior,
+        splitting,
+        {on: stability for on, stability in study.stability.items() if on in used},
+        _past(study, places),
+    )
+    return roadmap, precision
+
+
+def _places(study: Study, kept: Bools) -> list[_Place]:
+    """In preorder, the `below` side first."""
+    tree, steps, places = study.tree, study.sample.steps, []
+
+    def visit(fork: int, rows: Ints, parent: int, floor: dict[int, int], ceiling: dict[int, int]) -> None:
+        fork = fork if 0 <= fork < len(kept) and kept[fork] else -1
+        places.append(_Place(rows, parent, floor, ceiling, fork))
+        if fork >= 0:
+            column, step = int(tree.column[fork]), int(tree.step[fork])
+            meets = steps[rows, column] >= step
+            visit(int(tree.below[fork]), rows[~meets], fork, floor, ceiling | {column: step})
+            visit(int(tree.meets[fork]), rows[meets], fork, floor | {column: step}, ceiling)
+
+    visit(0, np.arange(len(steps)), -1, {}, {})
+    return places
+
+
+def _monotone(study: Study, kept: Bools, outcome: Floats, students: int) -> list[_Place]:
+    """Drop forks from `kept` until, by the first so many students' means, no better grade does worse."""
+    while True:
+        places = _places(study, kept)
+        leaves = [place for place in places if place.fork < 0]
+        means = [study.sample.sign * outcome[leaf.rows[leaf.rows < students]].mean() for leaf in leaves]
+        at_fault = {
+            leaf.parent
+            for start, low in enumerate(leaves)
+            for end, high in enumerate(leaves[start + 1 :], start + 1)
+            if means[start] > means[end] and _can_rise(low, high)
+            for leaf in (low, high)
+        }
+        if not at_fault:
+            return places
+        kept[min(at_fault, key=lambda fork: (study.tree.forks.students[fork], fork))] = False
+
+
+def _can_rise(low: _Place, high: _Place) -> bool:
+    """Whether raising grades alone can take a student from one leaf to the other."""
+    return all(low.floor.get(column, 0) < ceiling for column, ceiling in high.ceiling.items())
+
+
+def _nodes(study: Study, places: list[_Place], outcome: Floats) -> tuple[Node, ...]:
+    tree, sample, nodes = study.tree, study.sample, []
+    for index, place in enumerate(places):
+        split = None
+        if place.fork >= 0:
+            column, step = int(tree.column[place.fork]), int(tree.step[place.fork])
+            below, meets = (child for child, other in enumerate(places) if other.parent == place.fork)
+            split = Split(sample.columns[column], sample.grade(column, step), below, meets)
+        nodes.append(Node(index, len(place.rows), float(outcome[place.rows].mean()), split))
+    return tuple(nodes)
+
+
+def _past(study: Study, places: list[_Place]) -> Past:
+    sample = study.sample
+    leaf, met = np.zeros(len(sample.steps), dtype=np.uint8), np.zeros(len(sample.steps), dtype=np.uint32)
+    for index, place in enumerate(places):
+        if place.fork < 0:
+            leaf[place.rows] = index
+            met[(sample.steps[:, list(place.floor)] >= list(place.floor.values())).all(axis=1)] |= 1 << index
+    order = np.lexsort((sample.final_gpa, sample.prior_gpa))
+    return Past(sample.prior_gpa[order], sample.final_gpa[order], leaf[order], met[order])
