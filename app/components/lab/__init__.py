@@ -1,0 +1,1 @@
+"""The Lab page's sections, and the class tree that it publishes for advisors."""

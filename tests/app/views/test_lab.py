@@ -1,0 +1,71 @@
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from app.services import lab
+from app.services.access import Caller
+from core.lab.results import SECTIONS
+from core.lab.setup import Setup
+from core.records.ledger import Ledger
+from core.users import Role, User
+from tests.build import store
+from tests.core.lab.samples import QUICK, scored, simulated
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    assert not app.exception
+
+
+@pytest.fixture
+def run_id(db, admin):
+    store(db, simulated().records)
+    return lab.compare(admin, "Test", Setup(2, models=("tree-gini", "bagging"), **QUICK)).id
+
+
+def test_a_table_of_scores_runs_in_the_background_and_leads_with_a_sentence(db, admin, view, run_jobs):
+    store(db, scored([2.2] * 30 + [3.2] * 30, exam=range(60)).records)
+    app = view("lab", admin)
+    app.multiselect[0].set_value(["naive-bayes"])
+    press(app, "Run")
+    assert lab.saved_runs(admin, "Test") == []
+    run_jobs()
+    assert any("Naive Bayes is right for" in text.value for text in app.run().markdown)
+
+
+def test_a_mistyped_cut_is_named_and_starts_nothing(admin, run_id, view):
+    app = view("lab", admin)
+    app.text_input[0].set_value("two")
+    press(app, "Run")
+    assert "not a list of GPAs" in app.error[0].value
+    assert "lab-job-Test" not in app.session_state
+
+
+@pytest.mark.parametrize("section", SECTIONS)
+def test_only_the_open_tab_is_drawn(admin, run_id, view, section):
+    run = lab.get_run(admin, "Test", run_id)
+    expected = [t.title for t in run.tables if t.section == section and t.model in ("", run.scores[0].name)]
+    assert [title.value for title in view("lab", admin, {"lab-tab": section}).subheader] == expected
+
+
+def panel_text(caller, student):
+    def script(caller, ledger):
+        from app.components.lab.published import class_tree_panel
+
+        class_tree_panel(caller, "Test", ledger)
+
+    app = AppTest.from_function(script, args=(caller, Ledger(simulated().records.take([student]))))
+    app.session_state["class-tree-panel"] = True
+    assert not app.run().exception
+    return " ".join(text.value for text in app.markdown)
+
+
+def test_a_published_tree_shows_staff_a_students_path_and_students_nothing(db, admin, run_id):
+    advisor, student = (
+        Caller(db, User("advisor1", Role.ADVISOR)),
+        Caller(db, User("s", Role.STUDENT, "S0001")),
+    )
+    assert panel_text(advisor, 0) == ""
+    lab.publish_tree(admin, "Test", run_id, "tree-gini")
+    assert "past students for whom" in panel_text(advisor, 0)
+    assert "The path stops at" in panel_text(advisor, 399)
+    assert panel_text(student, 0) == ""
