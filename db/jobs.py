@@ -187,9 +187,13 @@ def forget_old(connection: Connection) -> None:
     connection.execute(delete(jobs).where(~_ACTIVE, jobs.c.asked_at < now() - KEPT_FOR))
 
 
-def start_afresh(connection: Connection) -> None:
-    """After an erasure. Any result may hold the student, and so may any job that has begun to read."""
+def forget_student(connection: Connection, *mentions: str) -> None:
+    """Any result may hold the student. So may any job that has begun to read, which therefore starts again."""
     connection.execute(delete(jobs).where(~_ACTIVE, ~_TRAINING))
+    needles = [to_json(text).lower() for text in mentions if text]
+    for job_id, arguments in connection.execute(select(jobs.c.id, jobs.c.arguments).where(~_TRAINING)).all():
+        if any(needle in arguments.lower() for needle in needles):
+            connection.execute(delete(jobs).where(jobs.c.id == job_id))
     for token in held_claims(connection):
         release(connection, token, crashed=False)
 

@@ -9,12 +9,13 @@ from sqlalchemy import Connection
 
 from app.services.access import ADMIN, Caller, Forbidden, log_access, open_student, service
 from app.services.downloads import Download, csv_download, download
+from app.services.forecasts import Audience, stored_audience
 from core.errors import GradepathError
 from core.records.records import NOT_GIVEN, Records, Status
 from core.records.transcript import transcript
 from core.records.units import from_units
 from core.users import Role
-from db import audit, backups, erasure, jobs, programs, students
+from db import audit, backups, erasure, jobs, programs, standings, students
 from db.audit import Entry
 from db.database import StorageError
 from db.schema import all_tables
@@ -22,6 +23,7 @@ from db.schema import all_tables
 __all__ = ["Entry"]
 
 _SECRET_COLUMNS = {"password_hash"}
+_FORECAST_TABLES = {standings.standings.name, standings.handled.name}
 
 
 @dataclass(frozen=True)
@@ -82,6 +84,10 @@ def own_data(caller: Caller, student_id: str) -> Download:
         names = _holdings(connection, student_id).programs
         held = erasure.rows_about(connection, all_tables(), student_id)
         held.pop(students.students.name, None)
+        hidden = any(stored_audience(connection, name) != Audience.EVERYONE for name in names)
+        if hidden and caller.user.role == Role.STUDENT:
+            # These quote the forecast, which the university has chosen not to show to students.
+            held = {name: rows for name, rows in held.items() if name not in _FORECAST_TABLES}
         records = [_record(connection, caller, student_id, program) for program in names]
     tables = {
         name: [
@@ -112,7 +118,7 @@ def erase(caller: Caller, student_id: str) -> Holdings:
         for file in backups.kept_copies(caller.db):
             erasure.erase_from_copy(file, student_id)
         erasure.erase(connection, all_tables(), student_id)
-        jobs.start_afresh(connection)
+        jobs.forget_student(connection, student_id, held.name)
         for name in held.programs:
             if stored := programs.load(connection, name):
                 programs.save(connection, stored.program)

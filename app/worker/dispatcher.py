@@ -28,7 +28,7 @@ class Running:
 
 
 class Dispatcher:
-    def __init__(self, db: Database) -> None:
+    def __init__(self, db: Database, preload: str = "app.worker.warm") -> None:
         self.db = db
         self.running: dict[str, Running] = {}
         self.tidied_at = -float("inf")
@@ -37,7 +37,7 @@ class Dispatcher:
         else:
             # Jobs are forked from a process that has the libraries loaded, so they start at once.
             self.context = multiprocessing.get_context("forkserver")
-            self.context.set_forkserver_preload(["app.worker.warm"])
+            self.context.set_forkserver_preload([preload])
         self.context.Process(target=int).start()
 
     def step(self) -> None:

@@ -27,3 +27,12 @@ def settle(page):
         "the page raised an exception: see the server's log"
     )
     return page
+
+
+def set_password(page, password="four unrelated words"):
+    """Fill in the page that a one-time link opens."""
+    page.get_by_label("Password, at least").fill(password)
+    page.get_by_label("The same again").fill(password)
+    page.get_by_role("button", name="Set password").click()
+    page.wait_for_selector('[data-testid="stApp"]')
+    return settle(page)
