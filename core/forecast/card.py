@@ -29,10 +29,12 @@ class Accuracy:
     surprise: float  # How much better than forecast the final GPAs were, on average.
     width: float
     coverage: float
-    coverage_by_third: tuple[float, ...]  # Weakest first. Empty where a third is too small to show.
+    coverage_by_third: tuple[float, ...]  # Weakest first. Empty where thirds are too small, or mean nothing.
 
 
 def accuracy(year: int, trial: Trial) -> Accuracy:
+    # With neither grades nor scores, everyone has the same forecast and nobody is weak or strong.
+    ranked = year > 0 or trial.forecast.std() > trial.final.std() / 5
     return Accuracy(
         year,
         len(trial.final),
@@ -42,7 +44,7 @@ def accuracy(year: int, trial: Trial) -> Accuracy:
         float(np.mean(trial.final - trial.forecast)),
         float(trial.width.mean()),
         trial.coverage,
-        trial.coverage_by_third if len(trial.final) >= 3 * SMALLEST_GROUP else (),
+        trial.coverage_by_third if ranked and len(trial.final) >= 3 * SMALLEST_GROUP else (),
     )
 
 

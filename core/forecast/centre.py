@@ -1,6 +1,5 @@
 """The middle of a forecast: going on as so far, corrected by what graduates in the same position did."""
 
-import math
 from dataclasses import dataclass
 from itertools import product
 
@@ -9,10 +8,11 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.forecast.ridge import fit_ridge
 from core.forecast.situations import STAGES, Situations
+from core.forecast.snapshots import Snapshots
 
 # The candidates: penalties on the averages, and on single courses. The greatest leaves those out.
 PENALTIES = tuple(product((0.3, 3.0, 30.0), (10.0, 30.0, 100.0, 300.0, 1e9)))
-MOST_WAVES = 128
+MOST_WAVES, DIRECTIONS = 256, 128
 WAVE_PENALTIES = (1.0, 3.0, 10.0, 1e9)
 FREQUENCY = 0.5  # Per standard deviation of a grade.
 
@@ -50,30 +50,38 @@ def _earliness(now: Situations) -> Floats:
 def _waves(now: Situations, rows: Ints, frequencies: Floats) -> Floats:
     courses, level = now.courses[rows], now.level[rows, None]
     angles = np.hstack([now.scores[rows], courses + level * (courses != 0)]) @ frequencies
-    return np.hstack([np.cos(angles), np.sin(angles)]) / math.sqrt(frequencies.shape[1])
+    angles = angles.astype(np.float32)  # Its sines are many times faster, and exact enough.
+    waves: Floats = np.hstack([np.cos(angles), np.sin(angles)]) / np.sqrt(frequencies.shape[1])
+    return waves
 
 
-def fit_centre(past: Situations, student: Ints, final: Floats) -> tuple[Centre, Floats]:
+def fit_centre(examples: Snapshots, final: Floats) -> tuple[Centre, Floats]:
     """The model, and its forecast for each snapshot when fitted without that student."""
+    past = examples.situations
     wanted = (final - past.carried) / reach(past)
-    lines, held_out = _fit_lines(past, student, wanted)
-    inputs = past.scores.shape[1] + past.courses.shape[1]
-    waves = min(MOST_WAVES, int(student.max()) // 2 + 1)
-    frequencies = np.random.default_rng(0).normal(0, FREQUENCY, (inputs, waves))
+    lines, by_lines = _fit_lines(examples, wanted)
+    frequencies, amplitudes, by_curve = _fit_curve(examples, wanted - by_lines)
+    return Centre(lines, frequencies, amplitudes), _corrected(past, by_lines + by_curve)
+
+
+def _fit_curve(examples: Snapshots, wanted: Floats) -> tuple[Floats, Floats, Floats]:
+    past, held_out = examples.situations, np.zeros(len(wanted))
     early = _earliness(past)
     rows = np.flatnonzero(early)
-    amplitudes, curve = fit_ridge(
-        _waves(past, rows, frequencies),
-        (wanted - held_out)[rows],
-        student[rows],
-        early[rows],
-        np.outer(WAVE_PENALTIES, np.ones(2 * waves)),
-    )
-    held_out[rows] += early[rows] * curve
-    return Centre(lines, frequencies, amplitudes), _corrected(past, held_out)
+    student, weight = examples.student[rows], (early * examples.weight)[rows]
+    shape = past.scores.shape[1] + past.courses.shape[1], min(MOST_WAVES, int(student.max()) + 1)
+    frequencies = np.random.default_rng(0).normal(0, FREQUENCY, shape)
+    waves = _waves(past, rows, frequencies)
+    # The penalty flattens all but the main directions anyway, and fewer columns cross-validate far faster.
+    main = np.linalg.eigh(waves.T @ waves)[1][:, -DIRECTIONS:]
+    penalties = np.outer(WAVE_PENALTIES, np.ones(main.shape[1]))
+    amplitudes, curve = fit_ridge(waves @ main, wanted[rows], student, weight, penalties)
+    held_out[rows] = early[rows] * curve
+    return frequencies, main @ amplitudes, held_out
 
 
-def _fit_lines(past: Situations, student: Ints, wanted: Floats) -> tuple[Floats, Floats]:
+def _fit_lines(examples: Snapshots, wanted: Floats) -> tuple[Floats, Floats]:
+    past = examples.situations
     scores, summaries, courses = (block.shape[1] for block in (past.scores, past.summary, past.courses))
     sizes = (scores, 2, summaries - 2, courses)  # The constant and the level are nearly free.
     penalties = np.array([np.repeat((3 * broad, 0.1, broad, single), sizes) for broad, single in PENALTIES])
@@ -84,7 +92,7 @@ def _fit_lines(past: Situations, student: Ints, wanted: Floats) -> tuple[Floats,
         x, near = past.predictors[rows], past.stage_weights[rows, stage]
         used = x.any(axis=0)
         lines[stage, used], guesses = fit_ridge(
-            x[:, used], wanted[rows], student[rows], near, penalties[:, used]
+            x[:, used], wanted[rows], examples.student[rows], near * examples.weight[rows], penalties[:, used]
         )
         held_out[rows] += near * guesses
     return lines[fitted[np.abs(STAGES[:, None] - STAGES[fitted]).argmin(axis=1)]], held_out

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Bools, Ints, run_starts
+from core.arrays import Bools, Floats, Ints, run_starts
 from core.forecast.norms import Norms
 from core.forecast.situations import Situations
 from core.records.ledger import Ledger
@@ -13,12 +13,14 @@ from core.records.records import Status
 from core.records.timeline import rewind, study_years
 
 CUTS = 10  # In a record of the usual length.
+YEAR_END_WEIGHT = 3.0  # About as many cuts lie near each end of a year, and both kinds must come out right.
 MID_TERM = 0.2  # The share of cuts that fall inside a term, as when only some of its grades are in.
 
 
 @dataclass(frozen=True)
 class Snapshots:
     student: Ints
+    weight: Floats
     situations: Situations
 
 
@@ -29,9 +31,9 @@ def snapshots(norms: Norms, ledger: Ledger, year_ends: bool = True) -> Snapshots
     ends = [(everyone, year <= end) for end in range(records.program.years if year_ends else 1)]
     views = [*ends, *_cuts(ledger, year)]
     student = np.concatenate([who for who, _ in views])
-    return Snapshots(
-        student, norms.read(rewind(Ledger(records.take(student)), np.concatenate([k for _, k in views])))
-    )
+    weight = np.where(np.arange(len(student)) < len(ends) * len(records), YEAR_END_WEIGHT, 1.0)
+    then = rewind(Ledger(records.take(student)), np.concatenate([keep for _, keep in views]))
+    return Snapshots(student, weight, norms.read(then))
 
 
 def _cuts(ledger: Ledger, year: Ints) -> Iterator[tuple[Ints, Bools]]:

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Floats
 from core.forecast.centre import reach
 from core.forecast.ridge import once_each
 from core.forecast.situations import Situations, nearness
+from core.forecast.snapshots import Snapshots
 
 SHARES = np.concatenate(([0.001, 0.01, 0.025], np.arange(1, 20) / 20, [0.975, 0.99, 0.999]))
 # Misses have a shape of their own in each cell: a level, in standard deviations of the final GPA, and a phase.
@@ -47,12 +48,13 @@ def _cells(now: Situations, level: Floats) -> Floats:
     return nearness(now.done, PHASES)[:, :, None] * nearness(level, LEVELS)[:, None, :]
 
 
-def fit_spread(past: Situations, student: Ints, centre: Floats, final: Floats) -> Spread:
+def fit_spread(examples: Snapshots, centre: Floats, final: Floats) -> Spread:
     """`centre` must come from fits that did not see that student."""
+    past, student = examples.situations, examples.student
     mean, deviation = float(final.mean()), float(final.std()) + 1e-6
     level, miss = (centre - mean) / deviation, (final - centre) / reach(past)
     # Where nothing is left the answer is arithmetic, and says nothing about how forecasts miss.
-    still_open = np.where(past.left > 0, 1, 1e-6)
+    still_open = np.where(past.left > 0, examples.weight, 1e-6)
     x = _predictors(past, level)
     weights = _usual_miss(x, np.abs(miss) + deviation / 1000, once_each(student, still_open))
     miss /= np.exp(x @ weights)
@@ -62,7 +64,7 @@ def fit_spread(past: Situations, student: Ints, centre: Floats, final: Floats) -
 
     def shape(near: Floats, pooled: Floats | None = None) -> Floats:
         weight = (near * still_open)[order] + 1e-12
-        own = np.interp(wider, (weight.cumsum() - weight / 2) / weight.sum(), miss[order])
+        own: Floats = np.interp(wider, (weight.cumsum() - weight / 2) / weight.sum(), miss[order])
         students = float(once_each(student, near * still_open).sum())
         return own if pooled is None else (students * own + POOLING * pooled) / (students + POOLING)
 

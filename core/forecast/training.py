@@ -76,8 +76,8 @@ def _fit(past: Graduates) -> Forecaster:
     norms = fit_norms(past)
     examples = snapshots(norms, past.ledger)
     then, final = examples.situations, past.ledger.policy.sign * past.final_gpa[examples.student]
-    centre, held_out = fit_centre(then, examples.student, final)
-    spread = fit_spread(then, examples.student, held_out, final)
+    centre, held_out = fit_centre(examples, final)
+    spread = fit_spread(examples, held_out, final)
     return Forecaster(len(past), norms, centre, spread, _floors(then), then.unknown.mean(axis=0))
 
 
