@@ -94,7 +94,8 @@ def _edge(node: DrawnNode, start: Box, end: Box, sideways: bool, width: float, s
     colour = {"path": TEAL, "route": AMBER}.get(state, BRANCH)
     dashes = ' stroke-dasharray="9 4"' if state == "route" else ""
     width = max(width, 4) if state in ("path", "route") else width
-    drawn = f'<path d="M{x0:g},{y0:g} C{curve} {x1:g},{y1:g}" fill="none" stroke="{colour}" stroke-width="{width:.1f}"{dashes}/>'
+    stroke = f'stroke="{colour}" stroke-width="{width:.1f}"{dashes}'
+    drawn = f'<path d="M{x0:g},{y0:g} C{curve} {x1:g},{y1:g}" fill="none" {stroke}/>'
     if node.edge:
         # The curve's point at 0.6, past the middle, where the labels of two siblings have drawn apart.
         along, across = 0.576, 0.648

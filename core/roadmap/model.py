@@ -9,7 +9,8 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
+from core.records.graduates import SMALLEST_GROUP
 from core.records.program import Grade, Program
 
 Kind = Literal["courses", "prior-gpa", "personal"]
@@ -163,7 +164,7 @@ class Roadmap:
             for steps in range(narrowest, widest, max(1, narrowest // 2)):
                 low, high = round((centre - steps) * step, 6), round((centre + steps) * step, 6)
                 near = rows[priors.searchsorted(low) : priors.searchsorted(high, "right")]
-                if len(near) >= ENOUGH_PEERS:
+                if len(near) >= ENOUGH_PEERS and np.count_nonzero(past.leaf[near] == leaf) >= SMALLEST_GROUP:
                     rows, band = near, (max(low, lowest), min(high, highest))
                     break
         reached = self.sign * past.final_gpa[rows] >= self.sign * float(target)
@@ -174,15 +175,19 @@ class Roadmap:
         """The edges of bands of final GPA, and the past students in each: below the fork, and meeting it."""
         split, past = self.nodes[fork].split, self.past
         assert split, "only a fork has two sides"
-        width = self._band_step * (2 if self.span[1] - self.span[0] < 8 * 10 * self._band_step else 5)
+        width = self._band_step * max(1, round((self.span[1] - self.span[0]) / self._band_step / 20))
         # A GPA on an edge belongs to the better band, as it does with a target.
         bands = np.floor((self.sign * past.final_gpa / width).round(9)).astype(int)
         first, size = bands.min(), np.ptp(bands) + 1
         below, meets = (
-            np.bincount(bands[np.isin(past.leaf, self.leaves_under(side))] - first, minlength=size)
+            np.bincount(bands[self._came_to(side)] - first, minlength=size)
             for side in (split.below, split.meets)
         )
         return (self.sign * width * np.arange(first, first + size + 1)).round(6) + 0.0, below, meets
 
-    def leaves_under(self, node: int) -> list[int]:
-        return [leaf for leaf in self.leaves if node in self.paths[leaf]]
+    def mean_final(self, node: int) -> float:
+        """Of the past students who came to this node, whatever their prior GPA."""
+        return float(self.past.final_gpa[self._came_to(node)].mean())
+
+    def _came_to(self, node: int) -> Bools:
+        return np.isin(self.past.leaf, [leaf for leaf in self.leaves if node in self.paths[leaf]])

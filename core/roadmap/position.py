@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.arrays import Bools
+from core.planning.remaining import current_years
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
 from core.records.timeline import rewind
@@ -17,6 +17,7 @@ class Position:
     earned: dict[str, float] = field(default_factory=dict)  # Points by course, and PRIOR_GPA once settled.
     waived: frozenset[str] = frozenset()  # Passed with no grade, as by transfer: nothing can be asked.
     prior_gpa: float | None = None  # So far, even while the year before is unfinished.
+    of_student: bool = False  # Otherwise a target is being explored for nobody in particular.
 
 
 def earlier_years(ledger: Ledger, year: int) -> Ledger:
@@ -45,24 +46,13 @@ def positions(roadmap: Roadmap, ledger: Ledger) -> list[Position]:
         priors = earlier_years(ledger, roadmap.year).gpas
     if roadmap.kind == "prior-gpa":
         codes.append(PRIOR_GPA)
-        table = np.column_stack([table, np.where(_finished(ledger, roadmap.year - 1), priors, np.nan)])
+        table = np.column_stack([table, np.where(current_years(ledger) >= roadmap.year, priors, np.nan)])
     return [
         Position(
             {code: points for code, points in zip(codes, row, strict=True) if not math.isnan(points)},
             waived.get(student, frozenset()),
             None if math.isnan(prior) else prior,
+            of_student=True,
         )
         for student, (row, prior) in enumerate(zip(table.tolist(), priors.tolist(), strict=True))
     ]
-
-
-def _finished(ledger: Ledger, year: int) -> Bools:
-    """Per student: they tried each of the year's required courses, or as many later ones in their place."""
-    records, program = ledger.records, ledger.records.program
-    required = np.zeros(len(program.courses), dtype=bool)
-    required[[index for index in program.courses_of(year) if program.courses[index].required]] = True
-    first = ~ledger.retake
-    tried = records.per_student(first & ~ledger.in_progress & required[ledger.course])
-    later = records.per_student(first & (ledger.course_year > year))
-    finished: Bools = tried + later >= required.sum()
-    return finished & (records.per_student(ledger.course_year >= year) > 0)

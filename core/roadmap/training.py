@@ -23,15 +23,19 @@ def train_roadmaps(
     years = len(roadmap_years(ledger.records.program))
     for year, sample in enumerate(samples(graduates(ledger)), 1):
         progress((year - 1) / years, f"Growing the roadmaps of year {year}")
-        for kind in kinds_of(year):
+        most_leaves = MOST_LEAVES
+        for kind in reversed(kinds_of(year)):
             name = roadmap_name(year, kind)
             try:
                 if isinstance(sample, NotEnoughHistory):
                     raise sample
-                study = trained[study_name(year, kind)] = run_study(sample.of_kind(kind), MOST_LEAVES)
+                study = trained[study_name(year, kind)] = run_study(sample.of_kind(kind), most_leaves)
                 trained[name], _ = publish(study, splitting.get(name))
+                if kind == "prior-gpa":
+                    # The personal roadmap takes this one's place, and must be no harder to read.
+                    most_leaves = len(publish(study)[0].leaves)
             except NotEnoughHistory as missing:
-                trained[name] = missing
+                trained.setdefault(name, missing)
                 trained.setdefault(study_name(year, kind), missing)
     return trained
 

@@ -3,6 +3,7 @@
 
 const SVG = "http://www.w3.org/2000/svg";
 const READABLE = 0.68, LARGEST_FIT = 1.15, MOST_ZOOM = 3, ZOOM_STEP = 1.25;
+const DETAILS_HEIGHT = 270, HEADER_HEIGHT = 80;
 const viewers = new WeakMap();
 
 export default function ({ parentElement, data, setStateValue }) {
@@ -49,6 +50,7 @@ class Viewer {
     if (data.tree !== before.tree) Object.assign(this, { folded: new Set(), zoomed: false, current: null });
     if (data.svg !== before.svg) this.draw();
     this.mark(data.chosen);
+    if (data.chosen !== null && data.chosen === this.reveal) setTimeout(() => this.revealDetails(), 100);
   }
 
   draw() {
@@ -119,6 +121,19 @@ class Viewer {
   choose(node) {
     this.mark(node && node.id !== this.chosen ? node.id : null);
     this.tell(this.chosen);
+    // The details appear under the tree. Bring them into sight, once the page has room for them.
+    if (this.chosen !== null) this.reveal = node.id;
+  }
+
+  revealDetails() {
+    const node = this.nodes.get(this.reveal), bar = this.root.querySelector(".bar");
+    this.reveal = null;
+    if (!node) return;
+    const below = bar.getBoundingClientRect().bottom + DETAILS_HEIGHT - window.innerHeight;
+    const by = Math.min(below, node.element.getBoundingClientRect().top - HEADER_HEIGHT);
+    if (by <= 0) return;
+    bar.style.scrollMarginBottom = `${DETAILS_HEIGHT - below + by}px`;
+    bar.scrollIntoView({ block: "end", behavior: matchMedia("(prefers-reduced-motion)").matches ? "auto" : "smooth" });
   }
 
   focus(node, really = true) {

@@ -12,13 +12,18 @@ _FILES = {part: Path(__file__).with_suffix(f".{part}").read_text("utf-8") for pa
 
 def clicked_node(key: str, tree: str) -> int | None:
     """The node chosen in the viewer with this key, unless it has since been given another tree."""
-    chosen = (st.session_state.get(key) or {}).get("chosen")
+    chosen = (st.session_state.get(_state_key(key)) or {}).get("chosen")
     return chosen["node"] if chosen and chosen["tree"] == tree else None
 
 
 def forget_click(key: str) -> None:
-    if key in st.session_state:
-        st.session_state[key]["chosen"] = None
+    if state := st.session_state.get(_state_key(key)):
+        state["chosen"] = None
+
+
+def _state_key(key: str) -> str:
+    """Keys hold students' IDs and programs' names, and Streamlit refuses a component's key with "__" in it."""
+    return key.replace("_", "%5F")
 
 
 def tree_name(nodes: Sequence[DrawnNode]) -> str:
@@ -49,5 +54,5 @@ def tree_viewer(
         "chosen": chosen,
         "title": title,
     }
-    viewer(key=key, data=data, on_chosen_change=lambda: None)
+    viewer(key=_state_key(key), data=data, on_chosen_change=lambda: None)
     return chosen if chosen in {node.id for node in nodes} else None

@@ -1,0 +1,126 @@
+"""`gradepath roadmap`."""
+
+from decimal import Decimal
+from typing import Any
+
+import click
+
+from app.cli.common import admin, print_json, print_progress, program_option, target_option
+from app.services.roadmaps import get_roadmap
+from app.services.students import student_record
+from app.services.training import train_if_stale
+from core.records.ledger import Ledger
+from core.records.program import Program
+from core.roadmap import wording
+from core.roadmap.model import KINDS, Kind
+from core.roadmap.routes import Advice, Route, advise
+
+
+@click.command("roadmap")
+@program_option
+@click.option("--year", type=int, required=True, metavar="N", help="The year of study, from 1.")
+@click.option("--kind", type=click.Choice(KINDS), help="The default is personal, or courses in year 1.")
+@click.option("--student", "student_id", metavar="ID", help="Show this student's path.")
+@click.option(
+    "--as-of", type=click.IntRange(0), metavar="N", help="Take the student as of the end of year N."
+)
+@target_option
+@click.option(
+    "--format", "form", type=click.Choice(["text", "json", "svg", "dot"]), default="text", show_default=True
+)
+def roadmap_command(
+    program: str,
+    year: int,
+    kind: Kind | None,
+    student_id: str | None,
+    as_of: int | None,
+    target: Decimal | None,
+    form: str,
+) -> None:
+    """Show a year's roadmap, a student's path on it, and the minimum grades for a target."""
+    if as_of is not None and student_id is None:
+        raise click.UsageError("--as-of needs --student.")
+    caller = admin()
+    train_if_stale(caller, program, print_progress)
+    current, roadmap = get_roadmap(caller, program, year, kind)
+    if target is not None:
+        current.policy.check_target(target)
+    ledger = None if student_id is None else student_record(caller, student_id, program, as_of).ledger
+    advice = advise(roadmap, ledger, target)
+    if form == "json":
+        print_json(_json(advice, current, ledger))
+    elif form == "text":
+        click.echo("\n\n".join("\n".join(lines) for lines in _text(advice, current, ledger)))
+    else:
+        click.echo(_drawing(advice, current, form).encode())
+
+
+def _text(advice: Advice, program: Program, ledger: Ledger | None) -> list[list[str]]:
+    routes = []
+    for route in (*advice.routes, *advice.retake_routes):
+        headline, *rest = wording.route_text(route, advice, program, ledger).sentences
+        routes.append([headline, *(f"  {line}" for line in rest)])
+    return [
+        [wording.title(advice.roadmap, program), wording.overview(advice, program)],
+        *([] if ledger is None else [wording.path_sentences(advice, program)]),
+        *routes,
+        wording.outline(advice, program),
+        [wording.about(advice)],
+    ]
+
+
+def _drawing(advice: Advice, program: Program, form: str) -> str:
+    # Imported here, so that the other formats do not wait for Graphviz.
+    from core.roadmap.drawing import draw_dot, draw_svg
+    from core.roadmap.picture import picture
+
+    drawn = picture(advice, program)
+    if form == "dot":
+        return draw_dot(drawn.nodes, drawn.path, drawn.route)
+    return draw_svg(
+        drawn.nodes, drawn.path, drawn.route, drawn.closed, wording.title(advice.roadmap, program)
+    )
+
+
+def _json(advice: Advice, program: Program, ledger: Ledger | None) -> dict[str, Any]:
+    roadmap = advice.roadmap
+
+    def route_json(route: Route) -> dict[str, Any]:
+        return {
+            "leaf": route.leaf,
+            "gpa": route.gpa,
+            "meets_target": route.meets_target,
+            "minimums": {on: grade.text for on, grade in roadmap.minimums[route.leaf].items()},
+            "met": route.met,
+            "reached": route.reached,
+            "landed": route.tally.landed,
+            "landed_reached": route.tally.landed_reached,
+            "prior_gpa_band": route.tally.prior_band,
+            "open": route.open,
+            "blocked": route.blocked,
+            "retakes": wording.route_text(route, advice, program, ledger).retakes,
+        }
+
+    nodes = [
+        {
+            "id": node.id,
+            "students": node.students,
+            "gpa": advice.gpas[node.id],
+            "split": (split := node.split)
+            and {"on": split.on, "at_least": split.at_least.text, "below": split.below, "meets": split.meets},
+        }
+        for node in roadmap.nodes
+    ]
+    return {
+        "program": program.name,
+        "year": roadmap.year,
+        "kind": roadmap.kind,
+        "splitting": roadmap.splitting,
+        "slope": roadmap.slope,
+        "nodes": nodes,
+        "stability": roadmap.stability,
+        "path": None if ledger is None else advice.path,
+        "leaf": advice.leaf,
+        "routes": [route_json(route) for route in advice.routes],
+        "retake_routes": [route_json(route) for route in advice.retake_routes],
+    }

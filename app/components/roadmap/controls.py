@@ -1,0 +1,45 @@
+"""Choosing a roadmap, and a GPA to try on it."""
+
+from decimal import Decimal
+
+import streamlit as st
+
+from core.records.policy import Policy
+from core.records.program import Program
+from core.roadmap.model import Kind, kinds_of, roadmap_years
+from core.roadmap.wording import KIND_NAMES
+
+KIND_HELP = (
+    "**Personal** starts from the prior GPA and forks only on this year's courses. **With prior GPA** may "
+    "fork on that GPA too. **Courses only** leaves earlier years aside."
+)
+
+
+def pick_year(program: Program, key: str) -> int:
+    years = roadmap_years(program)
+    if len(years) < 2:
+        return 1
+    return st.segmented_control("Year", years, default=1, required=True, key=key)
+
+
+def pick_kind(year: int, default: Kind, key: str) -> Kind:
+    kinds = kinds_of(year)
+    if len(kinds) == 1:
+        return kinds[0]
+    return st.segmented_control(
+        "Kind of roadmap",
+        kinds,
+        default=default,
+        required=True,
+        format_func=KIND_NAMES.get,
+        key=key,
+        help=KIND_HELP,
+    )
+
+
+def optional_gpa(label: str, policy: Policy, placeholder: str, key: str) -> Decimal | None:
+    lowest, highest = map(float, policy.span)
+    gpa = st.number_input(
+        label, lowest, highest, None, 0.1, "%.2f", key=key, placeholder=placeholder, width=150
+    )
+    return None if gpa is None else Decimal(f"{gpa:.2f}")

@@ -1,0 +1,121 @@
+"""One year's roadmap: the answer, the tree, and whatever was clicked on it."""
+
+from decimal import Decimal
+from itertools import pairwise
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from app.components.charts import ACCENT, MAIN, show_chart
+from app.components.roadmap.controls import pick_kind
+from app.components.roadmap.viewer import clicked_node, forget_click, tree_name, tree_viewer
+from app.components.text import chart_text, literal, messages
+from app.services.access import Caller
+from app.services.roadmaps import get_roadmap
+from core.records.ledger import Ledger
+from core.records.program import Program
+from core.roadmap import wording
+from core.roadmap.picture import picture
+from core.roadmap.routes import Advice, Route, advise, advise_from
+from core.words import count, gpa_text
+
+
+def roadmap_panel(
+    caller: Caller, program: str, ledger: Ledger | None, target: Decimal | None, year: int, key: str
+) -> None:
+    with messages():
+        current, roadmap = get_roadmap(caller, program, year)
+        kind = pick_kind(year, roadmap.kind, f"{key}/kind")
+        if kind != roadmap.kind:
+            current, roadmap = get_roadmap(caller, program, year, kind)
+        show_roadmap(advise(roadmap, ledger, target), current, ledger, key)
+
+
+@st.fragment
+def show_roadmap(advice: Advice, program: Program, ledger: Ledger | None, key: str) -> None:
+    """A fragment, so that a click on the tree does not work out the rest of the page again."""
+    roadmap, target = advice.roadmap, advice.routes[0].target if advice.routes else None
+    # A new target asks a new question, so it takes the place of the last click.
+    if st.session_state.get(f"{key}/target") != target:
+        st.session_state[f"{key}/target"] = target
+        forget_click(f"{key}/tree")
+
+    # Nothing above the tree depends on a click, so the tree never moves under the pointer.
+    with st.container():
+        if first := [*advice.routes[:1], *advice.retake_routes[:1]]:
+            for column, route in zip(st.columns(len(first), gap="medium"), first, strict=True):
+                column.markdown(_route_markdown(route, advice, program, ledger))
+        if ledger is not None:
+            st.markdown(literal(wording.whereabouts(advice, program)))
+        elif not first:
+            st.markdown(f"**{literal(wording.overview(advice, program))}**")
+
+    drawn, title = picture(advice, program), wording.title(roadmap, program)
+    clicked = clicked_node(f"{key}/tree", tree_name(drawn.nodes))
+    way = roadmap.paths[clicked] if clicked is not None and clicked in roadmap.leaves else drawn.route
+    tree_viewer(drawn.nodes, f"{key}/tree", path=drawn.path, route=way, closed=drawn.closed, title=title)
+    others = [*advice.routes[1:], *advice.retake_routes[1:]]
+    if clicked in roadmap.leaves:
+        route = advice.route_to(clicked, target)
+        st.container(border=True).markdown(_route_markdown(route, advice, program, ledger))
+        if target is None:
+            others = [
+                r for r in advise_from(roadmap, advice.position, route.target).routes if r.leaf != clicked
+            ]
+    elif clicked is not None:
+        with st.container(border=True):
+            _show_fork(advice, clicked, program, key)
+    st.caption(f"{wording.about(advice)} This is history, not a promise.")
+
+    if others:
+        label = f"{count(len(others), 'other route')} to {gpa_text(others[0].target)} or better"
+        more = st.expander(label, key=f"{key}/others", on_change="rerun", type="compact")
+        for route in others if more.open else ():
+            more.markdown(_route_markdown(route, advice, program, ledger))
+    text = st.expander("The roadmap as text", key=f"{key}/text", on_change="rerun", type="compact")
+    if text.open:
+        if ledger is not None:
+            text.markdown("\n".join(f"- {literal(line)}" for line in wording.path_sentences(advice, program)))
+        text.code("\n".join(wording.outline(advice, program)), language=None)
+
+
+def _route_markdown(route: Route, advice: Advice, program: Program, ledger: Ledger | None) -> str:
+    text = wording.route_text(route, advice, program, ledger)
+    minimums = (f"- {literal(m.name)}: **{literal(m.asks)}** ({literal(m.note)})" for m in text.minimums)
+    parts = (
+        f"**{literal(text.headline)}**",
+        "\n".join(minimums),
+        *map(literal, text.retakes),
+        literal(text.history),
+    )
+    return "\n\n".join(parts)
+
+
+def _show_fork(advice: Advice, fork: int, program: Program, key: str) -> None:
+    split = advice.roadmap.nodes[fork].split
+    assert split, "only a fork has two sides"
+    words, chart = st.columns([2, 3], gap="medium")
+    sentences = map(literal, wording.fork_sentences(advice, fork, program))
+    words.markdown("\n\n".join([f"**{literal(wording.fork_text(split, program))}**", *sentences]))
+
+    edges, below, meets = advice.roadmap.histogram(fork)
+    bands = [f"{start:g} to {end:g}" for start, end in pairwise(edges)]
+    sides = {
+        wording.or_better(split.at_least, program): (meets, MAIN, ""),
+        "The others": (below, ACCENT, "/"),
+    }
+    bars = [
+        go.Bar(
+            name=chart_text(name),
+            x=(edges[:-1] + edges[1:]) / 2,
+            y=students,
+            marker={"color": colour, "pattern_shape": pattern},
+            customdata=bands,
+            hovertemplate="%{customdata}: %{y} students",
+        )
+        for name, (students, colour, pattern) in sides.items()
+    ]
+    figure = go.Figure(bars, {"xaxis_title": "Final GPA", "yaxis_title": "Past students"})
+    table = {"Final GPA": bands} | {name: side[0].tolist() for name, side in sides.items()}
+    with chart:
+        show_chart(figure, table, f"{key}/fork", height=220)

@@ -1,0 +1,43 @@
+"""A roadmap, with a student's path and a route on it, as nodes to draw."""
+
+from dataclasses import dataclass
+
+from core.records.program import Program
+from core.roadmap.layout import DrawnNode
+from core.roadmap.routes import Advice
+from core.roadmap.wording import name_of, or_better
+from core.words import count
+
+
+@dataclass(frozen=True)
+class Picture:
+    nodes: tuple[DrawnNode, ...]
+    path: tuple[int, ...]
+    route: tuple[int, ...]
+    closed: frozenset[int]
+
+
+def picture(advice: Advice, program: Program, aim: int | None = None) -> Picture:
+    """The route shown is to the leaf `aim`, else the first that the advice gives."""
+    roadmap, gpas = advice.roadmap, advice.gpas
+    worst, best = gpas[roadmap.leaves[0]], gpas[roadmap.leaves[-1]]
+    above: dict[int, tuple[int | None, str]] = {0: (None, "")}
+    nodes = []
+    for node in roadmap.nodes:
+        parent, edge = above[node.id]
+        if split := node.split:
+            above |= {split.below: (node.id, "no"), split.meets: (node.id, "yes")}
+            title, detail, shade = name_of(split.on, program), or_better(split.at_least, program), None
+        else:
+            title, detail = f"{gpas[node.id]:.2f}", count(node.students, "student")
+            shade = (gpas[node.id] - worst) / (best - worst) if best != worst else 0.5
+        nodes.append(DrawnNode(node.id, parent, title, detail, edge, shade, node.students))
+    if aim is None and advice.routes:
+        aim = (advice.retake_routes or advice.routes)[0].leaf
+    reachable = {node for leaf in advice.possible for node in roadmap.paths[leaf]}
+    return Picture(
+        tuple(nodes),
+        advice.path if advice.position.of_student else (),
+        () if aim is None else roadmap.paths[aim],
+        frozenset(roadmap.paths) - reachable,
+    )
