@@ -183,7 +183,7 @@ def history(connection: Connection, limit: int = 200) -> list[Entry]:
     latest = select(import_programs.c.program, func.max(import_programs.c.import_id)).group_by(
         import_programs.c.program
     )
-    newest = dict(connection.execute(latest).tuples().all())
+    newest = dict(connection.execute(latest).all())
     shown = imports.c["id", "at", "username", "filename", "counts", "skipped_rows", "changed", "undone_at"]
     entries = []
     for row in connection.execute(select(*shown).order_by(imports.c.id.desc()).limit(limit)):
@@ -206,6 +206,6 @@ def latest_changes(connection: Connection, program: str) -> dict[str, int]:
         query = select(table.student_id, table.changes).where(
             table.import_id == import_id, table.program == program, table.changes > 0
         )
-        if changes := dict(connection.execute(query).tuples().all()):
+        if changes := dict(connection.execute(query).all()):
             return changes
     return {}

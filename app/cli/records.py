@@ -9,7 +9,7 @@ import click
 from app.cli.common import admin, json_option, print_json, program_option
 from core.errors import GradepathError
 from core.intake import limits
-from core.intake.choices import Choices, Mapping, Question, Use
+from core.intake.choices import CODE_PAGES, Choices, Mapping, Question, Use
 from core.records.policy import REPEAT_RULES
 from core.records.presets import PRESETS
 from core.words import count, listed
@@ -23,6 +23,7 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 _NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 _SHOWN_ROWS = 10
 _HOW_TO_ANSWER = {
+    "code-page": "Use --code-page NAME, or save it as UTF-8.",
     "sheet": "Use --sheet NAME.",
     "columns": "Use --map FIELD=COLUMN, or for one column --course, --score or --ignore COLUMN.",
     "scale": "Use --scale NAME or --policy FILE.",
@@ -66,6 +67,13 @@ def _read(path: Path) -> bytes:
 @click.option("--repeats", type=click.Choice(REPEAT_RULES), help="Which attempts at a course count.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
 @click.option(
+    "--code-page",
+    type=click.Choice(list(CODE_PAGES)),
+    default="cp1252",
+    metavar="NAME",
+    help="For text that is not Unicode. Default: cp1252, Western.",
+)
+@click.option(
     "--score", multiple=True, metavar="COLUMN", help="Keep a column of numbers, such as a test score."
 )
 @click.option("--course", multiple=True, metavar="COLUMN", help="In a wide file, read a column as a course.")
@@ -89,8 +97,14 @@ def import_command(file: Path, dry_run: bool, as_json: bool, **options: Any) -> 
 
     try:
         choices = _choices(options)
-        catalogue = read_table(_read(options["catalogue"])) if options["catalogue"] else None
-        upload = imports.Upload(file.name, read_table(_read(file), options["sheet"]), choices, catalogue)
+        catalogue = (
+            read_table(_read(options["catalogue"]), None, options["code_page"])
+            if options["catalogue"]
+            else None
+        )
+        upload = imports.Upload(
+            file.name, read_table(_read(file), options["sheet"], options["code_page"]), choices, catalogue
+        )
         summary = imports.preview(admin(), upload) if dry_run else imports.import_file(admin(), upload)[1]
     except Question as question:
         raise GradepathError(f"{question} {_HOW_TO_ANSWER[question.topic]}") from None

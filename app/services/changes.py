@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from sqlalchemy import Connection
 
-from app.services.access import Caller, open_program
+from app.services.access import ADMIN, Caller, open_program, service
 from core.intake.people import differing
 from core.records.inference import settle
 from core.records.records import Records
@@ -26,6 +26,7 @@ def save_program(connection: Connection, before: Records | None, after: Records)
             models.forget(connection, after.program.name)
 
 
+@service(ADMIN)
 def change_records(
     caller: Caller,
     program: str,

@@ -11,7 +11,7 @@ from app.services.access import ADMIN, Caller, service
 from app.services.changes import is_current, save_program
 from app.services.demo import refuse_real_records
 from core.errors import GradepathError
-from core.intake.choices import Choices, Mapping
+from core.intake.choices import CODE_PAGES, Choices, Mapping
 from core.intake.courses import catalogues_for
 from core.intake.layout import describe, lay_out
 from core.intake.merge import Merged, merge
@@ -111,6 +111,10 @@ def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
     notes = describe(layout) + ["The mapping of an earlier file with these headers was used."] * (
         remembered != Mapping()
     )
+    if page := upload.table.code_page:
+        notes.append(
+            f"The file is not Unicode and was read as {CODE_PAGES[page]}. If letters look wrong, name another."
+        )
     merged, revisions = [], {}
     with caller.db.read() as connection:
         parts, skipped = split_by_program(upload.table, layout, choices.program, programs.names(connection))

@@ -39,7 +39,7 @@ _YES_NO = _meanings(
     {True: "yes y true t 1 x required core ja sim", False: "no n false f 0 elective optional nein nao"}
 )
 _MISSING = {"NA", "N/A", "#N/A", "NULL", "NAN", "\\N", "-", "--", "---", "."}
-_NUMBER = re.compile(r"[-+]?([0-9]{1,12}([.,][0-9]*)?|[.,][0-9]+)(E-?[0-9]{1,2})?")
+_NUMBER = re.compile(r"[-+]?([0-9]{1,12}([.,][0-9]*)?|[.,][0-9]+)(E[-+]?[0-9]{1,2})?")
 _ORDINALS = ["first", "second", "third", "fourth", "fifth", "sixth"]
 _CLASSES = ["freshman", "sophomore", "junior", "senior"]
 

@@ -7,9 +7,27 @@ from typing import Literal
 from core.errors import GradepathError
 from core.records.policy import Policy, Repeats
 
-Topic = Literal["sheet", "columns", "scale", "marks", "status", "counted", "terms", "same-term", "program"]
+Topic = Literal[
+    "code-page", "sheet", "columns", "scale", "marks", "status", "counted", "terms", "same-term", "program"
+]
 SameTerm = Literal["correction", "resit"]
 Use = Literal["course", "score", "ignore"]
+
+CODE_PAGES = {
+    "cp1252": "Western European",
+    "cp1250": "Central European",
+    "cp1251": "Cyrillic",
+    "cp1253": "Greek",
+    "cp1254": "Turkish",
+    "cp1255": "Hebrew",
+    "cp1256": "Arabic",
+    "cp1257": "Baltic",
+    "cp1258": "Vietnamese",
+    "cp932": "Japanese",
+    "gbk": "Simplified Chinese",
+    "cp950": "Traditional Chinese",
+    "cp949": "Korean",
+}
 
 
 class Question(GradepathError):

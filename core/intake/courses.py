@@ -59,7 +59,7 @@ def catalogues_for(table: Table | None, parts: list[Rows]) -> dict[str, Table]:
         if layout.kind != "catalogue":
             raise GradepathError("It needs a course column, and no students or grades.")
         listed, skipped = split_by_program(table, layout, names[0], names)
-        if faulty := [row for row in skipped if row.reason.startswith(("No", "Has"))]:
+        if faulty := [row for row in skipped if row.reason.startswith("Has")]:
             raise GradepathError(f"Row {faulty[0].row}: {faulty[0].reason}.")
     except GradepathError as error:
         raise GradepathError(f"The catalogue cannot be read. {error}") from None

@@ -42,6 +42,9 @@ _USED_BY: dict[Kind, set[str]] = {
     "catalogue": {"course", "subject", "title", "year", "credits", "program", *CATALOGUE_FIELDS},
 }
 _LETTER = re.compile(r"[A-F][+-]?|AB|BC")
+_COURSEWORK = re.compile(
+    r"(?i)^(final( year)?|senior|capstone) (project|thesis)$|^(thesis|dissertation|capstone)$"
+)
 _CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}(\.0| ?[-/] ?[0-9]{2,4})?")
 
 
@@ -192,7 +195,7 @@ def _course_columns(columns: dict[str, Column], identified: bool) -> list[str]:
             sure.append(name)
         elif is_measure(name):
             continue
-        elif is_course_code(name):
+        elif is_course_code(name) or _COURSEWORK.search(name):
             sure.append(name)
         elif identified and column.share(cells.is_number) >= 0.5:
             named.append(name)

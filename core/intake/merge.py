@@ -37,18 +37,21 @@ class Merged:
 
     @property
     def changes_anything(self) -> bool:
-        return self.before is None or self.before.program != self.after.program or bool(self.touched.any())
+        if self.before is None or self.touched.any():
+            return True
+        return self.before.program != replace(self.after.program, marks=self.before.program.marks)
 
 
 def merge(before: Records | None, rows: Rows, choices: Choices, catalogue: Table | None = None) -> Merged:
     table, graded = rows.table, rows.attempts
-    program, grades, notes = _with_policy(before.program if before else None, rows, choices)
+    program, grades, notes = _with_policy(None if before is None else before.program, rows, choices)
     if catalogue is not None:
         program = with_courses(program, catalogue, catalogue=True)
     if listing := next((part for part in (table, graded) if "course" in part.columns), None):
         program = with_courses(program, listing, catalogue="student_id" not in table.columns)
     program, term_of = _with_terms(check_curriculum(program), table, choices)
-    stored = before or Records(program, Students.named([]), Attempts(*np.zeros((6, 0), dtype=np.int32)))
+    nobody = Records(program, Students.named([]), Attempts(*np.zeros((6, 0), dtype=np.int32)))
+    stored = nobody if before is None else before
 
     ids = table.columns.get("student_id") or Column.of("", [""], np.zeros(len(table), dtype=int), table.rows)
     students, moved, named = make_room(stored.students, ids.values[1:])

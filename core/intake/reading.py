@@ -5,6 +5,7 @@ import io
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -16,11 +17,11 @@ from pyarrow import csv as arrow_csv
 from core.arrays import Ints
 from core.errors import GradepathError
 from core.intake import limits
+from core.intake.choices import Question
 from core.intake.headers import ALIASES, header_key, is_course_code
 from core.intake.table import Column, Table, clean_cell
 from core.intake.workbooks import is_workbook, sheet_rows
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "cp1250", "cp1251", "cp1253", "cp1256"]
 _TOP_ROWS = 60  # The header is looked for among these.
 _TOP_BYTES = 120_000
 
@@ -28,17 +29,24 @@ _TOP_BYTES = 120_000
 Raw = tuple[list[str], Ints]
 
 
-def read_table(data: bytes, sheet: str | None = None) -> Table:
+def read_table(data: bytes, sheet: str | None = None, code_page: str = "cp1252") -> Table:
+    """The code page is for text that is not Unicode. It is named, since detectors misread João and José."""
     limits.within(len(data), limits.MOST_BYTES, "bytes")
     if is_workbook(data):
         columns = _encode(sheet_rows(data, sheet))
         return _table(columns, np.arange(1, len(columns[0][1]) + 1, dtype=np.int32))
-    text = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if text is None or (
-        b"\0\0" in data[:_TOP_BYTES].rstrip(b"\0") and not text.encoding.startswith("utf_16")
-    ):
+    readings = from_bytes(
+        data, cp_isolation=["utf_8", "utf_16", code_page], threshold=100, preemptive_behaviour=False
+    )
+    # Bytes that are valid UTF-8 are UTF-8, however unusual their letters look to a detector.
+    text = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
+    recoded = text is not None and "utf_8" not in text.could_be_from_charset
+    data = str(text).encode() if recoded else data
+    if b"\0" in data[:_TOP_BYTES].rstrip(b"\0"):
         raise GradepathError("The file is neither text nor a workbook. Save it as CSV, XLSX, XLS or ODS.")
-    return _table(*_parse(data if text.encoding == "utf_8" else str(text).encode()))
+    if text is None:
+        raise Question("code-page", f"The file is not text in Unicode or in code page {code_page}.")
+    return replace(_table(*_parse(data)), code_page=code_page if recoded and not text.bom else None)
 
 
 def _header(rows: Sequence[Sequence[str]]) -> tuple[int, int, int]:

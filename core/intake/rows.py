@@ -10,14 +10,14 @@ from core.arrays import Bools, Ints
 from core.errors import GradepathError
 from core.intake import cells, limits
 from core.intake.choices import Question
-from core.intake.headers import SCORE_PREFIX
+from core.intake.headers import SCORE_PREFIX, is_course_code
 from core.intake.layout import CATALOGUE_FIELDS, STUDENT_FIELDS, Layout
 from core.intake.table import Column, Skipped, Table
 from core.records.policy import clean_mark
 
 _TOTAL = re.compile(
-    r"(?i)((grand |sub|class )?totals?|sum|summe|gesamt|average|mean|count|end of report|page \d+|generated|printed)\b"
-    r"(?![-_]\w)|\(?\d+ (rows?|records?|students)\b"
+    r"(?i)((grand |sub|class )?totals?|sum|summe|gesamt|average|mean|count|end|page|generated|printed|source)"
+    r"($|\s*:|\s+(\(?\d|(on|at|by|of|for|students|credits|rows|records)\b))|\(?\d+ (rows?|records?|students)\b"
 )
 _VERBATIM = ("student_id", "grade", "name", "first_name", "last_name", "subject", "group")
 
@@ -105,7 +105,10 @@ def _unusable(table: Table, layout: Layout) -> dict[str, Bools]:
     label = columns.get("student_id") or columns.get("course")
     reasons = {"A total or a footer": label.where(_TOTAL.match) & ~(course & grade)} if label else {}
     if layout.kind == "catalogue":
-        reasons["No course"] = ~course
+        described = any_filled([name for name in columns if name != "course"])
+        reasons["No course"] = ~course | ~(
+            described | columns["course"].where(is_course_code) | (len(columns) == 1)
+        )
     elif layout.kind == "long":
         # Our own export lists a course that nobody took, and a student who took nothing, in a row of its own.
         reasons["No student ID"] = ~student & (grade | ~course | columns.keys().isdisjoint(CATALOGUE_FIELDS))

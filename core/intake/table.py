@@ -103,6 +103,7 @@ class Table:
     columns: dict[str, Column]  # By header, with " (2)" after a header that repeats.
     rows: Ints
     skipped: tuple[Skipped, ...] = ()
+    code_page: str | None = None  # That the file was read in, if it is not Unicode.
 
     def __len__(self) -> int:
         return len(self.rows)

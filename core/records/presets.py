@@ -40,6 +40,8 @@ PRESETS: dict[str, Policy] = {
         _letters("4.0-thirds", _LETTERS, "4 4 3.67 3.33 3 2.67 2.33 2 1.67 1.33 1 0.67 0", "3.5 3 2.5 2 0"),
         replace(_FOUR, name="4.3", grades=_FOUR.grades | {"A+": Decimal("4.3")}),
         _letters("5.0", "A B C D E F", "5 4 3 2 1 0", "4.5 3.5 2.4 1.5 0"),
+        # For files that give points in place of letters, as the National Student Clearinghouse's do.
+        replace(_FOUR, name="0-4", grades={}, numeric=NumericScale(Decimal(0), Decimal(4), Decimal("0.1"))),
         _numbers(10, "0.1"),
         _numbers(20, "1"),
         _numbers(100, "1"),

@@ -47,17 +47,13 @@ def statuses(ledger: Ledger, program: Program) -> tuple[Ints, int]:
     activity = _activity(records)
     full = _full_credits(ledger, program, activity)
     nearly = (earned >= NEARLY_FULL * full) & (full > 0)
-    # Someone who attended last term is done only with as many credits as nearly all earlier graduates had.
+    # Within a year of their last course, it takes as many credits as nearly all earlier graduates had.
     earlier = earned[nearly & activity.gone]
-    enough = (
-        full
-        if "credits_to_graduate" in program.given or not len(earlier)
-        else min(full, _quantile(earlier, 0.1))
-    )
+    stated = "credits_to_graduate" in program.given
+    enough = full if stated or not len(earlier) else min(full, _quantile(earlier, 0.1))
     attempted = records.per_student(ledger.credits * (ledger.earns | ledger.stands))
-    done = nearly & (
-        activity.stopped | np.where(activity.current, earned >= enough, attempted >= ALL_BUT_FULL * full)
-    )
+    recent = activity.current | (activity.stopped & bool(len(earlier)))
+    done = nearly & (activity.gone | np.where(recent, earned >= enough, attempted >= ALL_BUT_FULL * full))
     # Blank grades in the latest term mean that the student is still at work, however near the end.
     studying = (
         records.per_student(

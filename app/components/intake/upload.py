@@ -13,7 +13,7 @@ from app.components.text import literal
 from app.services import imports
 from app.services.access import Caller
 from app.services.programs import program_names
-from core.intake.choices import Choices, Question, Topic
+from core.intake.choices import CODE_PAGES, Choices, Question, Topic
 from core.intake.layout import suggest
 from core.intake.reading import read_table
 from core.intake.summary import Summary
@@ -31,7 +31,8 @@ class _Draft:
 
     file_id: str
     sheets: tuple[str, ...] = ()
-    sheet: str | None = None
+    not_unicode: bool = False
+    read_as: tuple[str | None, str] = (None, "")
     table: Table | None = None
     suggested: dict[str, str] = field(default_factory=dict)
     program: str = ""
@@ -50,7 +51,7 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
     draft = st.session_state[DRAFT] = draft if draft.file_id == file.file_id else _Draft(file.file_id)
     if (table := _read(caller, file, draft)) is None:
         return None
-    key = f"{file.file_id}-{draft.sheet}"
+    key = f"{file.file_id}-{draft.read_as}"
     settings, columns, questions = st.container(), st.container(), st.container()
     with settings:
         choices = _settings(caller, draft, key)
@@ -79,18 +80,23 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
 
 
 def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> Table | None:
+    sheet, page = None, "cp1252"
     if draft.sheets:
         sheet = st.selectbox("Which sheet?", draft.sheets, None, key=f"{file.file_id}-sheet", width=360)
         if sheet is None:
             return None
-        if sheet != draft.sheet:
-            draft.sheet, draft.table, draft.asked, draft.previewed = sheet, None, {}, None
-    if draft.table is None:
+    if draft.not_unicode:
+        label, key = "The file's letters are", f"{file.file_id}-letters"
+        page = st.selectbox(label, list(CODE_PAGES), format_func=CODE_PAGES.__getitem__, key=key, width=360)
+    if draft.table is None or draft.read_as != (sheet, page):
+        draft.read_as, draft.table, draft.asked, draft.previewed = (sheet, page), None, {}, None
         try:
             with st.spinner("Reading the file"):
-                table = read_table(file.getvalue(), draft.sheet)
+                table = read_table(file.getvalue(), sheet, page)
         except Question as question:
-            draft.sheets = question.about
+            if draft.not_unicode:
+                raise
+            draft.sheets, draft.not_unicode = question.about, question.topic == "code-page"
             st.rerun()
         draft.suggested = suggest(table, imports.remembered_mapping(caller, table))
         ids = next(
@@ -98,6 +104,9 @@ def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> Table | None:
         )
         known = imports.likely_program(caller, ids[:: len(ids) // _SAMPLED_IDS + 1])
         draft.table, draft.program = table, known or PurePath(file.name).stem
+        if table.code_page and not draft.not_unicode:
+            draft.not_unicode = True
+            st.rerun()
     return draft.table
 
 

@@ -1,0 +1,62 @@
+"""Files as tests write them, read the way the importer reads them."""
+
+from dataclasses import replace
+from textwrap import dedent
+
+from app.services import imports
+from core.intake.choices import Choices, Mapping
+from core.intake.layout import lay_out
+from core.intake.merge import merge
+from core.intake.plain_file import plain_columns
+from core.intake.reading import read_table
+from core.intake.rows import split_by_program
+from core.records.ledger import Ledger
+from core.records.presets import PRESETS
+from db import programs, students
+
+
+def table_of(content):
+    return read_table(dedent(content).lstrip("\n").encode() if isinstance(content, str) else content)
+
+
+def choices_of(scale="4.0", fields=(), uses=(), words=(), **rest):
+    mapping = Mapping(dict(fields), dict(uses), dict(words))
+    return Choices(**{"program": "Test", "policy": PRESETS.get(scale), "mapping": mapping} | rest)
+
+
+def merged(content, before=None, **options):
+    """One program's file laid over `before`, with every skipped row."""
+    table, choices = table_of(content), choices_of(**options)
+    (rows,), skipped = split_by_program(table, lay_out(table, choices.mapping), choices.program, [])
+    result = merge(before, rows, choices)
+    return replace(result, skipped=sorted(skipped + result.skipped, key=lambda row: row.row))
+
+
+def read(content, before=None, **options):
+    return merged(content, before, **options).after
+
+
+def plain(records):
+    """Everything that was stated, as rows that compare equal whatever the positions inside."""
+    columns = plain_columns(records)
+    cells = zip(*([texts[code] for code in codes] for texts, codes in columns.values()), strict=True)
+    return [dict(zip(columns, row, strict=True)) for row in cells]
+
+
+def grades(records, *fields):
+    return [tuple(row.get(field, "") for field in fields or ("course", "grade")) for row in plain(records)]
+
+
+def gpa(records, student=0):
+    exact = Ledger(records).gpa(student)
+    return None if exact is None else records.program.policy.print_gpa(exact)
+
+
+def upload(caller, content, catalogue=None, name="grades.csv", **options):
+    file = imports.Upload(name, table_of(content), choices_of(**options), catalogue and table_of(catalogue))
+    return imports.import_file(caller, file)[1]
+
+
+def stored(caller, program="Test"):
+    with caller.db.read() as connection:
+        return students.load(connection, programs.load(connection, program).program)
