@@ -66,7 +66,7 @@ def erase(connection: Connection, schema: MetaData, student_id: str) -> None:
         usernames.add(student_id)
     for username in usernames:
         rename_user(connection, schema, username, ERASED)
-        sign_ins.set_wrong_guesses(connection, sign_ins.account_source(username), 0)
+        sign_ins.forgive(connection, sign_ins.account_source(username))
     connection.execute(
         delete(tables["settings"]).where(
             tables["settings"].c.owner.in_(usernames - _programs(connection, schema))

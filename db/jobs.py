@@ -92,7 +92,10 @@ def add(connection: Connection, service: str, user: User, program: str, argument
     same = select(jobs.c.id).where(_ACTIVE, *(jobs.c[name] == value for name, value in values.items()))
     job_id: str | None = connection.scalar(same)
     if job_id is None:
-        job_id, revision = secrets.token_hex(12), _revision(program)
+        if service in TRAININGS:
+            connection.execute(delete(jobs).where(_TRAINING, ~_ACTIVE, jobs.c.program == program))
+        job_id = secrets.token_hex(12)
+        revision = select(programs.c.revision).where(programs.c.name == program).scalar_subquery()
         connection.execute(
             insert(jobs).values(id=job_id, revision=revision, state=State.WAITING, asked_at=now(), **values)
         )
@@ -100,7 +103,8 @@ def add(connection: Connection, service: str, user: User, program: str, argument
 
 
 def find(connection: Connection, job_id: str) -> Job | None:
-    return _job(connection.execute(_ABOUT.where(jobs.c.id == job_id)).first())
+    row = connection.execute(_ABOUT.where(jobs.c.id == job_id)).first()
+    return _job(row) if row else None
 
 
 def stored(connection: Connection, job_id: str, column: str) -> bytes:
@@ -108,12 +112,12 @@ def stored(connection: Connection, job_id: str, column: str) -> bytes:
     return connection.scalar(select(jobs.c[column]).where(jobs.c.id == job_id)) or b"null"
 
 
-def training_of(connection: Connection, program: str) -> Job | None:
-    """The training that is under way, else the last one of the program's present records."""
-    query = _ABOUT.where(
-        _TRAINING, jobs.c.program == program, _ACTIVE | (jobs.c.revision == _revision(program))
-    )
-    return _job(connection.execute(query.order_by(_ACTIVE.desc(), jobs.c.asked_at.desc()).limit(1)).first())
+def trainings(connection: Connection) -> dict[str, Job]:
+    """By program: the training that is under way, else one that failed or was cancelled on its present records."""
+    present = select(programs.c.revision).where(programs.c.name == jobs.c.program).scalar_subquery()
+    given_up = jobs.c.state.in_([State.FAILED.value, State.CANCELLED.value]) & (jobs.c.revision == present)
+    rows = connection.execute(_ABOUT.where(_TRAINING, _ACTIVE | given_up).order_by(_ACTIVE, _RUNNING))
+    return {row.program: _job(row) for row in rows}
 
 
 def next_waiting(connection: Connection, training: bool) -> str | None:
@@ -210,12 +214,6 @@ def _new_lease() -> dict[str, object]:
     return {"lease_ends": now() + LEASE, "lapses": 0}
 
 
-def _revision(program: str) -> ColumnElement[str]:
-    return select(programs.c.revision).where(programs.c.name == program).scalar_subquery()
-
-
-def _job(row: Row[Any] | None) -> Job | None:
-    if row is None:
-        return None
+def _job(row: Row[Any]) -> Job:
     values: dict[str, Any] = {**row._asdict(), "user": from_json(row.user, User), "state": State(row.state)}
     return Job(**values)

@@ -22,7 +22,6 @@ from sqlalchemy import (
 
 from core.users import User
 from db.accounts import account_of, accounts, key_of
-from db.bulk import upsert
 from db.programs import now
 from db.schema import metadata
 
@@ -47,7 +46,7 @@ guesses = Table(
     metadata,
     Column("digest", String, primary_key=True),
     Column("wrong", Integer, nullable=False),
-    Column("last_at", DateTime, nullable=False),
+    Column("at", DateTime, nullable=False),
 )
 
 _FIND = (
@@ -124,17 +123,19 @@ def account_source(username: str) -> str:
 
 def wrong_guesses(connection: Connection, source: str) -> tuple[int, datetime]:
     row = connection.execute(select(guesses).where(guesses.c.digest == digest(source))).first()
-    return (row.wrong, row.last_at) if row else (0, datetime.min)
+    return (row.wrong, row.at) if row else (0, datetime.min)
 
 
-def set_wrong_guesses(connection: Connection, source: str, wrong: int) -> None:
-    if wrong > 0:
-        upsert(connection, guesses, {"digest": [digest(source)], "wrong": [wrong], "last_at": [now()]})
-    else:
-        connection.execute(delete(guesses).where(guesses.c.digest == digest(source)))
+def set_wrong_guesses(connection: Connection, source: str, wrong: int, at: datetime) -> None:
+    forgive(connection, source)
+    connection.execute(insert(guesses).values(digest=digest(source), wrong=wrong, at=at))
+
+
+def forgive(connection: Connection, source: str) -> None:
+    connection.execute(delete(guesses).where(guesses.c.digest == digest(source)))
 
 
 def forget_old(connection: Connection, sign_in_life: timedelta) -> None:
     connection.execute(delete(sign_ins).where(sign_ins.c.began_at < now() - sign_in_life))
     connection.execute(delete(links).where(links.c.expires_at < now()))
-    connection.execute(delete(guesses).where(guesses.c.last_at < now() - timedelta(days=1)))
+    connection.execute(delete(guesses).where(guesses.c.at < now() - timedelta(days=1)))

@@ -13,7 +13,8 @@ import pytest
 from app.services import sign_in
 from db import accounts
 
-COMMAND = [sys.executable, "-c", "from app.cli import main; main()"]
+# CI names the command of an installed wheel here, and runs the browser tests again.
+COMMAND = os.environ.get("GRADEPATH_TEST_COMMAND") or Path(sys.executable).with_name("gradepath")
 
 
 def wait_until(condition, seconds=60):
@@ -45,8 +46,10 @@ class Server:
         ours = {"GRADEPATH_DATABASE_URL": database_url, "XDG_DATA_HOME": str(folder), "HOME": str(folder)}
         with log.open("w") as output:
             process = subprocess.Popen(
-                [*COMMAND, command, "--port", str(port), "--no-browser"],
-                env=os.environ | ours | environment,
+                [COMMAND, command, "--port", str(port), "--no-browser"],
+                # Outside the checkout and with no PATH, it can lean on neither that nor a system Graphviz.
+                cwd=folder,
+                env=os.environ | {"PATH": ""} | ours | environment,
                 stdout=output,
                 stderr=output,
             )

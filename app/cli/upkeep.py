@@ -90,8 +90,11 @@ def erase_command(student_id: str, yes: bool) -> None:
 @click.option("--overwrite", is_flag=True, help="Replace FILE if it exists.")
 def backup_command(file: Path, overwrite: bool) -> None:
     """Copy the whole database to FILE. The server may keep running."""
-    backups.back_up(admin(), file, overwrite)
-    click.echo(f"Backed up to {file}. It holds every record, unencrypted: keep it safe.")
+    caller = admin()
+    backups.back_up(caller, file, overwrite)
+    click.echo(
+        f"Backed up {count(len(program_names(caller)), 'program')} to {file}, unencrypted: keep it safe."
+    )
 
 
 @click.command("restore")

@@ -22,4 +22,4 @@ def show_frame(visit: Visit) -> None:
         )
         sign_out_button()
     if visit.simulated:
-        st.html('<p class="simulated">Simulated data: nobody here is real</p>')
+        st.html('<p class="simulated">Simulated data<span>: nobody here is real</span></p>')

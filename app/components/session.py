@@ -47,7 +47,7 @@ def post_button(label: str, action: str, then: str = "/", primary: bool = False)
     )
     st.html(
         f'<form method="post" action="{action}"><input type="hidden" name="next" value="{then}">'
-        f'<button style="{look}; border-radius: 0.6rem; padding: 0.4rem 0.8rem; font: inherit; '
-        f'cursor: pointer">{label}</button></form>',
+        f'<button style="{look}; border-radius: 0.6rem; padding: 0.5rem 0.8rem; font: inherit; '
+        f'font-size: 0.875rem; cursor: pointer">{label}</button></form>',
         width="content",
     )

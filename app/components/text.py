@@ -35,7 +35,12 @@ def messages() -> Iterator[None]:
     """Show a refusal in place, and let the rest of the page go on."""
     try:
         yield
-    except NotEnoughHistory as missing:
-        st.info(literal(str(missing)))
     except GradepathError as error:
-        st.error(literal(str(error)))
+        show_refusal(error)
+
+
+def show_refusal(error: Exception) -> bool:
+    """False, with nothing shown, for an error that was not written for people."""
+    if isinstance(error, GradepathError):
+        (st.info if isinstance(error, NotEnoughHistory) else st.error)(literal(str(error)))
+    return isinstance(error, GradepathError)

@@ -84,10 +84,10 @@ def training_status(caller: Caller, program: str) -> Job | None:
     """None once the program's models are up to date. It names nobody but the caller."""
     with caller.db.read() as connection:
         open_program(connection, caller.user, program)
-        job = jobs.training_of(connection, program)
+        job = jobs.trainings(connection).get(program)
         if not (job and job.is_active) and program not in models.stale_programs(connection):
             return None
-    if job is None or job.state == State.DONE:
+    if job is None:
         return Job("", jobs.TRAININGS[1], caller.user, program, State.WAITING, 0, "", "")
     return (
         job
@@ -98,12 +98,8 @@ def training_status(caller: Caller, program: str) -> Job | None:
 
 def due_for_training(connection: Connection) -> list[str]:
     """A training that failed or was cancelled is not tried again until the records change."""
-    stale = models.stale_programs(connection)
-    return [
-        name
-        for name in stale
-        if (job := jobs.training_of(connection, name)) is None or job.state == State.DONE
-    ]
+    stale = set(models.stale_programs(connection))
+    return sorted(stale - jobs.trainings(connection).keys()) if stale else []
 
 
 def queue_trainings(connection: Connection) -> None:

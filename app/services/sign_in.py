@@ -22,8 +22,7 @@ from db.programs import now
 MIN_PASSWORD, MAX_PASSWORD = 10, 256
 SIGN_IN_LIFE = timedelta(days=7)
 LINK_LIFE = timedelta(days=7)
-# Wrong guesses before the waits begin. A whole campus may share one address.
-FREE_GUESSES = {"account": 5, "address": 100}
+FREE_GUESSES, GUESSES_PER_ADDRESS = 5, 100
 LONGEST_WAIT = timedelta(minutes=15)
 
 _hasher = PasswordHasher.from_parameters(RFC_9106_LOW_MEMORY)
@@ -68,13 +67,12 @@ def with_password(db: Database, username: str, password: str, address: str) -> s
 
 def check_password(db: Database, username: str, password: str, address: str = "") -> str | None:
     """Gives the stored hash if the password is right. An unknown name is slowed and answered alike."""
-    sources = {"account": sign_ins.account_source(username)}
-    if address:
-        sources["address"] = f"address {address}"
+    account, origin = sign_ins.account_source(username), f"address {address}"
     # Counted as wrong beforehand, so that guesses sent all at once cannot slip past the count.
     with db.write() as connection:
-        for kind, source in sources.items():
-            _count_guess(connection, source, FREE_GUESSES[kind])
+        _count_for_account(connection, account)
+        if address:
+            _count_for_address(connection, origin)
         stored = accounts.password_hash(connection, username) if username.isprintable() else None
     try:
         with _hashing:
@@ -82,9 +80,10 @@ def check_password(db: Database, username: str, password: str, address: str = ""
     except VerificationError:
         return None
     with db.write() as connection:
-        for kind, source in sources.items():
-            wrong, _ = sign_ins.wrong_guesses(connection, source)
-            sign_ins.set_wrong_guesses(connection, source, 0 if kind == "account" else wrong - 1)
+        sign_ins.forgive(connection, account)
+        wrong, since = sign_ins.wrong_guesses(connection, origin)
+        if wrong:
+            sign_ins.set_wrong_guesses(connection, origin, wrong - 1, since)
     return stored
 
 
@@ -129,7 +128,7 @@ def with_link(db: Database, token: str, password: str, new_username: str = "") -
             _add_first_admin(connection, username)
         accounts.change(connection, username, password_hash=hashed)
         sign_ins.shut_out(connection, username)
-        sign_ins.set_wrong_guesses(connection, sign_ins.account_source(username), 0)
+        sign_ins.forgive(connection, sign_ins.account_source(username))
         audit.log(connection, username, "set password")
         return begin(connection, username)
 
@@ -149,16 +148,28 @@ def _add_first_admin(connection: Connection, username: str) -> None:
     sign_ins.withdraw_links(connection, None)
 
 
-def _count_guess(connection: Connection, source: str, free: int) -> None:
-    wrong, last_at = sign_ins.wrong_guesses(connection, source)
-    if now() - last_at > 4 * LONGEST_WAIT:
-        wrong = 0
-    if wrong >= free:
-        wait = min(timedelta(seconds=15 * 2 ** min(wrong - free, 10)), LONGEST_WAIT)
-        if (left := (last_at + wait - now()).total_seconds()) > 0:
-            span = count(math.ceil(left), "second") if left < 90 else count(math.ceil(left / 60), "minute")
-            raise TooManyGuesses(f"Too many wrong passwords. Try again in {span}.")
-    sign_ins.set_wrong_guesses(connection, source, wrong + 1)
+def _count_for_account(connection: Connection, source: str) -> None:
+    """After the free guesses, each wait is twice the last."""
+    wrong, last = sign_ins.wrong_guesses(connection, source)
+    if wrong >= FREE_GUESSES:
+        _wait_until(last + min(timedelta(seconds=15 * 2 ** min(wrong - FREE_GUESSES, 10)), LONGEST_WAIT))
+    sign_ins.set_wrong_guesses(connection, source, wrong + 1, now())
+
+
+def _count_for_address(connection: Connection, source: str) -> None:
+    """A whole campus may share one address, so its count starts afresh every quarter of an hour."""
+    wrong, since = sign_ins.wrong_guesses(connection, source)
+    if now() - since >= LONGEST_WAIT:
+        wrong, since = 0, now()
+    if wrong >= GUESSES_PER_ADDRESS:
+        _wait_until(since + LONGEST_WAIT)
+    sign_ins.set_wrong_guesses(connection, source, wrong + 1, since)
+
+
+def _wait_until(moment: datetime) -> None:
+    if (left := (moment - now()).total_seconds()) > 0:
+        span = count(math.ceil(left), "second") if left < 90 else count(math.ceil(left / 60), "minute")
+        raise TooManyGuesses(f"Too many wrong passwords. Try again in {span}.")
 
 
 @cache

@@ -6,7 +6,6 @@ from ipaddress import ip_address
 from urllib.parse import urlencode, urlsplit
 
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
-from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
@@ -17,6 +16,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from app.web.site import OPEN_VISITS, RECHECK_SECONDS, Site, Visit
 from core.errors import GradepathError
+from core.users import Role
 from db.sign_ins import digest
 
 VISIT_HEADER = "x-gradepath-visit"
@@ -70,6 +70,9 @@ class Gate:
         except GradepathError:
             return PlainTextResponse("The database cannot be used just now. Try again in a moment.", 503)
         if visit is not None:
+            # An upload is held in memory, and may be large.
+            if "/_stcore/upload_file/" in path and (visit.simulated or visit.caller.user.role != Role.ADMIN):
+                return PlainTextResponse("Only an admin may upload, and not into the demo.", 403)
             request.scope["visit"] = visit
             if "/_stcore/" not in path:
                 visit.note_activity()
@@ -102,7 +105,7 @@ class Gate:
 
     async def _visit(self, request: HTTPConnection) -> Visit | None:
         cookie = request.cookies.get(self.site.cookie)
-        return await run_in_threadpool(self.site.visit, cookie) if cookie else None
+        return await asyncio.to_thread(self.site.visit, cookie) if cookie else None
 
     def _is_our_host(self, request: HTTPConnection) -> bool:
         """Refuses a stranger's name that was made to point at this machine. A bare address cannot be one."""
@@ -165,7 +168,7 @@ class Tab:
     async def _recheck(self) -> None:
         visit, current = self.visit, None
         with suppress(GradepathError):
-            current = await run_in_threadpool(self.site.visit, self.site.label(visit.caller.db, visit.token))
+            current = await asyncio.to_thread(self.site.visit, self.site.label(visit.caller.db, visit.token))
         if current and (current.caller, current.simulated) == (visit.caller, visit.simulated):
             visit.checked_at, visit.commits = current.checked_at, current.commits
         elif not self.ended:

@@ -18,6 +18,7 @@ from starlette.routing import Route
 from streamlit.web import bootstrap
 
 from app import components, config
+from app.components.text import show_refusal
 from app.services.access import register_all
 from app.web import files, sign_in, single_sign_on
 from app.web.gate import VISIT_HEADER, Gate
@@ -49,7 +50,13 @@ def run(site: Site, listener: socket.socket, when_ready: Callable[[], None]) -> 
         site.stop()
 
     configure_streamlit(site)
-    app = st.App(_APP / "main.py", routes=ROUTES, middleware=[Middleware(Gate, site=site)], lifespan=lifespan)
+    app = st.App(
+        _APP / "main.py",
+        routes=ROUTES,
+        middleware=[Middleware(Gate, site=site)],
+        lifespan=lifespan,
+        on_script_error=show_refusal,  # For callbacks and fragments, which run outside main.py.
+    )
     settings = uvicorn.Config(
         app,
         log_level="warning",

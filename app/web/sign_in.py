@@ -1,10 +1,11 @@
 """Signing in and out: the password form, one-time links, and the demo's door."""
 
+import asyncio
 from collections.abc import Awaitable, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import parse_qsl, urlencode
 
 import click
-from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
@@ -19,6 +20,8 @@ from db.database import Database
 
 Fields = Mapping[str, str]
 _LARGEST_FORM = 16_384
+# Threads of their own, so that a crowd at the sign-in page cannot hold up those who are in.
+_THREADS = ThreadPoolExecutor(8, "gradepath-sign-in")
 
 
 def form_page(
@@ -35,7 +38,8 @@ def form_page(
         posted = request.method == "POST"
         fields = dict(parse_qsl(body.decode(errors="replace"))) if posted else request.query_params
         try:
-            return await run_in_threadpool(handler, request.scope["site"], request, fields)
+            loop = asyncio.get_running_loop()
+            return await loop.run_in_executor(_THREADS, handler, request.scope["site"], request, fields)
         except GradepathError as error:
             return notice("That did not work", str(error), 400)
 

@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 from app.services.programs import program_names
 from tests.browser.driving import set_password, settle
 
-LABEL = "Simulated data"
+LABEL, THEME_BACKGROUND = "Simulated data", "rgb(252, 252, 250)"
 
 
 def test_each_role_enters_with_one_click_and_ones_own_file_goes_to_a_private_database(
@@ -16,6 +16,7 @@ def test_each_role_enters_with_one_click_and_ones_own_file_goes_to_a_private_dat
         expect(settle(page).get_by_text(LABEL)).to_be_visible()
         if role != "admin":
             page.get_by_role("button", name="Switch role").click()
+    expect(page.get_by_test_id("stApp")).to_have_css("background-color", THEME_BACKGROUND)
     assert program_names(admin) == [], "the demo must ignore GRADEPATH_DATABASE_URL"
 
     page.get_by_test_id("stSidebarNav").get_by_role("link", name="Upload").click()
@@ -32,9 +33,9 @@ def test_each_role_enters_with_one_click_and_ones_own_file_goes_to_a_private_dat
         }
     )
     page.get_by_role("button", name="Import").first.click()
-    settle(page).goto("/accounts")
-    page.get_by_role("tab", name="Invite a cohort").click()
-    expect(page.get_by_text("Business")).to_have_count(0)
+    expect(page.get_by_text("Imported.")).to_be_visible()
+    page.goto("/student?id=1")
+    expect(page.get_by_role("heading", name="1").first).to_be_visible()
 
     page.get_by_role("button", name="Sign out").click()
     page.get_by_role("button", name="Enter as an admin").click()

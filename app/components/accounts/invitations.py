@@ -50,12 +50,12 @@ def advisor_fields(caller: Caller, user: User, key: str) -> User:
     names, programs = accounts.advisor_names(caller), program_names(caller)
     advises_as = user.advises_as
     if names:
-        options = list(dict.fromkeys(filter(None, [advises_as, *names])))
+        options = list(dict.fromkeys(["", advises_as or "", *names]))
         advises_as = st.selectbox(
             "Sees the students whose advisor is",
             options,
-            index=0 if advises_as else None,
-            placeholder="The same as the username",
+            index=options.index(advises_as or ""),
+            format_func=lambda name: name or "The same as the username",
             key=f"{key}-advises-as",
         )
     whole = st.multiselect(
@@ -67,7 +67,7 @@ def advisor_fields(caller: Caller, user: User, key: str) -> User:
     )
     if programs and not names:
         st.caption("The records name no advisors, so an advisor sees only the programs that you choose here.")
-    return User(user.username, Role.ADVISOR, None, advises_as, frozenset(whole))
+    return User(user.username, Role.ADVISOR, None, advises_as or None, frozenset(whole))
 
 
 def show_invitation(invitation: Invitation) -> None:

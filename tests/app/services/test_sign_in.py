@@ -104,7 +104,7 @@ def test_guessing_is_slowed_alike_whether_or_not_the_account_exists(admin, wait,
 
 
 def test_one_address_cannot_try_every_account(admin, wait, monkeypatch):
-    monkeypatch.setitem(sign_in.FREE_GUESSES, "address", 3)
+    monkeypatch.setattr(sign_in, "GUESSES_PER_ADDRESS", 3)
     joined(admin)
     for number in range(3):
         sign_in.with_password(admin.db, "advisor1", PASSWORD, "one")
@@ -112,6 +112,8 @@ def test_one_address_cannot_try_every_account(admin, wait, monkeypatch):
     with pytest.raises(sign_in.TooManyGuesses):
         sign_in.with_password(admin.db, "advisor1", PASSWORD, "one")
     assert who(admin.db, sign_in.with_password(admin.db, "advisor1", PASSWORD, "another")) == ADVISOR
+    wait(minutes=15)
+    assert who(admin.db, sign_in.with_password(admin.db, "advisor1", PASSWORD, "one")) == ADVISOR
 
 
 def test_a_sign_in_ends_after_an_idle_hour_and_after_a_week_of_use(admin, wait, monkeypatch):

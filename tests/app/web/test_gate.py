@@ -116,6 +116,11 @@ def test_no_download_reaches_a_stranger_a_wrong_role_or_another_students_advisor
                 assert "S0001" not in response.text, (name, user)
 
 
+def test_only_an_admin_may_upload_and_not_into_the_demo(db, demo_db, client_of):
+    clients = [client_of(db, user) for user in USERS] + [client_of(demo_db, USERS[0])]
+    assert [client.get("/_stcore/upload_file/a/b").status_code for client in clients] == [200, 403, 403, 403]
+
+
 def test_a_download_is_an_uncached_attachment_whatever_its_name(db, client_of):
     student_id = 'é"/\r\n1'
     store(db, records_of([(student_id, "C1", "A")]))
