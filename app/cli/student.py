@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from app.cli.common import admin, json_option, parse_gpa, print_json, print_progress, program_option
+from app.cli.common import admin, json_option, print_json, print_progress, program_option
 from app.services.students import student_record
 from core.records.policy import Policy
 from core.records.transcript import transcript
@@ -73,15 +73,10 @@ def plan_command(program: str, target: str, student_id: str | None, as_json: boo
     from app.services.plans import plan_program, plan_student
     from app.services.programs import get_program
     from app.services.training import train_if_stale
+    from core.planning.planner import read_target
 
     caller = admin()
-    classes = get_program(caller, program).program.policy.degree_classes
-    try:
-        gpa = classes[target] if target in classes else parse_gpa(target)
-    except ValueError as error:
-        raise click.BadParameter(
-            f"{error} The degree classes are {', '.join(classes)}.", param_hint="--target"
-        ) from None
+    gpa = read_target(get_program(caller, program).program.policy, target)
     train_if_stale(caller, program, print_progress)
     plans = (
         [plan_student(caller, student_id, gpa, program)] if student_id else plan_program(caller, program, gpa)

@@ -1,6 +1,6 @@
 """Plans: making them, agreeing them, and following them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -119,20 +119,22 @@ def agreed_plans(caller: Caller, student_id: str, program: str) -> list[SavedPla
 @service(ANYONE)
 def follow_plan(caller: Caller, student_id: str, program: str) -> Following:
     with caller.db.read() as connection:
-        ledger = open_student(connection, caller.user, student_id, program)
-        versions, lines = (
-            plans.versions(connection, program, student_id),
-            stored_lines(connection, ledger.records.program),
-        )
+        return following(connection, open_student(connection, caller.user, student_id, program))
+
+
+def following(connection: Connection, ledger: Ledger) -> Following:
+    program = ledger.records.program
+    versions = plans.versions(connection, program.name, ledger.records.students.id[0])
+    lines = stored_lines(connection, program)
     agreed = versions[0].plan if versions else None
     usual = ledger.policy.graduation_gpa or lines.probation or ledger.policy.passing
     return Following(versions, compare(ledger, agreed) if agreed else [], earned_value(ledger, agreed, usual))
 
 
-def stored_planner(connection: Connection, user: User, ledger: Ledger) -> Planner:
-    """With whichever models these students need and the program has."""
+def stored_planner(connection: Connection, user: User, ledger: Ledger, years: Iterable[int] = ()) -> Planner:
+    """With the models that the program has: of roadmaps, these years' or else the students' own."""
     program, planner = ledger.records.program, Planner()
-    for year in set(current_years(ledger).tolist()) & set(roadmap_years(program)):
+    for year in set(years or current_years(ledger).tolist()) & set(roadmap_years(program)):
         with suppress(NotEnoughHistory):
             planner.roadmaps[year] = stored_roadmap(connection, program.name, year)
     with suppress(NotEnoughHistory):

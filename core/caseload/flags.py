@@ -14,7 +14,7 @@ from core.forecast.model import Forecasts
 from core.lab.results import IndicatorRule
 from core.planning.agreed import AgreedPlan, compare
 from core.planning.earned_value import ON_PLAN, earned_value
-from core.planning.pace import term_load, terms_finished, terms_since_entry
+from core.planning.pace import Pace, term_load, terms_finished, terms_since_entry
 from core.planning.remaining import current_years
 from core.planning.wording import amount
 from core.records.ledger import Ledger
@@ -25,7 +25,7 @@ from core.records.units import UNIT
 from core.roadmap.model import Roadmap
 from core.roadmap.position import positions
 from core.roadmap.routes import advise_from
-from core.words import gpa_text
+from core.words import gpa_text, listed
 
 Found = Iterator[tuple[int, Flag]]  # Each with its student's position.
 
@@ -178,8 +178,7 @@ class Review:
     def _by_pace(self) -> Found:
         program = self.ledger.records.program
         load = float(term_load(program))
-        due = np.minimum(self._last_terms * load, float(program.credits_to_graduate))
-        behind = due - self.ledger.earned_credits / UNIT
+        behind = Pace.of(program).credits_after(self._last_terms) - self.ledger.earned_credits / UNIT
         yield from self._each(
             Reason.BEHIND,
             (behind >= load) & (load > 0) & ~self._planned,
@@ -202,6 +201,6 @@ class Review:
                         f"{g.text} in {code}" for code, g in route.minimums.items() if code in route.blocked
                     ]
                     if missed and route.meets_target:
-                        text = f"Missed the minimum for {gpa_text(route.target)}: {', '.join(missed)}."
+                        text = f"Short of the {listed(missed)} that the route to {gpa_text(route.target)} asks for."
                         earned = sorted((c, p) for c, p in position.earned.items() if c in roadmap.courses)
                         yield student, Flag(Reason.KEY_COURSE, text, str(earned))

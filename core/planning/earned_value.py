@@ -7,7 +7,7 @@ from decimal import Decimal
 import numpy as np
 
 from core.planning.agreed import AgreedPlan
-from core.planning.pace import term_load, term_name, terms_finished, terms_since_entry
+from core.planning.pace import Pace, term_name, terms_finished, terms_since_entry
 from core.planning.remaining import remaining
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
@@ -86,16 +86,18 @@ def earned_value(ledger: Ledger, agreed: AgreedPlan | None, usual_gpa: Decimal) 
     where the student stood when it was agreed.
     """
     program, terms = ledger.records.program, terms_since_entry(ledger)
-    finished, load = int(terms_finished(ledger, terms)[0]), float(term_load(program))
-    if not (finished and load and ledger.earned_credits[0]) or ledger.gpa() is None:
+    finished, pace = int(terms_finished(ledger, terms)[0]), Pace.of(program)
+    if not (finished and program.credits_to_graduate and ledger.earned_credits[0]) or ledger.gpa() is None:
         return None
     start, credits, gpas = _baseline(agreed, float(program.credits_to_graduate), float(usual_gpa))
+    # The plan goes on from the point of the curriculum that the student had reached.
+    head_start = pace.terms_for(credits[0]) - start
     done = ledger.meaning != int(Meaning.BLANK)
     values = []
     for term in range(max(start, 1), finished + 1):
         so_far = done & (terms <= term)
         then = rewind(ledger, so_far)
-        planned = min(credits[0] + (term - start) * load, credits[-1])
+        planned = max(float(pace.credits_after(np.array(term + head_start))), credits[0])
         planned_gpa = (
             float(np.interp(planned, credits, np.multiply(credits, gpas)) / planned) if planned else gpas[0]
         )
@@ -107,8 +109,9 @@ def earned_value(ledger: Ledger, agreed: AgreedPlan | None, usual_gpa: Decimal) 
     if not values:
         return None
     now, work = values[-1], remaining(ledger)
-    due = start + _terms_for(credits[-1] - credits[0], load)
-    last = finished + _terms_for(int(work.credits.sum()) / UNIT, now.earned_credits / finished)
+    whole, reached = pace.terms[-1], pace.terms_for(pace.credits[-1] - int(work.credits.sum()) / UNIT)
+    due = start + _whole_terms(whole - start - head_start)
+    last = finished + _whole_terms((whole - reached) * finished / pace.terms_for(now.earned_credits))
     lowest, highest = work.bounds()
     projected = gpas[-1] * now.gpa / now.planned_gpa if now.planned_gpa else now.gpa
     final = float(np.clip(projected, lowest[0], highest[0]))
@@ -124,6 +127,6 @@ def _baseline(agreed: AgreedPlan | None, full: float, usual: float) -> tuple[int
     return agreed.terms_finished, [float(stone.credits) for stone in stones], gpas
 
 
-def _terms_for(credits: float, per_term: float) -> int:
+def _whole_terms(terms: float) -> int:
     """Up to a quarter of a term's load is taken as an extra course, not as an extra term."""
-    return max(math.ceil(credits / per_term - 0.25), int(credits > 0))
+    return max(math.ceil(terms - 0.25), int(terms > 1e-6))

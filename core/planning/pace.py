@@ -1,7 +1,9 @@
 """The clock of a degree: regular terms since entry, and the credits that the curriculum expects of each."""
 
 import re
+from dataclasses import dataclass
 from fractions import Fraction
+from typing import Self
 
 import numpy as np
 
@@ -10,15 +12,39 @@ from core.records.ledger import Ledger
 from core.records.policy import Meaning
 from core.records.program import Program
 from core.records.timeline import entry_times
-
-
-def terms_in_degree(program: Program) -> int:
-    return program.years * (len(program.seasons) or 2)
+from core.records.units import UNIT
 
 
 def term_load(program: Program) -> Fraction:
-    """The credits of one term at the curriculum's pace."""
-    return Fraction(program.credits_to_graduate) / terms_in_degree(program)
+    """The credits of an average term."""
+    return Fraction(program.credits_to_graduate) / (program.years * _terms_a_year(program))
+
+
+def _terms_a_year(program: Program) -> int:
+    return len(program.seasons) or 2
+
+
+@dataclass(frozen=True)
+class Pace:
+    """The credits that the curriculum expects by the end of each year, and evenly in between."""
+
+    terms: Floats
+    credits: Floats
+
+    @classmethod
+    def of(cls, program: Program) -> Self:
+        """Each year has its required courses and an equal share of the electives."""
+        required, full = program.required_courses, float(program.credits_to_graduate)
+        years = np.minimum(program.course_years[required], program.years)
+        load = np.bincount(years, program.course_credits[required] / UNIT, program.years + 1).astype(float)
+        load[1:] += max(full - load.sum(), 0) / program.years + 1e-9
+        return cls(np.arange(program.years + 1.0) * _terms_a_year(program), load.cumsum() * full / load.sum())
+
+    def credits_after(self, terms: Floats | Ints) -> Floats:
+        return np.interp(terms, self.terms, self.credits).round(6)
+
+    def terms_for(self, credits: float) -> float:
+        return float(np.interp(credits, self.credits, self.terms))
 
 
 def _numbers(program: Program, times: Floats) -> Floats:

@@ -36,6 +36,10 @@ class SheetLine:
     minimum: str | None = None  # The route's minimum, where this is a key course.
     again: bool = False  # It has been taken before.
 
+    @property
+    def label(self) -> str:
+        return f"{self.course} {self.title}".strip()
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -183,8 +187,8 @@ def _helpful_retakes(work: Remaining, prospects: Prospects, required: float) -> 
         return ()
     points = np.array([sign * grade.points for grade in ladder])
     usual = np.abs(points - again[:, None]).argmin(axis=1)
-    # A course is worth a term's work only for a clear step: an eighth of the scale, or half a letter.
-    worthwhile = points[usual] - sign * ledger.points[rows] / UNIT >= (points[-1] - points[0]) / 8
+    # A course is worth a term's work only for a clear step: a fifth of the scale, or nearly a letter.
+    worthwhile = points[usual] - sign * ledger.points[rows] / UNIT >= (points[-1] - points[0]) / 5
     worthwhile &= points[usual] >= sign * work.program.course_floors[ledger.course[rows]] / UNIT
     rows, usual = rows[worthwhile], usual[worthwhile]
     if not len(rows):

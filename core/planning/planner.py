@@ -3,11 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 from fractions import Fraction
 
 import numpy as np
 
+from core.errors import GradepathError
 from core.forecast.model import Forecaster, Forecasts
 from core.planning.agreed import Milestone, milestones
 from core.planning.pace import term_load
@@ -21,7 +22,7 @@ from core.records.policy import Policy
 from core.records.records import Status
 from core.records.units import UNIT
 from core.roadmap.model import Roadmap
-from core.roadmap.routes import Route, advise
+from core.roadmap.routes import Advice, Route, advise
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Planned:
     year: int
     plan: Plan
     route: Route | None = None
+    advice: Advice | None = None  # That the route was chosen from.
     pinned: tuple[SheetLine, ...] = ()
     chance: float | None = None  # None where there is no forecast for this student.
     # Only a detailed plan has these.
@@ -59,13 +61,20 @@ class Planner:
         students = ledger.records.students
         if students.status[0] == Status.GRADUATED and (students.status_given[0] or not len(work.course)):
             return Planned(ledger, target, year, _final(ledger, aim))
-        for candidate in advise(self.roadmaps[year], ledger, aim).routes if year in self.roadmaps else ():
+        advice = advise(self.roadmaps[year], ledger, aim) if year in self.roadmaps else None
+        for candidate in advice.routes if advice else ():
             if longer := _with_key_courses(work, candidate):
                 work, route = longer, candidate
                 break
         plan = make_plan(work, aim, self.prospects, year, route.minimums if route else {})
         return Planned(
-            ledger, target, year, plan, route if plan.sheet and plan.verdict != "secured" else None, pinned
+            ledger,
+            target,
+            year,
+            plan,
+            route if plan.sheet and plan.verdict != "secured" else None,
+            advice,
+            pinned,
         )
 
     def detailed(self, ledger: Ledger, target: Decimal, pins: Sequence[Supposed] = ()) -> Planned:
@@ -107,6 +116,17 @@ class Planner:
             credits = np.where(splittable, np.minimum(work.credits, room), work.credits)
             work = Remaining(ledger, work.student, work.course, credits).take(room > 0)
         return make_plan(work, target, self.prospects, int(current_years(ledger)[0]), {})
+
+
+def read_target(policy: Policy, text: str) -> Decimal:
+    """A GPA as typed, or the name of a degree class."""
+    classes = policy.degree_classes
+    try:
+        return classes[text] if text in classes else Decimal(text.replace(",", "."))
+    except InvalidOperation:
+        raise GradepathError(
+            f"“{text}” is not a number such as 3.3, nor one of {', '.join(classes)}."
+        ) from None
 
 
 def aim_of(policy: Policy, target: Decimal) -> Decimal:

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from core.planning.plan import Plan
+from core.planning.plan import Plan, SheetLine
 from core.planning.planner import Planned
 from core.planning.remaining import current_years
 from core.planning.retakes import Retake
@@ -11,6 +11,7 @@ from core.records.ledger import Ledger
 from core.records.program import Program
 from core.records.records import Status
 from core.records.units import from_units
+from core.roadmap.wording import or_better, route_text
 from core.words import chance, count, gpa_text, listed
 
 _NUMBERS = ["One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
@@ -114,12 +115,22 @@ def sheet_summary(planned: Planned) -> str:
     return f"Earn these and you graduate with {printed(plan.sheet_gpa)}.{best}"
 
 
+def key_minimums(planned: Planned) -> list[tuple[SheetLine, str]]:
+    """Each key course still to take, with what the route asks of it: "B+ or better"."""
+    program, asked = planned.ledger.records.program, planned.route.minimums if planned.route else {}
+    return [(line, or_better(asked[line.course], program)) for line in planned.key_lines]
+
+
+def route_history(planned: Planned) -> str:
+    """What became of the past students on the plan's route."""
+    assert planned.route and planned.advice, "only a plan with a route has key courses"
+    return route_text(planned.route, planned.advice, planned.ledger.records.program).history
+
+
 def chance_after(year: int, share: float) -> str:
     return f"If you earn the sheet's grades for year {year}, your chance of the target is {chance(share)}."
 
 
 def retake_sentence(retake: Retake) -> str:
     course = f"{retake.course} {retake.title}".strip()
-    return (
-        f"{course}: from {retake.earned} to {retake.grade} improves the final GPA by about {retake.gain:.2g}."
-    )
+    return f"{course}: from {retake.earned} to {retake.grade} improves the final GPA by about {retake.gain:.{2 if retake.gain >= 0.01 else 3}f}."

@@ -7,7 +7,7 @@
   #data.footer #h(1fr) #counter(page).display("1 of 1", both: true)
 ])
 #set text(size: 10.5pt, fill: rgb("#1b2628"), number-type: "lining", ligatures: false)
-#set par(spacing: 0.75em)
+#set par(spacing: 0.7em, leading: 0.5em)
 #show heading: set text(main, 12.5pt)
 #show heading: set block(above: 1.3em, below: 0.65em)
 
@@ -25,7 +25,7 @@
   set text(9.5pt)
   table(
     columns: (1fr, auto, auto), align: (left, right, left), inset: (x: 3pt, y: 2.8pt),
-    stroke: (top: rule), fill: (_, row) => if rows.at(row).key { tint },
+    stroke: (top: rule, rest: none), fill: (_, row) => if rows.at(row).key { tint },
     ..rows.map(row => (row.course, text(quiet, row.credits), strong(row.grade))).flatten(),
   )
 })
@@ -35,26 +35,27 @@
   ..parts.map(part => listing(part.title, part.aside, part.rows)),
 )
 
+#let sections(page) = for section in page {
+  heading(section.title)
+  for sentence in section.sentences { par(sentence) }
+  if section.parts.len() > 0 { block(above: 1.1em, listings(section.parts)) }
+  if section.svg != none {
+    let tree = image.with(bytes(section.svg), alt: section.title)
+    // A small tree is not blown up to the width of the page.
+    context align(center, tree(width: calc.min(measure(tree()).width * 0.8, 176mm)))
+  }
+}
+
 #one-page({
   text(21pt, weight: "bold", data.name)
   v(-0.5em)
   text(quiet, data.standing)
   block(fill: tint, radius: 3pt, inset: 10pt, width: 100%, above: 1em, text(13pt, weight: "bold", data.answer))
-  text(9pt, quiet, data.caveats.join(" "))
-  for section in data.sections {
-    heading(section.title)
-    for sentence in section.sentences { par(sentence) }
-    if section.parts.len() > 0 { listings(section.parts) }
-  }
+  if data.caveats.len() > 0 { text(9pt, quiet, data.caveats.join(" ")) }
+  sections(data.pages.first())
 })
 
-#if data.roadmaps.len() > 0 {
+#for page in data.pages.slice(1) {
   pagebreak()
-  one-page(for roadmap in data.roadmaps {
-    heading(roadmap.title)
-    for sentence in roadmap.sentences { par(sentence) }
-    if roadmap.svg != none {
-      align(center, image(bytes(roadmap.svg), width: 100%, height: 125mm, fit: "contain", alt: roadmap.title))
-    }
-  })
+  one-page(sections(page))
 }

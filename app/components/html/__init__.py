@@ -42,7 +42,7 @@ def show_html(
         if on_action and isinstance(sent, list) and len(sent) == 3:
             on_action(Action(*map(str, sent)))
 
-    component = st.components.v2.component("gradepath_html", html="<div></div>", css=_CSS, js=_JS)
+    component = st.components.v2.component("gradepath_html", html='<div id="root"></div>', css=_CSS, js=_JS)
     component(
         data=_TEMPLATES.get_template(f"{template}.html").render(values), key=key, on_action_change=answer
     )

@@ -1,6 +1,6 @@
 // Shows HTML that the server has escaped, and reports what is done to elements with a data-action.
 export default function ({ data, parentElement, setTriggerValue }) {
-  const root = parentElement.querySelector("div");
+  const root = parentElement.querySelector("#root");
   if (root.shown !== data) {
     const focused = root.getRootNode().activeElement?.id;
     root.innerHTML = root.shown = data;

@@ -23,7 +23,7 @@ def plan_section(choices: Choices, planned: Planned) -> None:
     record = choices.record
     if planned.route and planned.key_lines:
         st.subheader("This year's key courses", anchor=False)
-        show_html("key_courses", "key-courses", lines=planned.key_lines)
+        show_html("key_courses", "key-courses", minimums=wording.key_minimums(planned))
         st.caption(literal(wording.route_history(planned)))
     if planned.plan.sheet or planned.plan.retakes or planned.pinned:
         st.subheader("Your grade sheet", anchor=False)

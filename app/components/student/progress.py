@@ -56,9 +56,7 @@ def _agreed(choices: Choices, following: Following) -> None:
     record, latest = choices.record, following.versions[0]
     st.subheader(f"The agreed plan: {gpa_text(latest.plan.target)}", anchor=False)
     if following.comparisons:
-        corrected = plan_student(
-            choices.caller, record.student_id, latest.plan.target, record.program
-        )
+        corrected = plan_student(choices.caller, record.student_id, latest.plan.target, record.program)
         met = sum(bool(result.met) for result in following.comparisons)
         tally = f"{met} of {len(following.comparisons)} new grades met the plan."
         st.write(

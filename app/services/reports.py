@@ -1,0 +1,81 @@
+"""Reports on paper, for one student or for a list."""
+
+import io
+import re
+import zipfile
+
+from sqlalchemy import Connection
+
+from app.services.access import ANYONE, STAFF, Caller, log_access, service
+from app.services.demo import is_simulated
+from app.services.downloads import Download, download
+from app.services.plans import following, stored_planner
+from app.services.students import StudentRecord, read_record
+from core.caseload.standing import Filter
+from core.errors import GradepathError
+from core.planning.planner import read_target, suggested_target
+from core.progress import Progress, unreported
+from core.report.content import report
+from core.report.pdf import to_pdf
+from db import standings
+
+MOST_REPORTS = 2_000
+
+
+@download
+@service(ANYONE)
+def student_report(
+    caller: Caller, student_id: str, program: str | None = None, target: str | None = None
+) -> Download:
+    """With no target: the agreed plan's, else the next round GPA."""
+    with caller.db.read() as connection:
+        record = read_record(connection, caller, student_id, program)
+        pdf = _pdf(connection, caller, record, target)
+    log_access(caller, "exported report", record.program, (student_id,))
+    return Download(_filename(student_id), "application/pdf", pdf)
+
+
+@service(STAFF)
+def list_reports(
+    caller: Caller,
+    search: str,
+    chosen: Filter,
+    target: str | None = None,
+    most: int | None = None,
+    progress: Progress = unreported,
+) -> Download:
+    """One PDF for each student of a caseload's list, in its order, so that none holds another's record."""
+    archive = io.BytesIO()
+    with caller.db.read() as connection, zipfile.ZipFile(archive, "w") as files:
+        found = standings.listing(connection, caller.user, search, chosen, most or MOST_REPORTS + 1)
+        if not 0 < len(found) <= MOST_REPORTS:
+            raise GradepathError(
+                f"The list must hold from 1 to {MOST_REPORTS:,} students. Change the filter."
+            )
+        listed = [row.standing for row in found]
+        for number, each in enumerate(listed, 1):
+            progress((number - 1) / len(listed), f"Report {number:,} of {len(listed):,}")
+            record = read_record(connection, caller, each.student_id, each.program)
+            files.writestr(
+                f"{number:04} {_filename(each.student_id)}", _pdf(connection, caller, record, target)
+            )
+    for program in {each.program for each in listed}:
+        log_access(
+            caller, "exported report", program, tuple(e.student_id for e in listed if e.program == program)
+        )
+    return Download("reports.zip", "application/zip", archive.getvalue())
+
+
+def _pdf(connection: Connection, caller: Caller, record: StudentRecord, target: str | None) -> bytes:
+    ledger = record.ledger
+    followed = following(connection, ledger)
+    agreed = followed.versions[0].plan.target if followed.versions else None
+    aim = read_target(ledger.policy, target) if target else agreed or suggested_target(ledger)
+    planner = stored_planner(connection, caller.user, ledger, range(1, ledger.records.program.years))
+    return to_pdf(
+        report(ledger, planner, aim, followed.value, record.data_date.date(), is_simulated(connection))
+    )
+
+
+def _filename(student_id: str) -> str:
+    return re.sub(r"[^\w-]", "_", student_id) + ".pdf"
