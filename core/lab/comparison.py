@@ -11,7 +11,7 @@ from core.lab.sample import Sample
 from core.lab.setup import BASELINE, LABELS, TREATMENTS
 from core.lab.splits import Split
 from core.lab.validation import Tested, Trial
-from core.words import count, listed
+from core.words import count
 
 Ranked = dict[str, Tested]
 PValues = dict[tuple[str, str], float]
@@ -71,7 +71,7 @@ def overview(models: Ranked, sample: Sample, splits: list[Split]) -> Iterator[Ta
     yield Table(
         "Models",
         "Accuracy on unseen students",
-        "With its 95% interval. Kappa is 0 for a model no better than chance, and 1 for a perfect one.",
+        "With its 95% interval. Kappa, in the table, is 0 for a model no better than chance, and 1 for a perfect one.",
         {"Model": "text", "Accuracy": "share", "From": "share", "To": "share", "Kappa": "number"},
         plain_rows((LABELS[s.name], s.accuracy, s.low, s.high, s.kappa) for s in scores),
         chart="ranges",
@@ -160,11 +160,12 @@ def before_and_after(
     names = [name for name in models if all(name in trial.tested for trial in trials.values())]
     before = np.array([models[name].test.accuracy for name in names])
     after = {t: np.array([trial.tested[name].test.accuracy for name in names]) for t, trial in trials.items()}
-    changes = [f"{TREATMENTS[t].lower()} {100 * (a - before).mean():+.1f}" for t, a in after.items()]
+    changes = [f"{TREATMENTS[t]} {100 * (a - before).mean():+.1f}" for t, a in after.items()]
     yield Table(
         "Selection",
         "Accuracy before and after",
-        f"Each is redone inside every training part. Mean change in percentage points: {listed(changes)}.",
+        f"“Selected” is recursive elimination. Each is redone inside every training part. "
+        f"Mean change in percentage points: {', '.join(changes)}.",
         {"Model": "text", "Before": "share"} | {TREATMENTS[t]: "share" for t in trials},
         plain_rows(zip([LABELS[name] for name in names], before, *after.values(), strict=True)),
     )

@@ -48,18 +48,24 @@ def _baseline(train: Sample, _setup: Setup) -> Classifier:
 
 
 def _forecast(train: Sample, setup: Setup) -> Classifier:
-    """It reads the transcripts themselves, gaps and all, as it does on the advising pages."""
-    estimate = (_chance_of_completing if setup.outcome == "completion" else _final_gpa)(train)
-    return lambda test: test.classify(estimate(Ledger(test.so_far.records.take(test.rows))))
+    """The likeliest class. It reads the transcripts themselves, gaps and all, as on the advising pages."""
+    chances = (_chance_of_completing if setup.outcome == "completion" else _chances_of_cuts)(train)
+
+    def classify(test: Sample) -> Ints:
+        at_least = chances(Ledger(test.so_far.records.take(test.rows)))
+        likeliest: Ints = np.diff(at_least, axis=0, prepend=0, append=1).argmax(axis=0)
+        return likeliest
+
+    return classify
 
 
-def _final_gpa(train: Sample) -> Callable[[Ledger], Floats]:
+def _chances_of_cuts(train: Sample) -> Callable[[Ledger], list[Floats]]:
     sign = train.predictors.sign
     forecaster = fit_forecaster(Graduates(Ledger(train.whole.records.take(train.rows)), sign * train.value))
-    return lambda ledger: sign * forecaster.predict(ledger).for_everyone().gpa
+    return lambda ledger: list(map(forecaster.predict(ledger).for_everyone().chance, sign * train.bounds))
 
 
-def _chance_of_completing(train: Sample) -> Callable[[Ledger], Floats]:
+def _chance_of_completing(train: Sample) -> Callable[[Ledger], list[Floats]]:
     records = train.whole.records.take(train.rows)
     # The sample's outcomes count, not the records': they may have been shuffled.
     people = replace(records.students, status=np.where(train.value, Status.GRADUATED, Status.LEFT))
@@ -67,7 +73,7 @@ def _chance_of_completing(train: Sample) -> Callable[[Ledger], Floats]:
     norms = fit_norms(Graduates(past, final_gpas(past)))
     if (completion := fit_completion(norms, past)) is None:
         raise NotEnoughHistory(f"It needs {FEWEST} graduates and {FEWEST} leavers.")
-    return lambda ledger: completion.chance(norms.read(ledger))
+    return lambda ledger: [completion.chance(norms.read(ledger))]
 
 
 def _tree(name: str, train: Sample, setup: Setup) -> Classifier:

@@ -83,7 +83,9 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[Sample, list[str]]:
     whole, value, notes = _finished(ledger, setup.year) if completion else _graduated(ledger)
     who = "students who graduated or left" if completion else "graduates with a final GPA"
     if len(value) < FEWEST_STUDENTS:
-        raise NotEnoughHistory(f"The lab needs {FEWEST_STUDENTS} {who}, and {program.name} has {len(value)}.")
+        missing = f"The lab needs {FEWEST_STUDENTS} {who}, and {program.name} has {len(value)}."
+        leavers = not completion and (ledger.records.students.status == Status.LEFT).sum() >= FEWEST_STUDENTS
+        raise NotEnoughHistory(f"{missing} Try predicting completion." if leavers else missing)
     if len(value) > setup.most_students:
         chosen = np.sort(random.choice(len(value), setup.most_students, replace=False))
         notes.append(
@@ -126,7 +128,7 @@ def _graduated(ledger: Ledger) -> tuple[Ledger, Floats, list[str]]:
 def _finished(ledger: Ledger, year: int) -> tuple[Ledger, Floats, list[str]]:
     """Graduates and leavers whose end was still open in the chosen year, in order of ID."""
     records, students, notes = ledger.records, ledger.records.students, []
-    chosen = np.isin(np.arange(len(records)), with_known_outcome(records))
+    chosen = np.isin(np.arange(len(records)), with_known_outcome(ledger))
     # That goes by terms. Without them, a cohort still shows that it is unfinished by who is enrolled.
     _, cohort = np.unique(students.cohort.astype(str), return_inverse=True)
     enrolled, graduated = (

@@ -35,10 +35,10 @@ MODELS = {
 LABELS = MODELS | {BASELINE: "Majority baseline"}
 TREATMENTS = {
     "oversample": "Oversampled",
-    "gini": "Eliminated by Gini",
-    "gain-ratio": "Eliminated by gain ratio",
-    "chi-squared": "Eliminated by chi-squared",
-    "rules": "Eliminated by rules",
+    "gini": "Selected by Gini",
+    "gain-ratio": "Selected by gain ratio",
+    "chi-squared": "Selected by chi-squared",
+    "rules": "Selected by rules",
     "vote": "Vote of the trees",
 }
 LIMITS = {

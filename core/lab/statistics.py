@@ -1,7 +1,6 @@
 """The high group against the low one, predictor by predictor, and how all the columns go together."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ from scipy.stats.contingency import association, crosstab
 
 from core.arrays import Bools, Floats, Ints
 from core.lab.measures import ALPHA, common_language, effect_size, holm
-from core.lab.results import Format, Table, plain_rows
+from core.lab.results import Table, plain_rows
 from core.lab.sample import Sample
 from core.records.graduates import SMALLEST_GROUP
 
@@ -35,41 +34,36 @@ def _high_group(sample: Sample) -> tuple[Bools, str]:
     )
 
 
-def group_table(sample: Sample) -> Iterator[Table]:
+def group_tables(sample: Sample) -> Iterator[Table]:
     is_high, groups = _high_group(sample)
-    described, p_values, effects = [], [], []
+    tests, p_values, effects = [], [], []
     for label, sign, values in zip(
         sample.predictors.labels, sample.predictors.signs, sample.x.T, strict=True
     ):
         high, low = (values[side & ~np.isnan(values)] for side in (is_high, ~is_high))
         if min(len(high), len(low)) >= SMALLEST_GROUP:
             *test, p = two_groups(high, low)
-            described.append((label, len(high) + len(low), sign * high.mean(), sign * low.mean(), *test))
+            tests.append((label, len(high) + len(low), sign * high.mean(), sign * low.mean(), *test))
             p_values.append(p)
-            effects.append(effect_size(high, low))
-    if not described:
-        return
-    rows: list[tuple[Any, ...]] = [
-        (label, *effect, common_language(effect[0]), p, *rest)
-        for (label, *rest), p, effect in zip(described, holm(p_values), effects, strict=True)
-    ]
-    columns: dict[str, Format] = {"Predictor": "text", "d": "number", "From": "number", "To": "number"}
-    columns |= {
-        "Common language": "share",
-        "p": "p",
-        "Students": "count",
-        "High mean": "number",
-        "Low mean": "number",
-    }
+            effects.append((label, *effect_size(high, low)))
+    effects.sort(key=lambda row: -np.nan_to_num(abs(row[1])))
+    yield Table(
+        "Statistics",
+        "Effect sizes",
+        f"{groups}. Cohen's d, with its 95% interval, is positive where the first group has the better grades or "
+        "the greater scores. “Common language” is the chance of that for two students picked at random.",
+        {"Predictor": "text", "d": "number", "From": "number", "To": "number", "Common language": "share"},
+        plain_rows((*row, common_language(row[1])) for row in effects),
+        chart="ranges",
+    )
     yield Table(
         "Statistics",
         "High against low",
-        f"{groups}. d is positive where the first group has the better grades or the greater scores, and “Common "
-        "language” is the chance of that for two students picked at random. Welch's t is used where Shapiro-Wilk "
-        "finds both groups normal, else Wilcoxon's rank sum; p is adjusted by Holm's method.",
-        columns | {"Shapiro-Wilk p": "p", "Test": "text", "Statistic": "number"},
-        plain_rows(sorted(rows, key=lambda row: -np.nan_to_num(abs(row[1])))),
-        chart="ranges",
+        "Welch's t where Shapiro-Wilk finds both groups normal, else Wilcoxon's rank sum. "
+        "The p-values are adjusted for the number of predictors by Holm's method.",
+        {"Predictor": "text", "Students": "count", "High mean": "number", "Low mean": "number"}
+        | {"Shapiro-Wilk p": "p", "Test": "text", "Statistic": "number", "p": "p"},
+        plain_rows((*row, p) for row, p in zip(tests, holm(p_values), strict=True)),
     )
 
 
@@ -113,7 +107,7 @@ def correlation_table(sample: Sample, outcome: str) -> Table:
         ]
     matrix, names = correlations(numeric, np.column_stack([*categorical.values()])), [*names, *categorical]
     # A score may be named like a course, and each column needs a heading of its own.
-    names = [name + "′" * names[:index].count(name) for index, name in enumerate(names)]
+    names = [name + "′" * ["With", *names[:index]].count(name) for index, name in enumerate(names)]
     return Table(
         "Statistics",
         "Correlations",

@@ -75,7 +75,7 @@ def _run(ledger: Ledger, setup: Setup, progress: Progress) -> Run:
     progress(0.98, "Indicators and statistics")
     indicators = find_indicators(sample, validation.halves, setup.outcome)
     tables += [indicator_table(indicators, validation.halves), *patterns.progressions(sample, setup.seed)]
-    tables += [*patterns.core_correlations(sample), *statistics.group_table(sample)]
+    tables += [*patterns.core_correlations(sample), *statistics.group_tables(sample)]
     tables.append(statistics.correlation_table(sample, setup.outcome))
     return Run(
         setup=setup,

@@ -18,7 +18,7 @@ from core.lab.setup import BASELINE, LABELS, TREATMENTS, Setup
 
 def show_run(caller: Caller, program: str, run_id: int, start: Callable[[Setup], None]) -> None:
     run = lab.get_run(caller, program, run_id)
-    st.markdown(f"#### {literal(run.headline)}", anchors=False)
+    st.markdown(f"**{literal(run.headline)}**")
     st.caption(literal(" ".join(run.notes)))
     with st.container(horizontal=True):
         for label, export in (("Report", lab.run_report), ("CSV", lab.run_csv)):

@@ -19,7 +19,8 @@ _COLUMN_FORMATS = {"count": "localized", "share": "%.1f%%", "change": "%+.1f%%",
 
 def show_table(table: Table) -> None:
     st.subheader(table.title, anchor=False)
-    st.caption(literal(table.note))
+    cut_short = table.chart in ("ranges", "bars") and len(table.rows) > MOST_BARS
+    st.caption(literal(table.note + (f" The chart has the first {MOST_BARS}." if cut_short else "")))
     if table.chart:
         figure, height = _CHARTS[table.chart](table)
         printed = dict(zip(table.columns, zip(*table.printed(), strict=True), strict=True))
@@ -102,7 +103,7 @@ def _lines(table: Table) -> tuple[go.Figure, int]:
 
 def _heat(table: Table) -> tuple[go.Figure, int]:
     names = [chart_text(name) for name in list(table.columns)[1:]]
-    colours = [ACCENT, "rgba(125, 140, 142, 0.08)", MAIN]
+    colours = [ACCENT, "#eef1f0", MAIN]
     hover = "%{y} with %{x}: %{z:.2f}<extra></extra>"
     values = [row[1:] for row in table.rows]
     figure = go.Figure(

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from core.lab.statistics import correlations, group_table, two_groups
+from core.lab.statistics import correlations, group_tables, two_groups
 from tests.core.lab.samples import filled, simulated
 
 NORMAL = stats.norm.ppf(np.linspace(0.01, 0.99, 60))
@@ -30,9 +30,8 @@ def test_each_kind_of_pair_gets_its_own_correlation_on_the_students_who_have_bot
 
 
 def test_on_the_german_scale_the_high_group_has_the_lower_marks_and_a_positive_d():
-    best = {
-        name: cells[0]
-        for name, cells in next(group_table(filled(simulated(scale="german")))).by_column().items()
-    }
-    assert 1 <= best["High mean"] < best["Low mean"]
-    assert 0 < best["From"] < best["d"] < best["To"]
+    effects, tests = group_tables(filled(simulated(scale="german")))
+    course, d, low, high, _ = effects.rows[0]
+    high_mean, low_mean = next(row[2:4] for row in tests.rows if row[0] == course)
+    assert 1 <= high_mean < low_mean
+    assert 0 < low < d < high
