@@ -8,6 +8,7 @@ from app.components.pickers import pick_program
 from app.components.session import current_caller
 from app.components.text import literal, messages
 from app.services.forecasts import Audience, get_audience, model_card, set_audience
+from core.words import day
 
 AUDIENCES = {Audience.EVERYONE: "Everyone", Audience.STAFF: "Staff only", Audience.NOBODY: "Nobody"}
 
@@ -20,9 +21,8 @@ card = None
 with messages():
     trained, card = model_card(caller, program)
     sections.verdict(card)
-    when = trained.trained_at
     st.caption(
-        literal(f"Trained by {trained.trained_by} on {when.day} {when:%B %Y}. ")
+        literal(f"{program}, trained by {trained.trained_by} on {day(trained.trained_at)}. ")
         + "A forecast means “if this student graduates”. It is for advice, never for deciding about a student."
     )
 

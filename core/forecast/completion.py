@@ -11,10 +11,14 @@ from core.forecast.situations import Situations
 from core.forecast.snapshots import snapshots
 from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger
-from core.records.records import Records, Status
+from core.records.records import Status
 from core.records.timeline import entry_times
+from core.records.units import to_units
 
 FEWEST = 2 * SMALLEST_GROUP  # Graduates, and leavers too.
+NEAR_THE_END = (
+    0.75  # Of the credits. A record that just stops there may be a graduate's, with credit from elsewhere.
+)
 FOLDS = 5
 
 
@@ -39,17 +43,19 @@ def _predictors(now: Situations) -> Floats:
     return np.hstack([now.summary, np.sqrt(done) * now.summary, (1 - done) ** 4 * now.scores])
 
 
-def with_known_outcome(records: Records) -> Ints:
+def with_known_outcome(ledger: Ledger) -> Ints:
     """Graduates and leavers who entered long enough ago to have graduated.
 
     Leaving takes less time than graduating, so later cohorts would make completion look rarer than it is.
     """
-    program, status = records.program, records.students.status
+    records, program, status = ledger.records, ledger.records.program, ledger.records.students.status
     entry, last = entry_times(records), np.full(len(records), np.nan)
     np.fmax.at(last, records.attempts.student, program.term_times[records.attempts.term])
     took = (last - entry)[(status == Status.GRADUATED) & ~np.isnan(last - entry)]
     latest_entry = program.term_times[program.latest_term] - np.quantile(took, 0.75) if len(took) else np.inf
-    return np.flatnonzero((status != Status.ENROLLED) & ~(entry > latest_entry + 1e-6))
+    near_the_end = ledger.earned_credits >= NEAR_THE_END * to_units(program.credits_to_graduate)
+    unclear = (status == Status.LEFT) & ~records.students.status_given & near_the_end
+    return np.flatnonzero((status != Status.ENROLLED) & ~unclear & ~(entry > latest_entry + 1e-6))
 
 
 def fit_completion(norms: Norms, ledger: Ledger) -> Completion | None:

@@ -66,7 +66,8 @@ class Forecasts:
         step = (self.quantiles[:, 1:-1] < values[:, None]).sum(axis=1)
         start, end = self._between(step)
         part = (values - start) / np.maximum(end - start, 1e-12)
-        return np.interp(step + part, np.arange(len(SHARES)), SHARES)
+        shares: Floats = np.interp(step + part, np.arange(len(SHARES)), SHARES)
+        return shares
 
     def _between(self, step: Ints) -> tuple[Floats, Floats]:
         rows = np.arange(len(step))

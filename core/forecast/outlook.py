@@ -9,7 +9,7 @@ from core.forecast.model import Driver, Forecaster
 from core.records.ledger import Ledger
 from core.records.policy import Policy
 from core.records.records import Status
-from core.words import chance, count, gpa_text
+from core.words import chance, count, day, gpa_text
 
 NO_HISTORY = (
     "There is no comparable history: nobody who went on to graduate had grades like these at this stage. "
@@ -55,11 +55,12 @@ def outlook(forecaster: Forecaster, ledger: Ledger, target: Decimal | None, data
     if (past := forecaster.completion) and status == Status.ENROLLED and forecast.worst[0] < forecast.best[0]:
         completion = (
             f"The chance of completing the degree is {chance(float(forecast.completion[0]))}, "
-            f"judging by {count(past.graduated + past.left, 'past student')}, of whom {past.graduated:,} graduated."
+            f"judging by {count(past.graduated + past.left, 'past student')}, of whom {past.graduated:,} "
+            + ("are known to have graduated." if past.presumed_left else "graduated.")
         )
     basis = (
         f"Based on {count(forecaster.past_students, 'past graduate')}{_evidence(forecaster, ledger)}, "
-        f"with records as of {data_date.day} {data_date:%B %Y}."
+        f"with records as of {day(data_date)}."
     )
     if math.isnan(gpa):
         return Outlook(NO_HISTORY, completion=completion, basis=basis)

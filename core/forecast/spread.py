@@ -66,7 +66,7 @@ def fit_spread(examples: Snapshots, centre: Floats, final: Floats) -> Spread:
         weight = (near * still_open)[order] + 1e-12
         own: Floats = np.interp(wider, (weight.cumsum() - weight / 2) / weight.sum(), miss[order])
         students = float(once_each(student, near * still_open).sum())
-        return own if pooled is None else (students * own + POOLING * pooled) / (students + POOLING)
+        return own if pooled is None else own + (pooled - own) * POOLING / (students + POOLING)
 
     overall, shapes = shape(np.ones(len(past))), []
     for phase in _cells(past, level).transpose(1, 2, 0):
@@ -76,7 +76,7 @@ def fit_spread(examples: Snapshots, centre: Floats, final: Floats) -> Spread:
 
 
 def _usual_miss(x: Floats, size: Floats, share: Floats) -> Floats:
-    """A gamma regression with a log link, by Fisher scoring. The first two weights go unpenalised."""
+    """A gamma regression with a log link, by Fisher scoring. The first two weights are nearly free."""
     penalty = np.diag([1e-6, 0.1, *[2.0] * (x.shape[1] - 2)])
     information = (x.T * share) @ x + penalty
     weights = np.zeros(x.shape[1])

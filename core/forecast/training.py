@@ -39,10 +39,15 @@ def train_forecasts(ledger: Ledger, progress: Progress = unreported) -> dict[str
     past = sample(graduates(ledger))
     try:
         forecaster = fit_forecaster(past)
+        if ledger.graded.any() and not past.ledger.graded.any():
+            raise NotEnoughHistory(
+                "The graduates have final GPAs but no grades, so nothing shows where grades like the current "
+                "students' lead. A forecast needs the graduates' grades too."
+            )
     except NotEnoughHistory as missing:
         return {FORECASTER: missing, CARD: missing}
     progress(0.15, "Fitting the chance of completing")
-    known = with_known_outcome(ledger.records)
+    known = with_known_outcome(ledger)
     known = known[np.argsort(ledger.records.students.id[known], kind="stable")]
     completion = fit_completion(forecaster.norms, Ledger(ledger.records.take(known[_some_of(len(known))])))
     card = _card(ledger, past, part_of(progress, 0.25, 1))

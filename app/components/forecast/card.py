@@ -21,7 +21,8 @@ def _when(year: int) -> str:
 
 
 def _table(columns: dict[str, list[str]]) -> None:
-    st.dataframe(columns, hide_index=True)
+    """A real HTML table, which a screen reader can follow."""
+    st.table({name: list(map(literal, cells)) for name, cells in columns.items()}, border="horizontal")
 
 
 def verdict(card: ModelCard) -> None:
@@ -47,28 +48,42 @@ def _surprise(year: Accuracy) -> str:
 
 
 def accuracy_section(card: ModelCard) -> None:
-    st.subheader("Error and range by year")
     years = card.years
-    _table(
-        {
-            "Forecast made": [_when(year.year) for year in years],
-            "Typical miss": [f"{year.error:.3f}" for year in years],
-            "If the GPA stays": [f"{year.carried_error:.3f}" if year.year else "" for year in years],
-            "If average": [f"{year.average_error:.3f}" for year in years],
-            "Range": [f"±{year.width / 2:.2f}" for year in years],
-            "Range holds": [f"{year.coverage:.0%}" for year in years],
-            "By thirds": [" · ".join(f"{share:.0%}" for share in year.coverage_by_third) for year in years],
-        }
-    )
-    st.caption(
-        "Each graduate was forecast by a model trained without them. The typical miss is the root mean squared "
-        "error. Beside it are two simple baselines: that a student's GPA stays as it is, and that everyone "
-        "finishes at the graduates' average. Thirds run from the weakest students to the strongest."
-    )
+    when = {"Forecast made": [_when(year.year) for year in years]}
+    errors, ranges = st.columns(2, gap="medium")
+    with errors:
+        st.subheader("Typical miss", anchor=False)
+        _table(
+            when
+            | {
+                "Forecast": [f"{year.error:.3f}" for year in years],
+                "GPA stays": [f"{year.carried_error:.3f}" if year.year else "" for year in years],
+                "All average": [f"{year.average_error:.3f}" for year in years],
+            }
+        )
+        st.caption(
+            "The root mean squared error, beside two simple baselines: that a student's GPA stays as it is, "
+            "and that everyone finishes at the average. Each graduate was forecast by a model trained without them."
+        )
+    with ranges:
+        st.subheader("The 80% range", anchor=False)
+        _table(
+            when
+            | {
+                "Width": [f"{year.width:.2f}" for year in years],
+                "Holds": [f"{year.coverage:.0%}" for year in years],
+                "By thirds": [
+                    ", ".join(f"{share:.0%}" for share in year.coverage_by_third) for year in years
+                ],
+            }
+        )
+        st.caption(
+            "How often the final GPA fell inside it. Thirds run from the weakest students to the strongest."
+        )
 
 
 def calibration_section(card: ModelCard, completion: Completion | None) -> None:
-    st.subheader("Do the chances come true?")
+    st.subheader("Do the chances come true?", anchor=False)
     gap = max(abs(band.stated - band.observed) for band in card.bands)
     st.write(
         f"Stated chances of a target were within {100 * gap:.1f} percentage points of how often it was reached."
@@ -98,12 +113,15 @@ def calibration_section(card: ModelCard, completion: Completion | None) -> None:
         "Came true": [f"{band.observed:.0%}" for _, band in rows],
         "Students": [f"{band.students:,}" for _, band in rows],
     }
+    st.caption(
+        "A point that rests on few students can stray from the line by luck. The table gives their numbers."
+    )
     with st.container(width=640):
         show_chart(figure, table, key="calibration", height=360)
 
 
 def latest_section(latest: LatestCohort | None) -> None:
-    st.subheader("The latest graduates")
+    st.subheader("The latest graduates", anchor=False)
     if latest is None:
         st.write(
             f"This check needs cohorts or terms in the records, with {SMALLEST_GROUP} recent graduates "
@@ -128,7 +146,7 @@ def _results(rows: Sequence[Accuracy]) -> dict[str, list[str]]:
 
 
 def groups_section(card: ModelCard) -> None:
-    st.subheader("Error by group")
+    st.subheader("Error by group", anchor=False)
     if not card.groups and not card.small_groups:
         st.write(
             "To check that the forecast serves every group alike, upload a roster with a `group` column. "
@@ -149,7 +167,7 @@ def groups_section(card: ModelCard) -> None:
 
 
 def learning_section(card: ModelCard, forecaster: Forecaster) -> None:
-    st.subheader("Who it learned from")
+    st.subheader("Who it learned from", anchor=False)
     used, norms = forecaster.past_students, forecaster.norms
     sampled = f"a random {used:,} of " if used < card.graduates else ""
     inputs = ["grades so far"] * bool(norms.course_means) + list(norms.scores.names)

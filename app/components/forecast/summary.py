@@ -15,13 +15,14 @@ def forecast_summary(caller: Caller, program: str, ledger: Ledger, target: Decim
     """Draws nothing where forecasts are switched off for this user. The ledger may hold supposed grades."""
     with messages():
         if outlook := student_outlook(caller, program, ledger, target):
+            st.subheader("Forecast", anchor=False)
             _draw(outlook)
 
 
 def _draw(outlook: Outlook) -> None:
     st.markdown(f"**{literal(outlook.headline)}** {literal(outlook.target)}")
     if outlook.classes:
-        classes, drivers = st.columns(2, gap="large")
+        classes, drivers = st.columns(2, gap="medium")
         classes.caption("The chance of each degree class")
         for each in outlook.classes:
             classes.progress(each.chance, literal(each.text))

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from app.components.text import literal
 from app.services.forecasts import Audience, get_audience
 from app.services.training import train
 from core.simulate import simulate
@@ -15,9 +16,9 @@ def test_the_card_answers_first_and_shows_each_group_large_enough(db, admin, vie
     train(admin, "P")
     page = view("model_card", admin)
     assert page.main.markdown[0].value.startswith("**After year 1, the forecast typically misses")
-    assert any("Trained by admin" in caption.value for caption in page.caption)
-    (groups,) = (table.value for table in page.dataframe if "Group" in table.value)
-    assert groups["Group"].tolist() == ["**big**"]
+    assert any("P, trained by admin" in caption.value for caption in page.caption)
+    (groups,) = (table.value for table in page.table if "Group" in table.value)
+    assert groups["Group"].tolist() == [literal("**big**")]
 
 
 def test_with_too_little_history_the_card_says_so_and_the_switch_still_works(db, admin, view):

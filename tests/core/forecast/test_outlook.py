@@ -21,10 +21,7 @@ def test_it_gives_the_range_the_chance_the_past_students_and_the_date():
     assert f"about {forecast.gpa[0]:.2f}" in words.headline
     assert f"{forecast.low[0]:.2f} to {forecast.high[0]:.2f}" in words.headline
     assert words.target == f"The chance of 3.10 or better is {forecast.chance(3.1)[0]:.0%}."
-    assert (
-        words.basis
-        == "Based on 400 past graduates and the grades so far, with records as of 3 February 2027."
-    )
+    assert words.basis == "Based on 400 past graduates and the grades so far, with records as of 3 Feb 2027."
     assert "B (from 3.00)" in [each.label for each in words.classes]
 
 

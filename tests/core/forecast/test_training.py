@@ -40,6 +40,14 @@ def test_too_little_history_says_what_is_missing(records):
         assert isinstance(missing, NotEnoughHistory) and "at least 30 graduates" in str(missing)
 
 
+def test_current_grades_are_not_forecast_from_graduates_who_have_none():
+    records = simulate("Simulated", 100)
+    graduated = records.students.status == Status.GRADUATED
+    records = with_students(records, recorded_gpa=np.where(graduated, 3 * UNIT, -1))
+    records = replace(records, attempts=records.attempts.take(~graduated[records.attempts.student]))
+    assert "needs the graduates' grades" in str(train_forecasts(Ledger(records))[FORECASTER])
+
+
 def test_the_card_accounts_for_every_student_and_survives_storage():
     records, forecaster, card = trained()
     assert card.graduates == forecaster.past_students == (records.students.status == Status.GRADUATED).sum()
@@ -77,7 +85,7 @@ def test_drift_is_reported_when_the_latest_cohort_finishes_worse_and_only_then()
 
 def test_the_chance_of_completing_matches_what_unseen_students_did():
     records, *_ = history()
-    known = with_known_outcome(records)
+    known = with_known_outcome(Ledger(records))
     models = train_forecasts(Ledger(records.take(known[::2])))
     unseen = records.take(known[1::2])
     chance = models[FORECASTER].predict(as_of(Ledger(unseen), 0)).completion
@@ -93,7 +101,17 @@ def test_the_chance_of_completing_matches_what_unseen_students_did():
 def test_leavers_of_cohorts_that_cannot_have_graduated_yet_are_not_counted():
     records, *_ = trained()
     assert "Fall 2025" in records.students.cohort[records.students.status == Status.LEFT]
-    assert max(records.students.cohort[with_known_outcome(records)]) == "Fall 2022"
+    assert max(records.students.cohort[with_known_outcome(Ledger(records))]) == "Fall 2022"
+
+
+def test_a_record_that_stops_near_the_end_is_a_leaver_only_where_that_is_stated():
+    records, *_ = trained()
+    status = records.students.status.copy()
+    graduate = np.flatnonzero(status == Status.GRADUATED)[0]
+    status[graduate] = Status.LEFT
+    stated = with_students(records, status=status)
+    assert graduate in with_known_outcome(Ledger(stated))
+    assert graduate not in with_known_outcome(Ledger(with_students(stated, status_given=status < 0)))
 
 
 def test_without_leavers_there_is_no_chance_of_completing():
