@@ -26,7 +26,7 @@ _HOW_TO_ANSWER = {
     "code-page": "Use --code-page NAME, or save it as UTF-8.",
     "sheet": "Use --sheet NAME.",
     "columns": "Use --map FIELD=COLUMN, or for one column --course, --score or --ignore COLUMN.",
-    "scale": "Use --scale NAME or --policy FILE.",
+    "scale": f"Use --scale NAME ({', '.join(PRESETS)}) or --policy FILE.",
     "marks": "Use --mark X=ignored, X=credit or X=POINTS for each mark, or --scale or --policy.",
     "status": "Use --word X=enrolled, X=graduated or X=left for each, or --map status= to leave the column out.",
     "counted": "Use --word X=included, X=excluded or X=none for each, or --map counted= to leave the column out.",
@@ -158,7 +158,7 @@ def _as_json(summary: "Summary") -> dict[str, object]:
 def _print_summary(summary: "Summary", dry_run: bool) -> None:
     for program in summary.programs:
         click.echo(f"{program.program}: {program.counts.sentence}.")
-        for note in (f"Scale {program.scale}; repeats: {program.repeats}.", *program.notes):
+        for note in program.notes:
             click.echo(f"  {note}")
     for note in summary.notes:
         click.echo(note)

@@ -50,8 +50,9 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
     )
     years = st.number_input("Years", 1, MOST_YEARS, program.years, key=f"{key}-years", width=140)
     leave_out = st.checkbox(
-        "Do not learn from students who repeated a passed course",
+        "Leave out repeaters",
         program.leave_out_repeaters,
+        help="Models then do not learn from students who repeated a course that they had passed.",
         key=f"{key}-repeaters",
     )
 settings: dict[str, Any] = (

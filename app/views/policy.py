@@ -46,7 +46,7 @@ with st.container(horizontal=True, vertical_alignment="bottom"):
 start = read_policy(file.getvalue()) if file else PRESETS[preset] if preset else saved
 key = f"policy-{stored.revision}-{file.file_id if file else preset}"
 
-editor, example = st.columns([3, 2], gap="large")
+editor, example = st.columns([4, 3], gap="medium")
 with editor, messages():
     policy = policy_editor(start, key)
     with example.container(border=True), messages():

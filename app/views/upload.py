@@ -39,7 +39,7 @@ if file is not None:
     st.stop()
 
 st.session_state.pop(DRAFT, None)
-st.caption("You see a preview first, and any import can be undone. No export at hand? Start from a template.")
+st.caption("You see a preview first, and you can undo an import. No export at hand? Start from a template.")
 with st.container(horizontal=True):
     for kind, label in TEMPLATES.items():
         st.link_button(

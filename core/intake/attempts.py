@@ -1,7 +1,7 @@
 """Telling a duplicate, a correction and a retake apart, within a file and against what is stored."""
 
 from dataclasses import dataclass, fields, replace
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -95,8 +95,8 @@ class _Judge:
 
     def stand(self, start: int, end: int) -> list[int]:
         group = sorted(range(start, end), key=self.row.__getitem__)
-        numbers = sorted({self.number[i] for i in group})
-        return [i for number in numbers for i in self._one([i for i in group if self.number[i] == number])]
+        group.sort(key=self.number.__getitem__)
+        return [i for _, same in groupby(group, self.number.__getitem__) for i in self._one(list(same))]
 
     def _one(self, group: list[int]) -> list[int]:
         highest = max(group, key=self.sequence.__getitem__)
@@ -106,10 +106,10 @@ class _Judge:
             return sorted(group, key=self.content.__getitem__)
         if not self.dated[group[0]] and not self.wide:
             # With no terms, the file's order is the order in time, and F, F, B are three attempts.
-            return self._distinct(group, [i for i in group if not self.passed[i] and not self.blank[i]])
+            return self._distinct(group, {i for i in group if not self.passed[i] and not self.blank[i]})
         if len({self.row[i] for i in group}) == 1:
             return group  # A wide file's second column for a course holds the retake.
-        group = self._distinct(group, [])
+        group = self._distinct(group, set())
         group = self._only(
             group, [i for i in group if not self.blank[i]] or group[-1:], "Row {} has this course's grade"
         )
@@ -122,10 +122,12 @@ class _Judge:
                 "Is the later row a correction, or was there a resit?",
             )
         if self.same_term == "correction":
-            group = self._only(group, [i for i in group if i not in rivals[:-1]], "Corrected by row {}")
+            group = self._only(
+                group, [i for i in group if not self.contends[i]] + rivals[-1:], "Corrected by row {}"
+            )
         return sorted(group, key=lambda i: (self.contends[i], self.merit[i], self.content[i]))
 
-    def _distinct(self, group: list[int], exempt: list[int]) -> list[int]:
+    def _distinct(self, group: list[int], exempt: set[int]) -> list[int]:
         first: dict[tuple[int, int, int], int] = {}
         kept = []
         for i in group:

@@ -21,9 +21,10 @@ def place_terms(
     """The program's terms with the new ones added, and each name's position. Fall 2024 and 2024FA are one."""
     stored = {_key(term.name): term.time for term in known}
     every = [*(term.name for term in known), *names]
-    # Beside a Sommer, Winter 2024 is the German one, which begins in October.
-    german = any(re.search("sommer|sose", name, re.IGNORECASE) for name in every)
-    read = {n: stated.get(n, term_time(re.sub(r"(?i)\bwinter\b", "wise", n) if german else n)) for n in names}
+    read = {
+        name: stated.get(name, term_time(plain))
+        for name, plain in zip(names, _in_context(names, every), strict=True)
+    }
     times = {_key(name): time for name, time in read.items()} | stored
     if order:
         times = _in_order(times, list(dict.fromkeys(map(_key, order))))
@@ -38,6 +39,22 @@ def place_terms(
             terms.append(Term(name, time))
     limits.within(len(terms), limits.MOST_TERMS, "terms in one program")
     return tuple(terms), [position[times[_key(name)] or 0] for name in names]
+
+
+def _in_context(names: list[str], every: list[str]) -> list[str]:
+    """Beside a Sommer, Winter 2024 begins in October. Beside PeopleSoft's 2108, 2098 is a term of 2009."""
+    if any(re.search("(?i)sommer|sose", name) for name in every):
+        names = [re.sub(r"(?i)\bwinter\b", "wise", name) for name in names]
+    if any(re.fullmatch(r"2(0[5-9]|[1-9][0-9])[0-9]", name) for name in every):
+        names = [
+            re.sub(
+                r"^(?:1(9[0-9])|2(0[0-9]))([0-9])$",
+                lambda m: f"{'19' + m[1] if m[1] else '20' + m[2]}.{m[3]}",
+                name,
+            )
+            for name in names
+        ]
+    return names
 
 
 def _ask_if_in_doubt(

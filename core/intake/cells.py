@@ -21,7 +21,7 @@ def _meanings(table: dict[int, str]) -> dict[str, int]:
 STATUSES = _meanings(
     {
         Status.ENROLLED: "enrolled active current continuing registered studying ativo matriculado immatrikuliert",
-        Status.GRADUATED: "graduated graduate grad completed alumni alumnus awarded conferred graduado formado",
+        Status.GRADUATED: "graduated graduate grad alumni alumnus awarded conferred graduado formado",
         Status.LEFT: "left dropout droppedout dropped withdrawn withdrew dismissed discontinued transferredout evadido",
         NOT_GIVEN: UNKNOWN_STATUS,
     }

@@ -12,7 +12,7 @@ from core.intake.choices import Mapping
 from core.intake.layout import lay_out
 from core.intake.rows import Rows, split_by_program
 from core.intake.table import Column, Table
-from core.records.curriculum import check_curriculum, with_course_edits, with_settings
+from core.records.curriculum import LISTED, check_curriculum, with_course_edits, with_settings
 from core.records.program import Course, Program
 from core.records.units import from_units
 
@@ -95,6 +95,17 @@ def with_courses(program: Program, table: Table, catalogue: bool) -> Program:
                 value = spelling.get(cells.course_key(value), value)
             if name != "title" or catalogue or not stored.title:
                 edits.setdefault(stored.code, {})[name] = value
+    if catalogue or "listed" in columns:
+        said = (
+            np.ones(len(table), dtype=bool)
+            if catalogue
+            else columns["listed"].per_row(map(bool, columns["listed"].parsed(cells.yes_or_no)), np.int8) > 0
+        )
+        named = set(np.unique(positions(program, columns["course"])[said]).tolist())
+        listed = (
+            replace(c, given=c.given | {LISTED}) if i in named else c for i, c in enumerate(program.courses)
+        )
+        program = replace(program, courses=tuple(listed))
     settings = {
         name: columns[field].parsed(parse)[-1]
         for field, (name, parse) in _PROGRAM_FIELDS.items()

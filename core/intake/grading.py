@@ -55,11 +55,11 @@ def _evident_scale(marks: list[str], gpas: list[int]) -> Policy:
     fits = (graded and not foreign) if marks else (not gpas or highest > 3.5)
     if fits and highest <= 4:
         return DEFAULT
-    shown = marks or [f"{from_units(gpa)}" for gpa in gpas]
-    seen = some(shown[:: max(1, len(shown) // 7)])
-    raise Question(
-        "scale", f"Which grading scale is this? The file has {seen}. The presets are {', '.join(PRESETS)}."
-    )
+    numbers = [cells.number(mark) for mark in marks if cells.is_number(mark)]
+    seen = [f"marks from {min(numbers):f} to {max(numbers):f}"] if numbers else []
+    seen += [some(others)] if (others := [mark for mark in marks if not cells.is_number(mark)]) else []
+    seen += [f"GPAs up to {from_units(max(gpas))}"] if gpas else []
+    raise Question("scale", f"Which grading scale is this? The file has {listed(seen)}.")
 
 
 def with_mark(policy: Policy, mark: str, meaning: str) -> Policy:

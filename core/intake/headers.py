@@ -73,6 +73,7 @@ FIELDS = {
     "core": ("Catalogue: core course", ""),
     "repeatable": ("Catalogue: repeatable", ""),
     "same_as": ("Catalogue: renamed to", "renamed_to"),
+    "listed": ("Export: named in a catalogue", ""),
     "term_time": ("Export: a term's place in time", ""),
     "program_years": ("Export: years of the program", ""),
     "credits_to_graduate": ("Export: credits to graduate", ""),

@@ -16,6 +16,7 @@ from core.intake.headers import (
     is_identifying,
     is_measure,
     is_personal,
+    words,
 )
 from core.intake.table import Column, Table
 from core.records.policy import clean_mark
@@ -45,6 +46,9 @@ _LETTER = re.compile(r"[A-F][+-]?|AB|BC")
 _COURSEWORK = re.compile(
     r"(?i)^(final( year)?|senior|capstone) (project|thesis)$|^(thesis|dissertation|capstone)$"
 )
+_NO_COURSE = re.compile(
+    r"column \d+|unnamed.*|(overall|average|total|degree) .*|overall|section|class|group|division|mi|middle.*"
+)
 _CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}(\.0| ?[-/] ?[0-9]{2,4})?")
 
 
@@ -70,8 +74,13 @@ def lay_out(table: Table, mapping: Mapping) -> Layout:
             raise GradepathError(
                 f"“{name}” describes who a student is, so it cannot be kept or used to predict."
             )
-    if {"student_id", "course", "grade"} <= fields.keys():
+    # Beside a column for each course, Course and Grade are the degree and its class.
+    spread = sum(is_course_code(name) and name not in uses for name in free) >= 3 and not mapping.fields.get(
+        "grade"
+    )
+    if {"student_id", "course", "grade"} <= fields.keys() and not spread:
         kind: Kind = "long"
+        _check_ids(table, fields, mapping)
     elif (
         "course" in fields
         and not {"student_id", "grade", "status", "final_gpa"} & fields.keys()
@@ -79,11 +88,13 @@ def lay_out(table: Table, mapping: Mapping) -> Layout:
     ):
         kind = "catalogue"
     else:
+        ids = table.columns.get(fields.get("student_id", ""))
+        repeats = ids is not None and len(table) > 1.5 * (len(ids.values) - 1)
         open_columns = {name: table.columns[name] for name in free if name not in uses}
-        courses += _course_columns(open_columns, identified="student_id" in fields)
+        courses += _course_columns(open_columns, ids is not None, repeats or "course" in fields)
         kind = "wide" if courses else "roster"
-        _check_one_row_per_student(table, fields, courses, scores)
-    fields = {field: name for field, name in fields.items() if field in _USED_BY[kind]}
+        _check_one_row_per_student(table, fields, courses, scores, repeats)
+    fields = {field: fields[field] for field in FIELDS if field in fields and field in _USED_BY[kind]}
     courses = [name for name in free if name in courses and kind == "wide"]
     for name in fields.values():
         if f"{name} (2)" in table.columns and name not in mapping.fields.values():
@@ -130,7 +141,7 @@ def guess_fields(table: Table, mapping: Mapping) -> dict[str, str]:
     fields = {field: name for field, name in guessed.items() if field not in mapping.fields} | chosen
     first = next(iter(table.columns.values()))
     if "student_id" not in {*fields, *mapping.fields} and first.header not in {*fields.values(), *taken}:
-        distinct = first.counts[1:].max(initial=0) == 1
+        distinct = first.counts[1:].max(initial=0) == 1 and not {"course", "grade"} <= fields.keys()
         if distinct and not is_personal(first.header) and not is_course_code(first.header):
             fields["student_id"] = first.header
     return fields
@@ -175,49 +186,55 @@ def _reconsider(
         guessed.setdefault("term_year" if "grade" in fields else "cohort", guessed.pop("year"))
 
 
-def _course_columns(columns: dict[str, Column], identified: bool) -> list[str]:
+def _course_columns(columns: dict[str, Column], identified: bool, long_looking: bool) -> list[str]:
     """A course has a code for a header or letters for cells. A named column of numbers may be a score."""
-    sure, named = [], []
-    others = [
-        name for name in columns if not is_personal(name) and not re.fullmatch(r"Column \d+|Unnamed.*", name)
-    ]
-    for name in others:
-        column = columns[name].cleaned(cells.present)
-        letters = column.share(lambda text: _LETTER.fullmatch(clean_mark(text))) >= 0.5
-        if letters and header_key(name) not in (
-            "section",
-            "class",
-            "group",
-            "division",
-            "mi",
-            "middleinitial",
-        ):
-            sure.append(name)
-        elif is_measure(name):
+    sure, named, doubtful = [], [], []
+    for name, column in columns.items():
+        if is_identifying(name) or _NO_COURSE.fullmatch(words(name)):
             continue
-        elif is_course_code(name) or _COURSEWORK.search(name):
+        column = column.cleaned(lambda text: clean_mark(cells.present(text)))
+        letters = column.share(_LETTER.fullmatch) >= 0.5 and not set(column.values) <= {
+            "",
+            "F",
+            "M",
+            "FEMALE",
+        }
+        if (is_course_code(name) and not is_measure(name)) or _COURSEWORK.search(name):
             sure.append(name)
-        elif identified and column.share(cells.is_number) >= 0.5:
+        elif is_personal(name):
+            doubtful += [name] * letters  # Gender Studies is a course, and Ethnic Group may be coded A to F.
+        elif letters or column.share(("P", "S", "CR", "W", "TR").__contains__) >= 0.75:
+            sure.append(name)
+        elif identified and not is_measure(name) and column.share(cells.is_number) >= 0.5:
             named.append(name)
-        elif column.share(lambda text: clean_mark(text) in ("P", "S", "CR", "W", "TR", "F")) >= 0.75:
-            sure.append(name)
-    if named and not sure and len(named) >= max(2, 0.6 * len(columns)):
-        return named
-    if named and sure and sum(columns[name].share(cells.is_number) >= 0.5 for name in sure) > len(sure) / 2:
+    if not sure and len(named) >= max(2, 0.6 * len(columns)):
+        sure = named
+    elif sum(columns[name].share(cells.is_number) >= 0.5 for name in sure) > len(sure) / 2:
+        doubtful += named
+    elif len(sure) == 1 and not is_course_code(sure[0]) and not long_looking:
+        doubtful += sure
+    if doubtful and sure:
         raise Question(
-            "columns",
-            f"Are the numbers in {some(named)} a course's grades, a score, or to be ignored?",
-            named,
+            "columns", f"Is {some(doubtful)} a course's grades, a score, or to be ignored?", doubtful
         )
     return sure
 
 
+def _check_ids(table: Table, fields: dict[str, str], mapping: Mapping) -> None:
+    """A database's own row number is often headed ID."""
+    ids, courses = table.columns[fields["student_id"]], table.columns[fields["course"]]
+    numbering = (
+        header_key(ids.header) == "id" and len(ids.values) > len(table) > 3 and len(courses.values) > 2
+    )
+    if numbering and "student_id" not in mapping.fields and len(fields) < len(table.columns):
+        raise Question("columns", f"“{ids.header}” differs in every row. Which column holds the student_id?")
+
+
 def _check_one_row_per_student(
-    table: Table, fields: dict[str, str], courses: list[str], scores: tuple[str, ...]
+    table: Table, fields: dict[str, str], courses: list[str], scores: tuple[str, ...], repeats: bool
 ) -> None:
     """A long file with a header that we do not know must not pass for a wide file or a roster."""
-    ids = table.columns[fields["student_id"]] if "student_id" in fields else None
-    repeats = ids is not None and len(table) > 1.5 * (len(ids.values) - 1)
+    ids = fields.get("student_id")
     long_looking = len(courses) < 2 and (repeats or "grade" in fields or bool(courses and "course" in fields))
     useful = courses or scores or fields.keys() & (set(STUDENT_FIELDS) if ids else {"status", "final_gpa"})
     headless = any(_LETTER.fullmatch(clean_mark(name)) for name in courses)
@@ -227,14 +244,20 @@ def _check_one_row_per_student(
         raise Question(
             "columns",
             f"No column was recognised as {' or '.join(missing)}. "
-            f"The file's headers are {some(list(table.columns), 40)}.",
+            f"The file's headers are {some(list(table.columns), 40)}."
+            + " If it holds scores, pick them."
+            * (not useful and not long_looking),
             missing,
         )
 
 
 def describe(layout: Layout) -> list[str]:
     """How the columns were read, wherever the headers are not our own."""
-    renamed = [f"“{name}” as {field}" for field, name in layout.fields.items() if name != field]
+    renamed = [
+        f"“{name}” as {field}"
+        for field, name in layout.fields.items()
+        if header_key(name) != header_key(field)
+    ]
     notes = [f"Read {', '.join(renamed)}."] if renamed else []
     if layout.courses:
         notes.append(f"Read as courses: {some(layout.courses, 4)}.")

@@ -70,9 +70,9 @@ def merge(before: Records | None, rows: Rows, choices: Choices, catalogue: Table
     )
     if grades is not None:
         incoming = _incoming(program, graded, grades, student_of, term_of, choices)
-        incoming, skipped = without_doubles(
-            program, incoming, choices.same_term, wide="course" not in table.columns
-        )
+        if wide := "course" not in table.columns:
+            incoming = incoming.take(grades.filled)  # Its NA is a course not taken, like its empty cell.
+        incoming, skipped = without_doubles(program, incoming, choices.same_term, wide)
         attempts, added, corrections = merge_attempts(program, attempts, incoming)
         attempts, count = replace(attempts, flag=attempts.flag.clip(min=0)), len(incoming.rows)
     after = settle(Records(program, students, attempts))

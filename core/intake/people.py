@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from core.arrays import Bools, Ints
+from core.arrays import Bools, Ints, run_starts
 from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import Question, Topic, some
@@ -95,7 +95,24 @@ def with_details(
         target[code > 0] = said[code[code > 0]]
         if field == "status":
             students.status_given[code > 0] = True
+            _check_one_status(column, said, student, when)
     return replace(students, scores=dict(sorted(scores.items())))
+
+
+def _check_one_status(column: Column, said: Ints, student: Ints, when: Ints) -> None:
+    """Many systems also have a Status of each enrolment, and a dropped course makes no dropout."""
+    status = said.take(column.codes)
+    rows = np.flatnonzero((status != NOT_GIVEN) & (student >= 0))
+    key = student[rows].astype(np.int64) * (int(when.max()) + 1) + when[rows]
+    order = np.argsort(key, kind="stable")
+    clash = ~run_starts(key[order]) & run_starts(status[rows[order]])
+    if clash.any():
+        first, second = column.rows[rows[order[np.argmax(clash) - 1 :][:2]]]
+        raise Question(
+            "columns",
+            f"Rows {first} and {second} give one student two statuses at once. "
+            f"If “{column.header}” is about the course and not the student, ignore that column.",
+        )
 
 
 def _latest(column: Column, student: Ints, when: Ints, count: int, useful: Bools) -> Ints:

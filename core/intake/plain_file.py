@@ -12,7 +12,7 @@ from core.arrays import Ints, run_starts
 from core.intake.attempts import occurrences, sitting
 from core.intake.cells import UNKNOWN_STATUS, is_placeholder
 from core.intake.headers import SCORE_PREFIX
-from core.records.curriculum import statements
+from core.records.curriculum import LISTED, statements
 from core.records.records import NOT_GIVEN, Flag, Records, Status
 from core.records.terms import term_time
 from core.records.units import from_units
@@ -91,6 +91,7 @@ def plain_columns(records: Records) -> dict[str, Cells]:
             _RENAMED.get(name, name): ([said[name] for said in about], course)
             for name in (about[0] if about else ())
         },
+        "listed": ([LISTED in c.given or None for c in program.courses], course),
         "term_time": ([term.time if odd_terms else None for term in program.terms], own(attempts.term)),
         **{
             _RENAMED.get(name, name): ([value or None], course * 0)

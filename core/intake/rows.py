@@ -16,7 +16,8 @@ from core.intake.table import Column, Skipped, Table
 from core.records.policy import clean_mark
 
 _TOTAL = re.compile(
-    r"(?i)((grand |sub|class )?totals?|sum|summe|gesamt|average|mean|count|end|page|generated|printed|source)"
+    r"(?i)((grand |sub|class )?totals?|class average|sum|summe|gesamt|"
+    r"average|mean|median|min|max|count|end|page|generated|printed|source)"
     r"($|\s*:|\s+(\(?\d|(on|at|by|of|for|students|credits|rows|records)\b))|\(?\d+ (rows?|records?|students)\b"
 )
 _VERBATIM = ("student_id", "grade", "name", "first_name", "last_name", "subject", "group")
@@ -156,10 +157,7 @@ def _rows(program: str, table: Table, layout: Layout) -> Rows:
 
 def _melt(table: Table, layout: Layout) -> Table:
     """An empty cell of a wide file is a course not taken, so it makes no attempt."""
-    grades = [
-        table.columns[f"course:{name}"].cleaned(lambda text: clean_mark(cells.present(text)))
-        for name in layout.courses
-    ]
+    grades = [table.columns[f"course:{name}"].cleaned(clean_mark) for name in layout.courses]
     taken = [np.flatnonzero(column.codes).astype(np.int32) for column in grades]
     starts = np.cumsum([0, *(len(column.values) for column in grades)], dtype=np.int32)
     marks = np.concatenate(

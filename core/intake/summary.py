@@ -8,7 +8,7 @@ from core.intake.layout import Layout
 from core.intake.merge import Merged
 from core.intake.table import Skipped
 from core.records.ledger import Ledger
-from core.records.policy import Meaning
+from core.records.policy import REPEAT_WORDS, Meaning
 from core.records.recorded import Difference, differences
 from core.records.records import NOT_GIVEN, Status
 from core.words import count, listed
@@ -101,7 +101,9 @@ def summarise(merged: Merged) -> ProgramSummary:
         )
         for row in range(min(changed, SHOWN_CORRECTIONS))
     ]
-    policy, notes = program.policy, merged.notes + _notes(merged, statuses)
+    policy = program.policy
+    rule = [f"Scale {policy.name}. When a course is repeated, {REPEAT_WORDS[policy.repeats].lower()}."]
+    notes = rule * bool(merged.grades) + merged.notes + _notes(merged, statuses)
     differing = differences(
         Ledger(records.take(merged.in_file & (records.students.recorded_gpa != NOT_GIVEN)))
     )

@@ -53,7 +53,8 @@ def revert(current: Records, trace: Trace, worked_with: set[str]) -> Records | N
     )
     attempts = attempts.take(np.argsort(attempts.student, kind="stable"))
     program = _reverted_program(current.program, trace)
-    if trace.before is None and not stays.any() and program == Program(program.name, trace.after.policy):
+    untouched = replace(program, confirmed=False) == Program(program.name, trace.after.policy)
+    if trace.before is None and not stays.any() and untouched:
         return None
     return settle(Records(program, students, attempts).take(stays))
 
@@ -65,7 +66,7 @@ def _edits(now: Course | Program, then: Course | Program) -> dict[str, Any]:
 
 def _reverted_program(now: Program, trace: Trace) -> Program:
     before, after = trace.before or Program(now.name, trace.after.policy), trace.after
-    wanted = {course.same_as for course in now.courses}
+    wanted = {course.same_as for course in now.courses if course not in after.courses}
     courses = []
     for index, course in enumerate(now.courses):
         edits = _edits(course, after.courses[index]) if index < len(after.courses) else statements(course)

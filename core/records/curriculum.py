@@ -12,6 +12,7 @@ T = TypeVar("T", Course, Program)
 
 COURSE_FIELDS = ("title", "year", "credits", "required", "min_grade", "core", "repeatable", "same_as")
 SETTINGS = ("years", "credits_to_graduate", "confirmed", "leave_out_repeaters")
+LISTED = "listed"  # Among what is given about a course, if a catalogue has named it.
 _INFERRED = frozenset({"year", "credits", "required", "years", "credits_to_graduate"})
 
 

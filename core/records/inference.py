@@ -80,12 +80,7 @@ def _with_years(ledger: Ledger) -> Program:
     if not load.any():
         return replace(program, years=int(program.course_years.max(initial=1)))
     sizeable = np.flatnonzero(load >= load.max() / 6)
-    stated = [
-        course.year
-        for course, listed in zip(program.courses, catalogued(ledger), strict=True)
-        if (course.required if "required" in course.given else listed)
-    ]
-    return replace(program, years=max(int(sizeable[-1]), *stated, 1))
+    return replace(program, years=int(program.course_years[catalogued(ledger)].max(initial=sizeable[-1])))
 
 
 def _year_in_code(code: str) -> int:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Ints
+from core.records.curriculum import LISTED
 from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
@@ -33,12 +34,14 @@ class _Activity:
 
 
 def catalogued(ledger: Ledger) -> Bools:
-    """Per course: it came from a catalogue, as one with stated credits or with no attempts must have."""
+    """Per course: it is part of a stated curriculum. A list that misses most of what students take is none."""
     courses = ledger.records.program.courses
-    untaken: Bools = np.bincount(ledger.course, minlength=len(courses)) == 0
-    stated: Bools = np.array(["credits" in course.given for course in courses], dtype=bool)
-    present: Bools = ledger.records.program.present_course == np.arange(len(courses))
-    return present & (stated | untaken)
+    stated = [c.required if "required" in c.given else LISTED in c.given for c in courses]
+    known: Bools = np.array([bool({LISTED, "required"} & c.given) for c in courses], dtype=bool)
+    covers = 2 * np.count_nonzero(known.take(ledger.course)) >= len(ledger.course)
+    return np.array(
+        [covers and own and not c.same_as for own, c in zip(stated, courses, strict=True)], dtype=bool
+    )
 
 
 def statuses(ledger: Ledger, program: Program) -> tuple[Ints, int]:
@@ -54,6 +57,12 @@ def statuses(ledger: Ledger, program: Program) -> tuple[Ints, int]:
     attempted = records.per_student(ledger.credits * (ledger.earns | ledger.stands))
     recent = activity.current | (activity.stopped & bool(len(earlier)))
     done = nearly & (activity.gone | np.where(recent, earned >= enough, attempted >= ALL_BUT_FULL * full))
+    # Electives can make up the credits of a catalogue's required courses long before its last year.
+    last_year = program.course_years[catalogued(ledger)].max(initial=0)
+    if last_year and not stated:
+        done &= activity.gone | (
+            records.per_student(ledger.earns & (program.course_years[ledger.course] >= last_year)) > 0
+        )
     # Blank grades in the latest term mean that the student is still at work, however near the end.
     studying = (
         records.per_student(
@@ -94,16 +103,16 @@ def _full_credits(ledger: Ledger, program: Program, activity: _Activity) -> int:
     usual = _quantile(stated, 0.5) if len(stated) else 0
     if len(stated) >= SMALLEST_GROUP:
         return usual
+    curriculum, shown = catalogued(ledger), max(usual, _plateau(ledger, program, activity))
+    # A catalogue that does not say what is required may list more electives than anybody takes.
     decided = np.array(["required" in course.given for course in program.courses], dtype=bool)
-    required = int(
-        program.course_credits[np.intersect1d(program.required_courses, np.flatnonzero(decided))].sum()
+    required, listed = (
+        int(program.course_credits[which].sum()) for which in (curriculum & decided, curriculum)
     )
-    listed = 0 if decided.any() else int(program.course_credits[catalogued(ledger)].sum())
-    shown = max(usual, _plateau(ledger, program, activity, listed))
-    return max(shown, required) or listed
+    return max(shown, required) if shown else listed
 
 
-def _plateau(ledger: Ledger, program: Program, activity: _Activity, listed: int) -> int:
+def _plateau(ledger: Ledger, program: Program, activity: _Activity) -> int:
     """The credits at which the furthest students gather, if it looks like the end of a degree, else 0."""
     records, earned = ledger.records, ledger.earned_credits
     students = records.students
@@ -126,7 +135,7 @@ def _plateau(ledger: Ledger, program: Program, activity: _Activity, listed: int)
     if only_they_have_a_gpa or activity.stopped[there].mean() >= 0.3:
         return full
     untaken = np.bincount(ledger.course, minlength=len(program.courses)) == 0
-    if listed and program.course_credits[catalogued(ledger) & untaken].sum() > (1 - ALL_BUT_FULL) * full:
+    if program.course_credits[catalogued(ledger) & untaken].sum() > (1 - ALL_BUT_FULL) * full:
         return 0
     # Nobody is seen to have stopped there, so only the length of their studies can speak for it.
     whole_last_year = by_year[program.years] >= 0.6 * by_year[1 : program.years].sum() / max(

@@ -15,6 +15,6 @@ def test_two_clicks_lead_from_a_chosen_file_to_its_roadmap(admin, db, start_serv
         {"name": "Physics.csv", "mimeType": "text/csv", "buffer": content}
     )
     expect(page.get_by_role("heading", name="Physics: 250 students")).to_be_visible()
-    page.get_by_role("button", name="upload Import").click()
+    page.get_by_role("button", name="Import").click()
     settle(page).get_by_role("link", name="See the roadmaps").click()
     expect(page.get_by_text("or better").first).to_be_visible()

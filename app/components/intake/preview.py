@@ -31,7 +31,7 @@ def show_details(summary: Summary) -> None:
         st.dataframe(rows, hide_index=True)
         by_name = {p.program: p for p in summary.programs}
         program = by_name[st.selectbox("Details of", list(by_name), width=360)]
-    notes = [f"Scale {program.scale}; repeated courses: {program.repeats}.", *program.notes, *summary.notes]
+    notes = [*program.notes, *summary.notes]
     st.markdown("\n".join(f"- {literal(note)}" for note in notes))
     _show_tables(program)
     if summary.skipped:

@@ -19,6 +19,7 @@ from core.intake.reading import read_table
 from core.intake.summary import Summary
 from core.intake.table import Table
 from core.records.policy import REPEAT_WORDS
+from core.records.policy_file import read_policy
 from core.records.presets import PRESETS
 
 DRAFT = "upload-draft"
@@ -52,13 +53,11 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
     if (table := _read(caller, file, draft)) is None:
         return None
     key = f"{file.file_id}-{draft.read_as}"
-    settings, columns, questions = st.container(), st.container(), st.container()
-    with settings:
-        choices = _settings(caller, draft, key)
-    with columns.expander("Columns", expanded="columns" in draft.asked):
+    notice, questions = st.empty(), st.container()
+    choices = _settings(caller, draft, key)
+    with st.expander("Columns", expanded="columns" in draft.asked):
         choices = replace(choices, mapping=mapping_editor(table, draft.suggested, f"{key}-columns"))
     with questions:
-        notice = st.empty()
         choices = answers(draft.asked, choices, key)
     upload = imports.Upload(file.name, table, choices)
     outcome = _preview(caller, upload, draft)
@@ -103,6 +102,15 @@ def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> Table | None:
             (table.columns[n].values[1:] for n, role in draft.suggested.items() if role == "student_id"), []
         )
         known = imports.likely_program(caller, ids[:: len(ids) // _SAMPLED_IDS + 1])
+        names = program_names(caller)
+        if (
+            names
+            and not ids
+            and "course" in draft.suggested.values()
+            and "status" not in draft.suggested.values()
+        ):
+            # A catalogue is nearly always for a program that exists.
+            known = last if (last := st.session_state.get("program")) in names else names[0]
         draft.table, draft.program = table, known or PurePath(file.name).stem
         if table.code_page and not draft.not_unicode:
             draft.not_unicode = True
@@ -129,14 +137,23 @@ def _settings(caller: Caller, draft: _Draft, key: str) -> Choices:
             placeholder="As the policy says",
             width=300,
         )
-    scale = st.pills(
+    line = st.container(horizontal=True, vertical_alignment="bottom")
+    scale = line.pills(
         "Grading scale",
         list(PRESETS),
         key=f"{key}-scale",
         on_change=draft.forget_marks,
         help="With none chosen, a program keeps its own. You can adjust it later on the Grading policy page.",
     )
-    return Choices(program or "", policy=PRESETS[scale] if scale else None, repeats=repeats)
+    file = line.popover("Policy file", type="tertiary").file_uploader(
+        "A whole policy in TOML, in place of a scale",
+        "toml",
+        key=f"{key}-policy",
+        on_change=draft.forget_marks,
+        max_upload_size=1,
+    )
+    policy = read_policy(file.getvalue()) if file else PRESETS[scale] if scale else None
+    return Choices(program or "", policy=policy, repeats=repeats)
 
 
 def _preview(caller: Caller, upload: imports.Upload, draft: _Draft) -> Summary | Question:

@@ -153,3 +153,27 @@ def test_an_honours_course_is_not_the_regular_one_but_another_spelling_is():
 def test_transfer_placeholders_all_earn_credit():
     result = merged("id,course,grade,credits,term\n1,CS 4---,TR,3,Fall 2024\n1,CS 4---,TR,3,Fall 2024")
     assert (Ledger(result.after).earned_credits.tolist(), result.skipped) == ([60000], [])
+
+
+def test_a_row_number_headed_id_is_not_taken_for_the_student():
+    content = "id,pupil,course,grade\n1,7,MAT211,A\n2,7,CHM211,B\n3,8,MAT211,A\n4,8,CHM211,C"
+    with pytest.raises(Question, match="differs in every row"):
+        read(content)
+    with pytest.raises(Question, match="recognised as student_id"):
+        read(content.replace("id,", "line,"))
+
+
+def test_a_wide_files_degree_and_overall_grade_are_no_courses():
+    records = read("id,Course,Grade,Sex,MAT211,CHM211,PHY211,Overall grade\n1,Physics,A,F,B,B,NA,A")
+    assert (grades(records)[:2], len(records.attempts)) == ([("CHM211", "B"), ("MAT211", "B")], 2)
+
+
+@pytest.mark.parametrize("content", ["id,name,House\n1,One,A\n2,Two,B", "id,MAT211,Gender Studies\n1,A,B"])
+def test_letters_that_may_not_be_grades_are_asked_about(content):
+    with pytest.raises(Question, match="a course's grades"):
+        read(content)
+
+
+def test_the_status_of_an_enrolment_is_not_taken_for_the_students():
+    with pytest.raises(Question, match="Rows 2 and 3 give one student two statuses"):
+        read("id,course,grade,status\n1,MAT211,A,Enrolled\n1,CHM211,W,Dropped")

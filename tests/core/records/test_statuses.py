@@ -107,3 +107,18 @@ def test_a_simulated_universitys_graduates_are_found_and_no_current_student_is_t
     found, real = settle(records).students.status == Status.GRADUATED, truth.students.status
     assert found[real == Status.GRADUATED].all()
     assert not found[real == Status.ENROLLED].any()
+
+
+@pytest.mark.parametrize(
+    "catalogue", ["course,credits,required\nCS100,3,yes", "course,title\nCS100,Programming"]
+)
+def test_saying_something_about_one_course_graduates_nobody(catalogue):
+    records = read(catalogue, read(file([(20, 2023, 20)])))
+    assert (statuses(records), len(records.program.required_courses)) == ({"2023-20": "enrolled"}, 20)
+
+
+def test_electives_do_not_stand_in_for_a_catalogues_last_year():
+    rows = "".join(f"CS{n // 10 + 1}0{n % 10},3,{'no' if n % 2 else 'yes'}\n" for n in range(40))
+    assert statuses(read(file([(20, 2023, 20)]), read("course,credits,required\n" + rows))) == {
+        "2023-20": "enrolled"
+    }
