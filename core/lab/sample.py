@@ -137,7 +137,7 @@ def _finished(ledger: Ledger, year: int) -> tuple[Ledger, Floats, list[str]]:
     if len(enrolled) > 1:
         chosen &= (enrolled <= graduated)[cohort]
     if early := (students.status != Status.ENROLLED).sum() - chosen.sum():
-        notes.append(f"Left out: {count(early, 'student')} of cohorts that have not had time to graduate.")
+        notes.append(f"Left out: {count(early, 'student')} of unfinished cohorts, or whose end is unclear.")
     if year and len(records.attempts):
         # That someone had already gone is no prediction. Their empty transcript would give the answer away.
         gone = chosen & (records.per_student(_known_years(ledger) == year) == 0)

@@ -39,7 +39,7 @@ def test_with_shuffled_outcomes_no_model_beats_the_baseline():
 
 
 def test_neither_selecting_from_noise_nor_oversampling_it_beats_the_baseline():
-    """Done before the split, picking 5 of 150 columns, or copying a small class, would score about 70%."""
+    """Done before the split, picking 5 of 150 columns, or copying a small class, would flatter both."""
     random = np.random.default_rng(0)
     noise = {f"s{index}": random.normal(size=120) for index in range(150)}
     setup = Setup(
