@@ -17,7 +17,7 @@ from core.roadmap.routes import advise
 
 caller = current_caller()
 st.title("Precision")
-with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+with st.container(horizontal=True, gap="medium"):
     program = pick_program(caller)
     current = get_program(caller, program).program
     year = pick_year(current, f"precision/{program}/year")

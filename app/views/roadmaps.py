@@ -15,7 +15,7 @@ from core.roadmap.routes import advise_from
 
 caller = current_caller()
 st.title("Roadmaps")
-controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+controls = st.container(horizontal=True, gap="medium")
 with controls:
     program = pick_program(caller)
     current = get_program(caller, program).program

@@ -129,8 +129,10 @@ def _node(node: DrawnNode, box: Box, is_fork: bool, state: str, tag: str) -> str
         weight = 'font-weight="600"' if is_fork else 'font-size="12"'
         drawn += f'<text class="detail" y="{y + 1:g}" {weight} fill="{soft}">{_text(node.detail)}</text>'
     if tag:
+        # Clear of the lines, which leave a fork's foot and come to a leaf's head.
+        at = f"{left + 13:g},{top - 2:g}" if is_fork else f"0,{3 - top:g}"
         drawn += (
-            f'<g class="tag" transform="translate({left + 13:g},{top - 2:g})"><rect x="-20" y="-9" width="40" '
+            f'<g class="tag" transform="translate({at})"><rect x="-20" y="-9" width="40" '
             f'height="17" rx="8.5" fill="{TEAL if state == "path" else "#9c4f10"}"/>'
             f'<text y="3.5" font-size="11" font-weight="700" fill="{PAPER}">{tag}</text></g>'
         )

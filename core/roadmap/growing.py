@@ -128,8 +128,7 @@ def _slope(table: Table, prior: Floats, final: Floats, sign: int) -> float:
         spread = prior - (np.bincount(groups, prior) / np.maximum(np.bincount(groups), 1))[groups]
         return max(0.0, float(spread @ final / (spread @ spread))) if spread @ spread > 1e-9 else 0.0
 
-    # From the plain regression, the prior GPA would keep the credit for much that the year's courses show.
-    slope = within(np.zeros(len(final), dtype=int)) * 0.75
+    slope = within(np.zeros(len(final), dtype=int))
     for _ in range(SLOPE_ROUNDS):
         slope = within(_grow(table, final - slope * prior, sign, max_leaf_nodes=SLOPE_LEAVES).apply(table))
     return slope

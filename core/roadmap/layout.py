@@ -2,7 +2,7 @@
 
 import textwrap
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from threading import Lock
 
 import graphviz
@@ -10,7 +10,7 @@ import pygraphviz
 
 WIDEST = 1150  # Points. A tree wider than this is turned on its side, if that makes it narrower.
 LINE = 16
-_LETTER, _PADDING, _LETTERS_PER_LINE, _MOST_LINES = 7.4, 10, 19, 3
+_LETTER, _PADDING, _LETTERS_PER_LINE, _MOST_LINES = 7.4, 10, 17, 3
 _INCH = 72
 
 # Graphviz keeps its state in globals.
@@ -31,7 +31,8 @@ class DrawnNode:
 
     @property
     def label(self) -> str:
-        return f"{self.title}: {self.detail}" if self.detail else self.title
+        title = self.title.replace("\n", " ")
+        return f"{title}: {self.detail}" if self.detail else title
 
     @property
     def lines(self) -> tuple[str, ...]:
@@ -78,10 +79,11 @@ def lay_out(nodes: tuple[DrawnNode, ...]) -> Layout:
 
 @lru_cache(4096)
 def _wrapped(text: str) -> tuple[str, ...]:
-    lines = textwrap.wrap(
-        text, _LETTERS_PER_LINE, max_lines=_MOST_LINES, placeholder="…", break_on_hyphens=False
-    )
-    return tuple(lines) or ("",)
+    """A line break after the first words, such as a course's code, is kept."""
+    first, _, rest = text.partition("\n")
+    wrap = partial(textwrap.wrap, width=_LETTERS_PER_LINE, placeholder="…", break_on_hyphens=False)
+    lines = wrap(first, max_lines=_MOST_LINES)
+    return (*lines, *wrap(rest, max_lines=max(1, _MOST_LINES - len(lines)))) or ("",)
 
 
 @lru_cache(256)

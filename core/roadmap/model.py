@@ -139,6 +139,11 @@ class Roadmap:
                 minimums[split.meets] = minimums[node.id] | {split.on: split.at_least}
         return minimums
 
+    @cached_property
+    def met(self) -> dict[int, int]:
+        """For each leaf, how many past students met its minimums. The more did, the easier its route."""
+        return {leaf: int(np.count_nonzero(self.past.met & 1 << leaf)) for leaf in self.leaves}
+
     def tally(self, leaf: int, target: Decimal, prior_gpa: float | None = None) -> Tally:
         """A personal roadmap counts only those who began the year about where this student does."""
         if self.kind != "personal" or prior_gpa is None:
@@ -156,7 +161,7 @@ class Roadmap:
 
     def _count(self, leaf: int, target: Decimal, centre: int | None) -> Tally:
         past, band = self.past, None
-        rows = np.flatnonzero(past.met >> leaf & 1)
+        rows = np.flatnonzero((past.met & 1 << leaf) > 0)
         if centre is not None:
             lowest, highest = self.span
             step, priors = self._band_step, past.prior_gpa[rows]

@@ -17,8 +17,8 @@ class Picture:
     closed: frozenset[int]
 
 
-def picture(advice: Advice, program: Program, aim: int | None = None) -> Picture:
-    """The route shown is to the leaf `aim`, else the first that the advice gives."""
+def picture(advice: Advice, program: Program) -> Picture:
+    """The route shown is the easiest one, with retakes only where they would reach the target."""
     roadmap, gpas = advice.roadmap, advice.gpas
     worst, best = gpas[roadmap.leaves[0]], gpas[roadmap.leaves[-1]]
     above: dict[int, tuple[int | None, str]] = {0: (None, "")}
@@ -27,17 +27,17 @@ def picture(advice: Advice, program: Program, aim: int | None = None) -> Picture
         parent, edge = above[node.id]
         if split := node.split:
             above |= {split.below: (node.id, "no"), split.meets: (node.id, "yes")}
-            title, detail, shade = name_of(split.on, program), or_better(split.at_least, program), None
+            title = name_of(split.on, program).replace(f"{split.on} ", f"{split.on}\n", 1)
+            detail, shade = or_better(split.at_least, program), None
         else:
             title, detail = f"{gpas[node.id]:.2f}", count(node.students, "student")
             shade = (gpas[node.id] - worst) / (best - worst) if best != worst else 0.5
         nodes.append(DrawnNode(node.id, parent, title, detail, edge, shade, node.students))
-    if aim is None and advice.routes:
-        aim = (advice.retake_routes or advice.routes)[0].leaf
+    routes = [*(route for route in advice.retake_routes if route.meets_target), *advice.routes]
     reachable = {node for leaf in advice.possible for node in roadmap.paths[leaf]}
     return Picture(
         tuple(nodes),
         advice.path if advice.position.of_student else (),
-        () if aim is None else roadmap.paths[aim],
+        roadmap.paths[routes[0].leaf] if routes else (),
         frozenset(roadmap.paths) - reachable,
     )

@@ -64,7 +64,7 @@ def publish(study: Study, splitting: int | None = None) -> tuple[Roadmap, Precis
             raise NotEnoughHistory(f"A splitting value of {splitting} leaves no fork. Choose a smaller one.")
         raise NotEnoughHistory(
             f"Among {len(outcome):,} graduates, no year-{sample.year} course reliably tells higher final "
-            "GPAs from lower ones. More cohorts may show one."
+            f"GPAs from lower ones{' once the prior GPA is known' if study.slope else ''}. More cohorts may show one."
         )
     nodes = _nodes(study, places, outcome)
     used = {node.split.on for node in nodes if node.split}

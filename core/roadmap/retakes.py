@@ -8,6 +8,7 @@ from core.arrays import Floats, Ints
 from core.planning.suppose import with_attempts
 from core.records.ledger import Ledger
 from core.records.program import Grade
+from core.records.units import to_units
 from core.roadmap.position import earlier_years
 
 
@@ -44,5 +45,8 @@ def lift_prior(ledger: Ledger, year: int, needed: Grade) -> Lift | None:
     if not enough.any():
         return None
     rows = rows[: enough.argmax() + 1]
-    rung = int(np.argmax(tried([rows] * (top + 1), list(range(top + 1))) >= 0))
+    # Where only passed courses count, a fail would lift the GPA too.
+    pass_mark = sign * to_units(ledger.policy.passing)
+    rungs = [rung for rung, grade in enumerate(program.ladder) if sign * grade.units >= pass_mark]
+    rung = rungs[np.argmax(tried([rows] * len(rungs), rungs) >= 0)]
     return Lift(tuple(program.courses[course].code for course in ledger.course[rows]), program.ladder[rung])

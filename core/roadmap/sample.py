@@ -1,6 +1,5 @@
 """What a year's trees learn from: the graduates' grades as they stood then, as steps of the real scale."""
 
-import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -62,7 +61,7 @@ class Sample:
         return Grade(f"{units / UNIT:.2f}", units)
 
     def _gpa_units(self) -> Ints:
-        lowest, highest = (math.floor(end * 100) for end in self.span)
+        lowest, highest = (round(end * 100) for end in self.span)
         return (np.arange(lowest, highest + 1) * GPA_STEP)[:: self.sign]
 
     def of_kind(self, kind: Kind) -> "Sample":

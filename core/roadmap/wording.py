@@ -101,7 +101,7 @@ def whereabouts(advice: Advice, program: Program) -> str:
     if node.split is None:
         gpa, students = advice.gpas[node.id], count(node.students, "past student")
         if advice.roadmap.kind == "personal":
-            return f"The path so far points to a final GPA of about {gpa:.2f}."
+            return f"Past students with this prior GPA and this path graduated with about {gpa:.2f}."
         return f"The path so far ends with {students} who graduated with {gpa:.2f} on average."
     worst, best = advice.gpas[advice.possible[0]], advice.gpas[advice.possible[-1]]
     name = name_of(node.split.on, program)
@@ -127,12 +127,13 @@ def route_text(route: Route, advice: Advice, program: Program, ledger: Ledger | 
 
 def _headline(route: Route, advice: Advice) -> str:
     roadmap, target, gpa = advice.roadmap, gpa_text(route.target), f"{route.gpa:.2f}"
+    if not route.meets_target and route.leaf == roadmap.leaves[-1]:
+        best = "The best route needs retakes and" if route.blocked else "The best route"
+        return f"{best} leads to {gpa} on average, so {target} means doing better than most on it."
     if route.blocked:
         return f"With retakes, a route leads to {gpa}."
     if route.leaf not in advice.possible:
         return f"This route leads to {gpa}. A grade already earned is better than it needs."
-    if not route.meets_target and route.leaf == roadmap.leaves[-1]:
-        return f"The best route leads to {gpa} on average, so {target} means doing better than most on it."
     if not route.meets_target and route.leaf == advice.possible[-1]:
         return f"With the grades earned so far, the best route leads to {gpa}, short of {target}."
     if not roadmap.minimums[route.leaf]:

@@ -45,10 +45,10 @@ def show_roadmap(advice: Advice, program: Program, ledger: Ledger | None, key: s
         if first := [*advice.routes[:1], *advice.retake_routes[:1]]:
             for column, route in zip(st.columns(len(first), gap="medium"), first, strict=True):
                 column.markdown(_route_markdown(route, advice, program, ledger))
+        elif ledger is None:
+            st.markdown(literal(wording.overview(advice, program)))
         if ledger is not None:
             st.markdown(literal(wording.whereabouts(advice, program)))
-        elif not first:
-            st.markdown(f"**{literal(wording.overview(advice, program))}**")
 
     drawn, title = picture(advice, program), wording.title(roadmap, program)
     clicked = clicked_node(f"{key}/tree", tree_name(drawn.nodes))
@@ -109,7 +109,7 @@ def _show_fork(advice: Advice, fork: int, program: Program, key: str) -> None:
             name=chart_text(name),
             x=(edges[:-1] + edges[1:]) / 2,
             y=students,
-            marker={"color": colour, "pattern_shape": pattern},
+            marker={"color": colour, "pattern_shape": pattern, "line": {"color": colour, "width": 1}},
             customdata=bands,
             hovertemplate="%{customdata}: %{y} students",
         )

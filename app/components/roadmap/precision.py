@@ -8,6 +8,7 @@ from app.components.charts import ACCENT, MAIN, MUTED, show_chart
 from core.arrays import Floats, Ints
 from core.roadmap.publishing import Precision
 from core.roadmap.study import Curve, Levels, Study
+from core.words import count
 
 
 def verdict(study: Study, precision: Precision, leaves: int) -> None:
@@ -20,9 +21,15 @@ def verdict(study: Study, precision: Precision, leaves: int) -> None:
         f"{precision.rmse:.2f}{agreement}.",
         anchor=False,
     )
+    dropped = precision.levels.leaves[precision.levels.chosen] - leaves
     st.caption(
         f"The miss is a root mean squared error. The tree has {leaves} leaves; it was grown on {training.stop:,} "
         f"graduates and cross-validated in ten folds with {known.stop - training.stop:,} more."
+        + (
+            f" Pruning left {count(dropped, 'more fork')}, which other graduates contradicted."
+            if dropped
+            else ""
+        )
     )
 
 
@@ -81,7 +88,7 @@ def _line_chart(x_name: str, x: Ints, y_name: str, lines: dict[str, Floats], cho
         "yref": "paper",
         "y0": 0,
         "y1": 1,
-        "name": f"This tree: {chosen}",
+        "name": f"Chosen: {chosen}",
     }
     figure.update_layout(
         shapes=[mark | {"line": {"color": MUTED, "dash": "dot"}, "showlegend": True}], showlegend=True

@@ -1,0 +1,50 @@
+import json
+from xml.etree import ElementTree
+
+import pygraphviz
+import pytest
+
+from core.simulate import simulate
+from tests.build import store
+
+
+@pytest.fixture
+def roadmap(db, gradepath):
+    store(db, simulate("EE", 300))
+    return lambda *options: gradepath("roadmap", "--program", "EE", *options)
+
+
+def test_every_format_shows_the_same_tree(roadmap):
+    options = ("--year", 1, "--target", "3,0", "--student", "S0290", "--format")
+    shown = json.loads(roadmap(*options, "json").stdout)
+    nodes, root = shown["nodes"], shown["nodes"][0]
+    assert root["students"] == sum(nodes[root["split"][side]]["students"] for side in ("below", "meets"))
+    assert shown["path"][0] == root["id"]
+    route, text = shown["routes"][0], roadmap(*options, "text").stdout
+    assert f"{route['landed_reached']}" in text
+    assert all(code in text for code in route["minimums"])
+    assert text.count("final GPA ") - 1 == sum(node["split"] is None for node in nodes)
+    assert len(pygraphviz.AGraph(string=roadmap(*options, "dot").stdout)) == len(nodes)
+    assert len(ElementTree.fromstring(roadmap(*options, "svg").stdout).findall(".//{*}title")) == len(nodes)
+
+
+def test_year_two_is_personal_by_default_and_a_graduate_can_be_taken_back_in_time(roadmap):
+    assert json.loads(roadmap("--year", 2, "--format", "json").stdout)["kind"] == "personal"
+    options = ("--year", 2, "--kind", "prior-gpa", "--format", "json")
+    routes = json.loads(roadmap(*options, "--target", 3.5).stdout)["routes"]
+    assert all(float(route["minimums"]["prior_gpa"]) > 2 for route in routes)
+    assert json.loads(roadmap(*options, "--student", "S0002", "--as-of", 0).stdout)["path"] == [0]
+    assert json.loads(roadmap(*options, "--student", "S0002").stdout)["leaf"] is not None
+
+
+def test_a_request_that_cannot_be_answered_says_why(roadmap):
+    for options, message in {
+        ("--year", 4): "roadmaps for years 1 to 3",
+        ("--year", 1, "--kind", "personal"): "no prior GPA in year 1",
+        ("--year", 1, "--target", 33): "off the scale",
+        ("--year", 1, "--target", "nan"): "off the scale",
+        ("--year", 1, "--student", "nobody"): "no student",
+    }.items():
+        result = roadmap(*options)
+        assert (result.exit_code, result.stdout) == (1, "")
+        assert message in result.stderr

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from scipy.stats import pearsonr
+
+from benchmarks.cohort import cohort
+from benchmarks.measure import Options
+from benchmarks.roadmap_accuracy import unseen
+from benchmarks.study import grid_search_curve, our_curve
+from core.records.graduates import graduates
+from core.records.ledger import Ledger
+from core.roadmap.growing import regressor, run_study, splitting_values
+from core.roadmap.sample import Sample
+from tests.build import real_file
+
+
+@pytest.fixture(scope="module")
+def study():
+    """On so fine a scale that no two forks tie, which scikit-learn would settle by chance."""
+    random = np.random.default_rng(0)
+    steps = random.integers(0, 5000, (600, 3))
+    final = steps @ [3e-4, 2e-4, 1e-4] + random.normal(0, 0.3, 600)
+    return run_study(Sample(1, "courses", 1, (0, 4), ("A", "B", "C"), (), steps, np.full(600, np.nan), final))
+
+
+def part(study, index):
+    rows = study.sample.parts[index]
+    return study.sample.steps[rows].astype(np.float32), study.sample.final_gpa[rows]
+
+
+def test_the_parts_are_70_15_and_15_per_cent(study):
+    assert study.sample.parts == (slice(420), slice(510), slice(510, 600))
+
+
+def test_one_tree_per_fold_gives_the_grid_searchs_curve(study):
+    arguments = (*part(study, 1), 1, np.array([2, 21, 30, 41, 77, 140]))
+    assert our_curve(*arguments) == pytest.approx(grid_search_curve(*arguments))
+
+
+@pytest.mark.parametrize("value", [2, 41, 140])
+def test_the_test_curves_are_those_of_a_tree_grown_for_each_value(study, value):
+    tree, (table, actual) = regressor(3, 1, min_samples_split=value).fit(*part(study, 0)), part(study, 2)
+    predicted, curve = tree.predict(table), study.curve
+    assert curve.leaves[value - 2] == tree.get_n_leaves()
+    assert curve.test_rmse[value - 2] == pytest.approx(np.sqrt(np.mean((predicted - actual) ** 2)))
+    assert curve.test_correlation[value - 2] == pytest.approx(pearsonr(predicted, actual).statistic)
+
+
+@pytest.mark.parametrize("value", [2, 41])
+def test_the_pruning_levels_and_their_costs_are_scikit_learns(study, value):
+    path = regressor(3, 1, min_samples_split=value).cost_complexity_pruning_path(*part(study, 0))
+    levels, (table, final) = study.levels(value), part(study, 1)
+    assert levels.resubstitution == pytest.approx(path.impurities[::-1])
+    middles = np.sqrt(path.ccp_alphas[1:] * path.ccp_alphas[:-1])[::-1]
+    for level in (1, 4, len(middles)):
+        errors = []
+        for rows in np.array_split(np.arange(len(final)), 10):
+            tree = regressor(3, 1, min_samples_split=value, ccp_alpha=middles[level - 1])
+            tree.fit(np.delete(table, rows, axis=0), np.delete(final, rows))
+            errors.extend((tree.predict(table[rows]) - final[rows]) ** 2)
+        assert levels.cross_validated[level] == pytest.approx(np.mean(errors))
+
+
+def test_the_automatic_value_is_the_greatest_within_one_per_cent_of_the_best(study):
+    errors, index = study.curve.cross_validated_rmse, study.automatic - 2
+    assert errors[index] <= 1.01 * errors.min() < errors[index + 1 :].min()
+
+
+def test_large_data_is_studied_beyond_140():
+    assert splitting_values(100).tolist() == list(range(2, 141))
+    assert splitting_values(14_000)[-1] > 3000
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("cs-letter-grades.csv", ()), ("ufcg-transcripts.csv", ("--scale", "0-10", "--repeats", "all"))],
+)
+def test_on_real_records_the_personal_roadmap_errs_15_per_cent_less_with_no_more_leaves(name, options):
+    results = unseen(graduates(Ledger(cohort(Options(file=real_file(name), import_options=options), 0))), 1)
+    for year in (2, 3):
+        (error, _, leaves), (prior_error, _, prior_leaves) = (
+            results[year, "personal"],
+            results[year, "prior-gpa"],
+        )
+        assert error <= 0.85 * prior_error
+        assert leaves <= prior_leaves

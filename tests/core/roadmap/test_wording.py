@@ -1,0 +1,66 @@
+from decimal import Decimal
+
+from core.records.presets import PRESETS
+from core.roadmap.model import PRIOR_GPA
+from core.roadmap.routes import advise
+from core.roadmap.wording import outline, path_sentences, route_text
+from tests.core.roadmap.trained import small_roadmap, student
+
+ROADMAP = small_roadmap(("A1", "B", "3"), ("B1", "A", "4"))
+
+
+def routes_said(roadmap, ledger, target):
+    advice, program = advise(roadmap, ledger, Decimal(target)), ledger.records.program
+    return [route_text(r, advice, program, ledger).sentences for r in (*advice.routes, *advice.retake_routes)]
+
+
+def test_a_route_gives_each_minimum_its_next_step_up_and_its_history():
+    assert routes_said(ROADMAP, student(("C1", "B")), "3")[0] == [
+        "The route to 3.00 asks for 1 minimum.",
+        "A1: B or better (next step up: B+)",
+        "15 of 20 past students who met these graduated with 3.00 or better. "
+        "Of the 10 who ended at this very leaf, 5 did.",
+    ]
+
+
+def test_on_the_german_scale_the_next_step_up_is_the_lower_number():
+    roadmap = small_roadmap(("A1", "2.3", "2.3"), ("B1", "1.0", "1"), sign=-1)
+    said = routes_said(roadmap, student(("C1", "2.0"), policy=PRESETS["german"]), "1.5")[0]
+    assert said[1:3] == ["A1: 2.3 or better (next step up: 2.0)", "B1: 1.0 (the top grade)"]
+
+
+def test_a_blocked_student_gets_their_own_leafs_count_and_the_retake():
+    stuck, retaking, _ = routes_said(ROADMAP, student(("A1", "C")), "3")
+    assert stuck[-1] == "0 of 10 past students who ended at this leaf graduated with 3.00 or better."
+    assert "Retake A1 and earn B or better." in retaking
+
+
+def test_a_prior_gpa_that_blocks_names_the_retakes_that_lift_it():
+    roadmap = small_roadmap((PRIOR_GPA, "2.67", "2.67"), ("A2", "B", "3"), year=2, kind="prior-gpa")
+    said = routes_said(roadmap, student(("A1", "B"), ("B1", "C"), ("C1", "B")), "3")[1]
+    assert said[1:3] == [
+        "Prior GPA: 2.67 or better (not met, with 2.66)",
+        "To bring the prior GPA to 2.67, retake B1 and earn C+ or better.",
+    ]
+
+
+def test_a_target_above_the_best_leaf_is_never_called_unreachable():
+    ((headline, *_, history),) = routes_said(ROADMAP, student(("C1", "B")), "3.9")
+    assert headline == "The best route leads to 3.60 on average, so 3.90 means doing better than most on it."
+    assert history.startswith("5 of 10 past students")
+
+
+def test_the_text_version_shows_the_path_and_where_it_is_open():
+    ledger = student(("A1", "A-"))
+    advice, program = advise(ROADMAP, ledger, None), ledger.records.program
+    assert path_sentences(advice, program) == [
+        "A1: B or better? Yes, with A-.",
+        "B1 is still open. The paths that remain end at 3.00 to 3.60.",
+    ]
+    assert outline(advice, program) == [
+        "A1: B or better?",
+        "    yes: B1: A?  <- here",
+        "        yes: final GPA 3.60, 10 students",
+        "        no: final GPA 3.00, 10 students",
+        "    no: final GPA 2.50, 10 students",
+    ]
