@@ -61,7 +61,7 @@ def _text(advice: Advice, program: Program, ledger: Ledger | None) -> list[list[
         headline, *rest = wording.route_text(route, advice, program, ledger).sentences
         routes.append([headline, *(f"  {line}" for line in rest)])
     return [
-        [wording.title(advice.roadmap, program), wording.overview(advice, program)],
+        [wording.title(advice.roadmap, program), wording.answer(advice, program, ledger)],
         *([] if ledger is None else [wording.path_sentences(advice, program)]),
         *routes,
         wording.outline(advice, program),
@@ -95,7 +95,6 @@ def _json(advice: Advice, program: Program, ledger: Ledger | None) -> dict[str, 
             "reached": route.reached,
             "landed": route.tally.landed,
             "landed_reached": route.tally.landed_reached,
-            "prior_gpa_band": route.tally.prior_band,
             "open": route.open,
             "blocked": route.blocked,
             "retakes": wording.route_text(route, advice, program, ledger).retakes,

@@ -1,23 +1,19 @@
 """A published roadmap: plain data that answers pages and commands without scikit-learn."""
 
-import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Literal, get_args
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.records.graduates import SMALLEST_GROUP
 from core.records.program import Grade, Program
 
 Kind = Literal["courses", "prior-gpa", "personal"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 PRIOR_GPA = "prior_gpa"  # In place of a course code.
 MOST_LEAVES = 16
-ENOUGH_PEERS = 20  # A band of similar prior GPAs widens until it holds this many past students.
 
 
 def roadmap_years(program: Program) -> range:
@@ -71,14 +67,13 @@ class Tally:
     reached: int
     landed: int  # Those of them who ended in this very leaf, not in a better one.
     landed_reached: int
-    prior_band: tuple[float, float] | None  # Where given, only students with such a prior GPA are counted.
 
 
 @dataclass(frozen=True)
 class Past:
-    """One position per graduate, in order of prior GPA. It stays on the server: only counts are shown."""
+    """One position per graduate, in order of level. It stays on the server: only counts are shown."""
 
-    prior_gpa: Floats
+    level: Floats  # As a node's, times the sign, so that greater is better.
     final_gpa: Floats
     leaf: Ints
     met: Ints  # Bit i is set where they met every minimum on the way to node i.
@@ -103,9 +98,8 @@ class Roadmap:
 
     def gpas(self, prior_gpa: float | None = None) -> tuple[float, ...]:
         """Each node's final GPA, rounded once, so that what is shown is what is compared with a target."""
-        base = self.slope * (self.typical_prior if prior_gpa is None else prior_gpa)
         lowest, highest = self.span
-        return tuple((self._levels + base).clip(lowest, highest).round(2).tolist())
+        return tuple((self._levels + self._base(prior_gpa)).clip(lowest, highest).round(2).tolist())
 
     @cached_property
     def _levels(self) -> Floats:
@@ -140,47 +134,37 @@ class Roadmap:
         return minimums
 
     @cached_property
-    def met(self) -> dict[int, int]:
-        """For each leaf, how many past students met its minimums. The more did, the easier its route."""
-        return {leaf: int(np.count_nonzero(self.past.met & 1 << leaf)) for leaf in self.leaves}
+    def _outcomes(self) -> dict[int, tuple[Floats, Floats]]:
+        """For each leaf, the signed levels of those who met its minimums and of those in it, ascending."""
+        past = self.past
+        return {
+            leaf: (past.level[(past.met & 1 << leaf) > 0], past.level[past.leaf == leaf])
+            for leaf in self.leaves
+        }
 
     def tally(self, leaf: int, target: Decimal, prior_gpa: float | None = None) -> Tally:
-        """A personal roadmap counts only those who began the year about where this student does."""
-        if self.kind != "personal" or prior_gpa is None:
-            return self._tallies(leaf, target, None)
-        return self._tallies(leaf, target, round(prior_gpa / self._band_step))
+        """On a personal roadmap, each final GPA is first moved to where this prior GPA would have put it.
 
-    @cached_property
-    def _band_step(self) -> float:
-        """A round number: 0.1 on a four-point scale and 1 on a percentage."""
-        return 10.0 ** math.floor(math.log10((self.span[1] - self.span[0]) / 30))
+        Those who earn high minimums mostly began the year high. Their own results would flatter anyone else.
+        """
+        needed = self.sign * (float(target) - self._base(prior_gpa))
+        met, landed = self._outcomes[leaf]
+        return Tally(
+            len(met),
+            len(met) - int(met.searchsorted(needed)),
+            len(landed),
+            len(landed) - int(landed.searchsorted(needed)),
+        )
 
-    @cached_property
-    def _tallies(self) -> Callable[[int, Decimal, int | None], Tally]:
-        return lru_cache(4096)(self._count)
-
-    def _count(self, leaf: int, target: Decimal, centre: int | None) -> Tally:
-        past, band = self.past, None
-        rows = np.flatnonzero((past.met & 1 << leaf) > 0)
-        if centre is not None:
-            lowest, highest = self.span
-            step, priors = self._band_step, past.prior_gpa[rows]
-            narrowest, widest = (round(share * (highest - lowest) / step) for share in (0.05, 1))
-            for steps in range(narrowest, widest, max(1, narrowest // 2)):
-                low, high = round((centre - steps) * step, 6), round((centre + steps) * step, 6)
-                near = rows[priors.searchsorted(low) : priors.searchsorted(high, "right")]
-                if len(near) >= ENOUGH_PEERS and np.count_nonzero(past.leaf[near] == leaf) >= SMALLEST_GROUP:
-                    rows, band = near, (max(low, lowest), min(high, highest))
-                    break
-        reached = self.sign * past.final_gpa[rows] >= self.sign * float(target)
-        landed = past.leaf[rows] == leaf
-        return Tally(len(rows), int(reached.sum()), int(landed.sum()), int((landed & reached).sum()), band)
+    def _base(self, prior_gpa: float | None) -> float:
+        return self.slope * (self.typical_prior if prior_gpa is None else prior_gpa)
 
     def histogram(self, fork: int) -> tuple[Floats, Ints, Ints]:
         """The edges of bands of final GPA, and the past students in each: below the fork, and meeting it."""
         split, past = self.nodes[fork].split, self.past
         assert split, "only a fork has two sides"
-        width = self._band_step * max(1, round((self.span[1] - self.span[0]) / self._band_step / 20))
+        # About twenty bands to the scale, of a round width: 0.2 on four points, 5 on a percentage.
+        width = float(f"{(self.span[1] - self.span[0]) / 20:.1g}")
         # A GPA on an edge belongs to the better band, as it does with a target.
         bands = np.floor((self.sign * past.final_gpa / width).round(9)).astype(int)
         first, size = bands.min(), np.ptp(bands) + 1

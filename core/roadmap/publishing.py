@@ -78,7 +78,7 @@ def publish(study: Study, splitting: int | None = None) -> tuple[Roadmap, Precis
         sample.typical_prior,
         splitting,
         {on: stability for on, stability in study.stability.items() if on in used},
-        _past(study, places),
+        _past(study, places, sample.sign * outcome),
     )
     return roadmap, precision
 
@@ -135,12 +135,12 @@ def _nodes(study: Study, places: list[_Place], outcome: Floats) -> tuple[Node, .
     return tuple(nodes)
 
 
-def _past(study: Study, places: list[_Place]) -> Past:
+def _past(study: Study, places: list[_Place], level: Floats) -> Past:
     sample = study.sample
     leaf, met = np.zeros(len(sample.steps), dtype=np.uint8), np.zeros(len(sample.steps), dtype=np.uint32)
     for index, place in enumerate(places):
         if place.fork < 0:
             leaf[place.rows] = index
             met[(sample.steps[:, list(place.floor)] >= list(place.floor.values())).all(axis=1)] |= 1 << index
-    order = np.lexsort((sample.final_gpa, sample.prior_gpa))
-    return Past(sample.prior_gpa[order], sample.final_gpa[order], leaf[order], met[order])
+    order = np.argsort(level, kind="stable")
+    return Past(level[order], sample.final_gpa[order], leaf[order], met[order])

@@ -64,12 +64,11 @@ def title(roadmap: Roadmap, program: Program) -> str:
 
 def about(advice: Advice) -> str:
     """What the numbers in the leaves are."""
-    roadmap, prior = advice.roadmap, advice.position.prior_gpa
+    roadmap = advice.roadmap
     past = count(roadmap.nodes[0].students, "past graduate")
     if roadmap.kind != "personal":
         return f"Each leaf shows the average final GPA of those among {past} who went that way."
-    whose = f"a typical prior GPA of {roadmap.typical_prior:.2f}" if prior is None else "this prior GPA"
-    return f"Each leaf shows the final GPA to expect with {whose}, learned from {past}."
+    return f"Each leaf shows the final GPA to expect with {_whose_prior(advice)}, learned from {past}."
 
 
 def overview(advice: Advice, program: Program) -> str:
@@ -81,6 +80,26 @@ def overview(advice: Advice, program: Program) -> str:
     return (
         f"The first turning point of year {roadmap.year} is {fork_text(split, program)}. "
         f"The paths end at final GPAs from {worst:.2f} to {best:.2f}."
+    )
+
+
+def answer(advice: Advice, program: Program, ledger: Ledger | None) -> str:
+    """What matters most, in a line or two."""
+    if not advice.routes:
+        return whereabouts(advice, program) if advice.position.of_student else overview(advice, program)
+    route = advice.routes[0]
+    if route.meets_target and route.open:
+        asked = advice.roadmap.minimums[route.leaf]
+        grades = listed(
+            [
+                f"{asked[on].text} in {on}" if on != PRIOR_GPA else f"a prior GPA of {asked[on].text}"
+                for on in route.open
+            ]
+        )
+        return f"The easiest route to {gpa_text(route.target)} asks for at least {grades}."
+    lifted = [route_text(r, advice, program, ledger) for r in advice.retake_routes[:1] if r.meets_target]
+    return " ".join(
+        [_headline(route, advice), *(line for text in lifted for line in (text.headline, *text.retakes))]
     )
 
 
@@ -182,16 +201,21 @@ def _retake(on: str, grade: Grade, advice: Advice, program: Program, ledger: Led
 
 def _history(route: Route, advice: Advice) -> str:
     tally, reached = route.tally, f"graduated with {gpa_text(route.target)} or better"
-    near = ["had a prior GPA of {:.2f} to {:.2f}".format(*tally.prior_band)] if tally.prior_band else []
+    allowing = f"Adjusted to {_whose_prior(advice)}, " if advice.roadmap.kind == "personal" else ""
     # Many who met the minimums went far beyond them, which flatters a student who only just does. So the
     # leaf's own count follows, and stands alone where the leaf falls short or has no minimums.
     if not advice.roadmap.minimums[route.leaf] or (not route.meets_target and tally.landed < tally.met):
-        who = listed([*near, "ended at this leaf"])
-        return f"{tally.landed_reached:,} of {tally.landed:,} past students who {who} {reached}."
-    text = f"{tally.reached:,} of {tally.met:,} past students who {listed([*near, 'met these'])} {reached}."
+        return f"{allowing}{tally.landed_reached:,} of {tally.landed:,} past students who took this route {reached}."
+    text = f"{allowing}{tally.reached:,} of {tally.met:,} past students who met these {reached}."
     if tally.landed < tally.met:
-        text += f" Of the {tally.landed:,} who ended at this very leaf, {tally.landed_reached:,} did."
+        text += f" Of the {tally.landed:,} who took this very route, not a higher one, {tally.landed_reached:,} did."
     return text
+
+
+def _whose_prior(advice: Advice) -> str:
+    if advice.position.prior_gpa is None:
+        return f"a typical prior GPA of {advice.roadmap.typical_prior:.2f}"
+    return "this prior GPA"
 
 
 def fork_sentences(advice: Advice, fork: int, program: Program) -> list[str]:

@@ -15,11 +15,18 @@ KIND_HELP = (
 )
 
 
-def pick_year(program: Program, key: str) -> int:
+def pick_year(program: Program, key: str, default: int = 1) -> int:
     years = roadmap_years(program)
     if len(years) < 2:
         return 1
-    return st.segmented_control("Year", years, default=1, required=True, key=key)
+    return st.segmented_control(
+        "Year of study",
+        years,
+        default=min(default, years[-1]),
+        required=True,
+        format_func="Year {}".format,
+        key=key,
+    )
 
 
 def pick_kind(year: int, default: Kind, key: str) -> Kind:
@@ -31,7 +38,7 @@ def pick_kind(year: int, default: Kind, key: str) -> Kind:
         kinds,
         default=default,
         required=True,
-        format_func=KIND_NAMES.get,
+        format_func=KIND_NAMES.__getitem__,
         key=key,
         help=KIND_HELP,
     )

@@ -7,10 +7,11 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from app.components.charts import ACCENT, MAIN, show_chart
-from app.components.roadmap.controls import pick_kind
+from app.components.roadmap.controls import pick_kind, pick_year
 from app.components.roadmap.viewer import clicked_node, forget_click, tree_name, tree_viewer
 from app.components.text import chart_text, literal, messages
 from app.services.access import Caller
+from app.services.programs import get_program
 from app.services.roadmaps import get_roadmap
 from core.records.ledger import Ledger
 from core.records.program import Program
@@ -23,9 +24,12 @@ from core.words import count, gpa_text
 def roadmap_panel(
     caller: Caller, program: str, ledger: Ledger | None, target: Decimal | None, year: int, key: str
 ) -> None:
+    """`year` is the one shown first."""
     with messages():
-        current, roadmap = get_roadmap(caller, program, year)
-        kind = pick_kind(year, roadmap.kind, f"{key}/kind")
+        with st.container(horizontal=True, gap="medium"):
+            year = pick_year(get_program(caller, program).program, f"{key}/year", year)
+            current, roadmap = get_roadmap(caller, program, year)
+            kind = pick_kind(year, roadmap.kind, f"{key}/kind")
         if kind != roadmap.kind:
             current, roadmap = get_roadmap(caller, program, year, kind)
         show_roadmap(advise(roadmap, ledger, target), current, ledger, key)
@@ -41,32 +45,29 @@ def show_roadmap(advice: Advice, program: Program, ledger: Ledger | None, key: s
         forget_click(f"{key}/tree")
 
     # Nothing above the tree depends on a click, so the tree never moves under the pointer.
-    with st.container():
-        if first := [*advice.routes[:1], *advice.retake_routes[:1]]:
-            for column, route in zip(st.columns(len(first), gap="medium"), first, strict=True):
-                column.markdown(_route_markdown(route, advice, program, ledger))
-        elif ledger is None:
-            st.markdown(literal(wording.overview(advice, program)))
-        if ledger is not None:
-            st.markdown(literal(wording.whereabouts(advice, program)))
-
+    st.markdown(f"**{literal(wording.answer(advice, program, ledger))}**")
     drawn, title = picture(advice, program), wording.title(roadmap, program)
     clicked = clicked_node(f"{key}/tree", tree_name(drawn.nodes))
-    way = roadmap.paths[clicked] if clicked is not None and clicked in roadmap.leaves else drawn.route
+    shown, routes, way = [*advice.routes[:1], *advice.retake_routes[:1]], advice, drawn.route
+    if clicked is not None and clicked in roadmap.leaves:
+        shown, way = [advice.route_to(clicked, target)], roadmap.paths[clicked]
+        routes = advise_from(roadmap, advice.position, shown[0].target)
     tree_viewer(drawn.nodes, f"{key}/tree", path=drawn.path, route=way, closed=drawn.closed, title=title)
-    others = [*advice.routes[1:], *advice.retake_routes[1:]]
-    if clicked in roadmap.leaves:
-        route = advice.route_to(clicked, target)
-        st.container(border=True).markdown(_route_markdown(route, advice, program, ledger))
-        if target is None:
-            others = [
-                r for r in advise_from(roadmap, advice.position, route.target).routes if r.leaf != clicked
-            ]
-    elif clicked is not None:
-        with st.container(border=True):
-            _show_fork(advice, clicked, program, key)
-    st.caption(f"{wording.about(advice)} This is history, not a promise.")
 
+    with st.container():
+        if clicked is not None and clicked not in roadmap.leaves:
+            with st.container(border=True):
+                _show_fork(advice, clicked, program, key)
+        for column, route in zip(st.columns(len(shown), border=True) if shown else (), shown, strict=True):
+            column.markdown(_route_markdown(route, advice, program, ledger))
+    where = [wording.whereabouts(advice, program)] if ledger is not None and target is not None else []
+    st.caption(literal(" ".join([*where, wording.about(advice), "This is history, not a promise."])))
+
+    others = [
+        route
+        for route in (*routes.routes, *routes.retake_routes)
+        if route.meets_target and route not in shown
+    ]
     if others:
         label = f"{count(len(others), 'other route')} to {gpa_text(others[0].target)} or better"
         more = st.expander(label, key=f"{key}/others", on_change="rerun", type="compact")

@@ -74,6 +74,11 @@ def test_every_count_and_gpa_is_that_of_the_graduates_as_they_stood_that_year(sc
         )
         target = Decimal(f"{np.median(past.final_gpa):.1f}")
         reached = np.array([program.policy.meets(past.ledger.gpa(i), target) for i in range(len(past))])
+        if roadmap.kind == "personal":
+            adjusted = past.final_gpa + roadmap.slope * (
+                2.5 - np.nan_to_num(prior, nan=roadmap.typical_prior)
+            )
+            reached = sign * adjusted >= sign * float(target)
         for leaf in roadmap.leaves:
             level = (past.final_gpa - roadmap.slope * np.nan_to_num(prior))[landed == leaf]
             assert (roadmap.nodes[leaf].students, roadmap.nodes[leaf].level) == pytest.approx(
@@ -82,12 +87,9 @@ def test_every_count_and_gpa_is_that_of_the_graduates_as_they_stood_that_year(sc
             met = np.ones(len(past), dtype=bool)
             for on, grade in roadmap.minimums[leaf].items():
                 met &= sign * columns[on] >= sign * grade.points
-            for own_prior in (None, roadmap.typical_prior):
-                tally = roadmap.tally(leaf, target, own_prior)
-                if tally.prior_band:
-                    met &= (tally.prior_band[0] <= prior) & (prior <= tally.prior_band[1])
-                assert (tally.met, tally.reached) == (met.sum(), (met & reached).sum())
-                assert tally.landed == (met & (landed == leaf)).sum() >= 10
+            tally = roadmap.tally(leaf, target, 2.5)
+            assert (tally.met, tally.reached) == (met.sum(), (met & reached).sum())
+            assert (tally.landed, tally.landed_reached) == (len(level), reached[landed == leaf].sum())
         _, below, meets = roadmap.histogram(0)
         root = roadmap.nodes[0].split
         assert (below.sum(), meets.sum()) == tuple(

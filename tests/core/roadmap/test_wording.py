@@ -3,7 +3,7 @@ from decimal import Decimal
 from core.records.presets import PRESETS
 from core.roadmap.model import PRIOR_GPA
 from core.roadmap.routes import advise
-from core.roadmap.wording import outline, path_sentences, route_text
+from core.roadmap.wording import answer, outline, path_sentences, route_text
 from tests.core.roadmap.trained import small_roadmap, student
 
 ROADMAP = small_roadmap(("A1", "B", "3"), ("B1", "A", "4"))
@@ -19,8 +19,18 @@ def test_a_route_gives_each_minimum_its_next_step_up_and_its_history():
         "The route to 3.00 asks for 1 minimum.",
         "A1: B or better (next step up: B+)",
         "15 of 20 past students who met these graduated with 3.00 or better. "
-        "Of the 10 who ended at this very leaf, 5 did.",
+        "Of the 10 who took this very route, not a higher one, 5 did.",
     ]
+
+
+def test_the_answer_names_the_open_minimums_or_the_retake():
+    def said(grade):
+        ledger = student(("A1", grade))
+        return answer(advise(ROADMAP, ledger, Decimal("3.5")), ledger.records.program, ledger)
+
+    assert said("") == "The easiest route to 3.50 asks for at least B in A1 and A in B1."
+    assert said("B") == "The easiest route to 3.50 asks for at least A in B1."
+    assert said("C").endswith("With retakes, a route leads to 3.60. Retake A1 and earn B or better.")
 
 
 def test_on_the_german_scale_the_next_step_up_is_the_lower_number():
@@ -31,7 +41,7 @@ def test_on_the_german_scale_the_next_step_up_is_the_lower_number():
 
 def test_a_blocked_student_gets_their_own_leafs_count_and_the_retake():
     stuck, retaking, _ = routes_said(ROADMAP, student(("A1", "C")), "3")
-    assert stuck[-1] == "0 of 10 past students who ended at this leaf graduated with 3.00 or better."
+    assert stuck[-1] == "0 of 10 past students who took this route graduated with 3.00 or better."
     assert "Retake A1 and earn B or better." in retaking
 
 

@@ -44,5 +44,6 @@ def small_roadmap(first, second, year=1, kind="courses", sign=1):
     nodes = tuple(Node(i, n, levels[i], splits.get(i)) for i, n in enumerate((30, 10, 20, 10, 10)))
     leaf = np.repeat([1, 3, 4], 10)
     final = (np.take(levels, leaf) + np.tile([-0.3, 0.3], 15)).round(2)
-    past = Past(np.full(30, 3.0), final, leaf, np.repeat([0b10, 0b1010, 0b11010], 10))
+    order = np.argsort(sign * final)
+    past = Past(sign * final[order], final[order], leaf[order], np.repeat([0b10, 0b1010, 0b11010], 10)[order])
     return Roadmap(year, kind, sign, (0.0, 4.0), nodes, 0.0, 3.0, 20, {}, past)
