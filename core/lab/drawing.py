@@ -3,6 +3,7 @@
 from core.lab.results import ClassTree
 from core.records.graduates import SMALLEST_GROUP
 from core.roadmap.layout import DrawnNode
+from core.words import listed
 
 
 def drawn_nodes(tree: ClassTree) -> list[DrawnNode]:
@@ -29,7 +30,5 @@ def history(tree: ClassTree, index: int) -> str:
     who = f" for whom {tree.predictors.words(tree.conditions(index))}" if index else ""
     if node.students < SMALLEST_GROUP:
         return f"There are under {SMALLEST_GROUP} past students{who}."
-    ends = ", ".join(
-        f"{name}: {number:,}" for name, number in zip(tree.classes, node.counts, strict=True) if number
-    )
-    return f"The {node.students:,} past students{who} ended as follows. {ends}."
+    ends = [f"{number:,} as {name}" for name, number in zip(tree.classes, node.counts, strict=True) if number]
+    return f"Of the {node.students:,} past students{who}, {listed(ends).replace(' as ', ' ended as ', 1)}."

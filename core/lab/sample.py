@@ -184,7 +184,7 @@ def _predictors(so_far: Ledger, setup: Setup, notes: list[str]) -> Predictors:
             f"{SMALLEST_GROUP} of these students. Choose a later year, or upload scores."
         )
     if dropped := len(known) - len(predictors):
-        notes.append(f"Left out: {count(dropped, 'predictor')} with too few values or no variation.")
+        notes.append(f"Left out: {count(dropped, 'predictor')} that few students have, or that never vary.")
     return predictors
 
 

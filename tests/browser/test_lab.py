@@ -20,6 +20,6 @@ def test_an_admin_runs_the_lab_and_leaves_with_a_rule_and_a_tree(db, server, ope
     settle(page).get_by_role("tabpanel").get_by_role("combobox").fill("Tree by Gini")
     page.get_by_role("option", name="Tree by Gini").click()
     settle(page).locator(".node.fork").first.click()
-    expect(page.get_by_text("past students ended as follows")).to_be_visible()
+    expect(page.get_by_text("ended as")).to_be_visible()
     settle(page).get_by_role("button", name="Publish for advisors").click()
     expect(page.get_by_role("button", name="Withdraw")).to_be_visible()
