@@ -1,6 +1,6 @@
 """Which pages each role has. The services check again, so a page that is listed grants nothing."""
 
-from pathlib import Path
+from functools import partial
 
 import streamlit as st
 from streamlit.navigation.page import StreamlitPage
@@ -38,18 +38,14 @@ PAGES = {
 
 
 def pages_for(role: Role) -> dict[str, list[StreamlitPage]]:
-    sections = {
-        section: [
-            st.Page(
-                f"views/{name}.py",
-                title="My plan" if (name, role) == ("student", Role.STUDENT) else title,
-                icon=f":material/{icon}:",
-            )
-            for name, title, icon, roles in pages
-            if role in roles and (Path(__file__).parent / "views" / f"{name}.py").exists()
-        ]
-        for section, pages in PAGES.items()
-    }
-    if role == Role.ADMIN:
-        return sections
-    return {"": [page for pages in sections.values() for page in pages]}
+    sections: dict[str, list[StreamlitPage]] = {}
+    for section, pages in PAGES.items():
+        for name, title, icon, roles in pages:
+            if role not in roles:
+                continue
+            shown = "My plan" if (name, role) == ("student", Role.STUDENT) else title
+            page = partial(st.Page, f"views/{name}.py", title=shown, icon=f":material/{icon}:")
+            # A home page is served at "/", so a hidden twin keeps links to its own address working.
+            own = [page()] if sections else [page(url_path="home", default=True), page(visibility="hidden")]
+            sections.setdefault(section if role == Role.ADMIN else "", []).extend(own)
+    return sections

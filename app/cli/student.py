@@ -11,7 +11,7 @@ from app.cli.common import admin, json_option, print_json, print_progress, progr
 from app.services.students import student_record
 from core.records.policy import Policy
 from core.records.transcript import transcript
-from core.words import chance, count
+from core.words import count
 
 if TYPE_CHECKING:
     from core.planning.planner import Planned
@@ -126,10 +126,18 @@ def _plan_lines(planned: "Planned", whole: bool) -> list[str]:
     from core.planning import wording
 
     policy = planned.ledger.policy
-    likely = "" if planned.chance is None else f" Chance: {chance(planned.chance)}."
-    lines = [f"{planned.ledger.records.students.id[0]}: {wording.answer(planned)}{likely}"]
+
+    lines = [
+        " ".join(
+            [
+                f"{planned.ledger.records.students.id[0]}:",
+                wording.answer(planned),
+                *wording.chance_now(planned),
+            ]
+        )
+    ]
     if whole:
-        lines += wording.caveats(planned)
+        lines += [*wording.chance_after(planned), *wording.caveats(planned)]
         for stone in planned.milestones:
             lines.append(f"\nYear {stone.year}, ending with a GPA of {_printed(policy, stone.gpa)}")
             for line in (line for line in planned.plan.sheet if line.year == stone.year):

@@ -6,13 +6,12 @@ from app.services.access import ADMIN, Caller, open_program, service
 from app.services.forecasts import Audience, stored_audience
 from app.services.lab import adopted_rules
 from app.services.lines import stored_lines
+from app.services.roadmaps import stored_splitting
 from core.progress import Progress, unreported
 from core.records.ledger import Ledger
 from core.records.program import Program
 from core.training import Choices, learn
-from db import audit, imports, models, plans, programs, settings, standings, students
-
-SPLITTING = "splitting"  # The setting that holds an admin's own splitting values, by model name.
+from db import audit, imports, models, plans, programs, standings, students
 
 
 @service(ADMIN)
@@ -61,7 +60,7 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
 
 def _choices(connection: Connection, program: Program) -> Choices:
     return Choices(
-        settings.load(connection, SPLITTING, program.name, dict[str, int]) or {},
+        stored_splitting(connection, program.name),
         stored_lines(connection, program),
         adopted_rules(connection, program.name),
         stored_audience(connection, program.name) != Audience.NOBODY,

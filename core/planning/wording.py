@@ -127,10 +127,28 @@ def route_history(planned: Planned) -> str:
     return route_text(planned.route, planned.advice, planned.ledger.records.program).history
 
 
-def chance_after(year: int, share: float) -> str:
-    return f"If you earn the sheet's grades for year {year}, your chance of the target is {chance(share)}."
+def chance_now(planned: Planned) -> list[str]:
+    """One sentence, or none where the forecast has nothing to add."""
+    likely = planned.chance
+    return (
+        [f"Your chance of the target is {chance(likely)}."]
+        if likely and planned.plan.verdict != "secured"
+        else []
+    )
+
+
+def chance_after(planned: Planned) -> list[str]:
+    """One sentence, or none where there is no such chance."""
+    if planned.chance_after_year is None or not chance_now(planned):
+        return []
+    year, after = planned.milestones[0].year, planned.chance_after_year
+    sentence = f"If you earn exactly the sheet's grades for year {year}, the chance becomes {chance(after)}"
+    if after < (planned.chance or 0) - 0.01:
+        sentence += ": the sheet leaves no margin for later years, so beat it where you can"
+    return [f"{sentence}."]
 
 
 def retake_sentence(retake: Retake) -> str:
     course = f"{retake.course} {retake.title}".strip()
-    return f"{course}: from {retake.earned} to {retake.grade} improves the final GPA by about {retake.gain:.{2 if retake.gain >= 0.01 else 3}f}."
+    gain = f"{retake.gain:.{2 if retake.gain >= 0.01 else 3}f}"
+    return f"{course}: from {retake.earned} to {retake.grade} improves the final GPA by about {gain}."

@@ -33,8 +33,7 @@ def report(
     first = [_grades(ledger)] if graduated else _plan(planned)
     if planner.forecaster and people.status[0] == Status.ENROLLED:
         sentences = outlook(planner.forecaster, ledger, planned.plan.target, data_date).sentences
-        if planned.chance_after_year is not None:
-            sentences.insert(2, wording.chance_after(planned.milestones[0].year, planned.chance_after_year))
+        sentences[2:2] = wording.chance_after(planned)
         first.append(Section("Forecast", sentences))
     if value and not graduated:
         first.append(Section("Progress", [value.sentence]))
@@ -102,8 +101,9 @@ def _roadmaps(planned: Planned, planner: Planner, graduated: bool) -> list[Secti
         advice = advise(planner.roadmaps[year], planned.ledger, planned.plan.target if current else None)
         sentences, svg = roadmap_wording.path_sentences(advice, program), None
         if year == years[-1]:
-            drawn = picture(advice, program, planned.route.leaf if planned.route else None)
-            svg = draw_svg(drawn.nodes, drawn.path, drawn.route, drawn.closed)
+            drawn = picture(advice, program)
+            route = advice.roadmap.paths[planned.route.leaf] if current and planned.route else ()
+            svg = draw_svg(drawn.nodes, drawn.path, route, drawn.closed)
             sentences.append(roadmap_wording.about(advice))
         sections.append(Section(f"The path through year {year}", sentences, svg=svg))
     return sections

@@ -27,15 +27,20 @@ def plan_section(choices: Choices, planned: Planned) -> None:
         st.caption(literal(wording.route_history(planned)))
     if planned.plan.sheet or planned.plan.retakes or planned.pinned:
         st.subheader("Your grade sheet", anchor=False)
-        st.write(literal(wording.sheet_summary(planned) + " Change any grade to see what follows."))
+        said = [wording.sheet_summary(planned), *wording.chance_now(planned), *wording.chance_after(planned)]
+        st.write(literal(" ".join(said)))
+        st.caption(
+            "What if? Change any grade, and the rest of the sheet, the roadmap and the forecast follow."
+        )
         _sheet(choices, planned)
     _retakes(choices, planned)
     if choices.after_year is None and planned.plan.sheet_gpa is not None:
         _agreeing(choices)
     if record.status == Status.ENROLLED:
         forecast_summary(choices.caller, record.program, planned.ledger, planned.plan.target)
-    if planned.chance_after_year is not None:
-        st.write(literal(wording.chance_after(planned.milestones[0].year, planned.chance_after_year)))
+        if planned.pinned and planned.chance is not None:
+            st.caption("The forecast takes the pinned grades as earned.")
+
     if choices.after_year is None and record.ledger.gpa() is not None:
         _nearer_goal(choices)
 

@@ -28,7 +28,8 @@ def progress_section(choices: Choices) -> None:
 
 
 def _earned_value(value: EarnedValue) -> None:
-    terms, against = value.terms, "the agreed plan" if value.against_plan else "the curriculum's pace"
+    terms, pace = value.terms, f"the curriculum's pace at a GPA of {value.terms[-1].planned_gpa:.2f}"
+    against = "the agreed plan" if value.against_plan else pace
     st.subheader(literal(value.sentence), anchor=False)
     ending = (
         f"Carried on as it is, that ends in {value.graduation_term} with about {value.graduation_gpa:.2f}."
