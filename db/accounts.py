@@ -9,6 +9,7 @@ from sqlalchemy import (
     JSON,
     Boolean,
     Column,
+    ColumnElement,
     Connection,
     DateTime,
     Row,
@@ -41,6 +42,7 @@ accounts = Table(
     Column("disabled", Boolean, nullable=False, default=False),
     Column("signed_in_at", DateTime),
 )
+_ABLE = accounts.c.password_hash.is_not(None) | accounts.c.subject.is_not(None)  # To sign in.
 
 
 @dataclass(frozen=True)
@@ -79,13 +81,25 @@ def search(connection: Connection, text: str, limit: int) -> tuple[list[Account]
 
 def working_admins(connection: Connection) -> list[str]:
     """The admins who are able to sign in."""
-    able = or_(accounts.c.password_hash.is_not(None), accounts.c.subject.is_not(None))
     admins = select(accounts.c.username).where(accounts.c.role == Role.ADMIN.value, ~accounts.c.disabled)
-    return list(connection.scalars(admins.where(able)))
+    return list(connection.scalars(admins.where(_ABLE)))
 
 
-def everyone(connection: Connection) -> list[Account]:
-    return [account_of(row) for row in connection.execute(select(accounts))]
+def for_students(connection: Connection, ids: Sequence[str]) -> list[str]:
+    """The username of each of these students' accounts. Those that are missing are made, named by the ID."""
+    rows = connection.execute(select(accounts.c.key, accounts.c.username, accounts.c.student_id)).all()
+    taken, usernames = {row.key for row in rows}, {row.student_id: row.username for row in rows}
+    new = []
+    for student_id in (student_id for student_id in ids if student_id not in usernames):
+        username = student_id
+        # Two IDs may differ only by case, or one may be a member of staff's username.
+        while key_of(username) in taken:
+            username = f"student-{username}"
+        taken.add(key_of(username))
+        usernames[student_id] = username
+        new.append(User(username, Role.STUDENT, student_id))
+    add(connection, new)
+    return [usernames[student_id] for student_id in ids]
 
 
 def password_hash(connection: Connection, username: str) -> str | None:
@@ -134,9 +148,19 @@ def advisor_names(connection: Connection) -> list[str]:
     return sorted(connection.scalars(named.group_by(students.c.advisor_key)), key=str.casefold)
 
 
-def enrolled(connection: Connection, program: str) -> list[Row[*tuple[Any, ...]]]:
-    """The ID, name, email and cohort of a program's current students."""
-    query = select(*students.c["id", "name", "email", "cohort"]).where(
-        students.c.program == program, students.c.status == int(Status.ENROLLED)
+def waiting_students(connection: Connection, program: str, cohort: str | None) -> list[Row[str, str, str]]:
+    """The ID, name and email of each enrolled student who cannot sign in yet."""
+    query = select(students.c.id, students.c.name, students.c.email).where(_is_waiting(program))
+    return sorted(connection.execute(query if cohort is None else query.where(students.c.cohort == cohort)))
+
+
+def waiting_cohorts(connection: Connection, program: str) -> dict[str, int]:
+    query = select(students.c.cohort, func.count()).where(_is_waiting(program)).group_by(students.c.cohort)
+    return dict(sorted((cohort, number) for cohort, number in connection.execute(query)))
+
+
+def _is_waiting(program: str) -> ColumnElement[bool]:
+    settled = select(accounts.c.key).where(
+        accounts.c.student_id == students.c.id, _ABLE | accounts.c.disabled
     )
-    return sorted(connection.execute(query))
+    return (students.c.program == program) & (students.c.status == int(Status.ENROLLED)) & ~settled.exists()

@@ -91,8 +91,7 @@ def uninvited_cohorts(caller: Caller, program: str) -> dict[str, int]:
     """How many enrolled students of each cohort cannot sign in yet. Those with no cohort are under ""."""
     with caller.db.read() as connection:
         open_program(connection, caller.user, program)
-        cohorts = [cohort for *_, cohort in _uninvited(connection, program)]
-    return {cohort: cohorts.count(cohort) for cohort in sorted(set(cohorts))}
+        return accounts.waiting_cohorts(connection, program)
 
 
 @download
@@ -101,21 +100,18 @@ def invite_cohort(caller: Caller, program: str, address: str, cohort: str | None
     """A link for each enrolled student who cannot sign in yet, ready for a mail merge. Earlier links still work."""
     with caller.db.write() as connection:
         open_program(connection, caller.user, program)
-        everyone = _uninvited(connection, program)
-        chosen = [row for row in everyone if cohort in (None, row[-1])]
+        chosen = accounts.waiting_students(connection, program, cohort)
         if not chosen:
-            known = listed(sorted({row[-1] for row in everyone if row[-1]}))
+            known = listed(list(filter(None, accounts.waiting_cohorts(connection, program))))
             others = f" These cohorts have some: {known}." if known else ""
             raise GradepathError(f"No enrolled student there is waiting for an account.{others}")
-        accounts.add(connection, [user for user, is_new, *_ in chosen if is_new])
-        users = [user for user, *_ in chosen]
-        tokens = sign_ins.new_links(connection, [user.username for user in users], sign_in.LINK_LIFE)
-        audit.log(
-            connection, caller.user.username, "invited student", program, [str(u.student_id) for u in users]
-        )
+        ids = [row.id for row in chosen]
+        usernames = accounts.for_students(connection, ids)
+        tokens = sign_ins.new_links(connection, usernames, sign_in.LINK_LIFE)
+        audit.log(connection, caller.user.username, "invited student", program, ids)
     rows = [
-        (user.student_id, name, email, user.username, sign_in.link_url(address, token))
-        for (user, _, name, email, _), token in zip(chosen, tokens, strict=True)
+        (*row, username, sign_in.link_url(address, token))
+        for row, username, token in zip(chosen, usernames, tokens, strict=True)
     ]
     return csv_download(
         f"Invitations {program}.csv", ("student_id", "name", "email", "username", "link"), rows
@@ -199,26 +195,6 @@ def _checked(connection: Connection, caller: Caller, user: User) -> User:
     for program in sorted(user.programs):
         open_program(connection, caller.user, program)
     return User(username, user.role, None, (user.advises_as or "").strip() or None, user.programs)
-
-
-def _uninvited(connection: Connection, program: str) -> list[tuple[User, bool, str, str, str]]:
-    """Each student's user, whether that account is yet to be made, and their name, email and cohort."""
-    everyone = accounts.everyone(connection)
-    taken = {accounts.key_of(account.user.username) for account in everyone}
-    unused = {account.user.student_id: account.user for account in everyone}
-    settled = {a.user.student_id for a in everyone if a.has_password or a.single_sign_on or a.disabled}
-    found = []
-    for student_id, name, email, cohort in accounts.enrolled(connection, program):
-        if student_id in settled:
-            continue
-        username = student_id
-        # Two IDs may differ only by case, or one may be a member of staff's username.
-        while student_id not in unused and accounts.key_of(username) in taken:
-            username = f"student-{username}"
-        taken.add(accounts.key_of(username))
-        user = unused.get(student_id) or User(username, Role.STUDENT, student_id)
-        found.append((user, student_id not in unused, name, email, cohort))
-    return found
 
 
 def _link(connection: Connection, caller: Caller, user: User, address: str, verb: str) -> Invitation:

@@ -5,7 +5,7 @@ import pkgutil
 import socket
 import tomllib
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -92,8 +92,7 @@ def _warm_up() -> None:
     """Load what pages need before the first click, and keep it out of the garbage collector's way."""
     register_all()
     for module in pkgutil.walk_packages(components.__path__, "app.components."):
-        with suppress(ImportError):
-            import_module(module.name)
+        import_module(module.name)
     for name in ("pandas", "pyarrow"):
         import_module(name)
     go.Figure([go.Scatter(), go.Bar()]).to_json()
