@@ -47,5 +47,13 @@ with st.form(f"lines/{program}", width=560):
 training_progress(caller, program)
 
 needed = "not set" if policy.graduation_gpa is None else gpa_text(policy.graduation_gpa)
-st.page_link("views/policy.py", label=f"The GPA needed to graduate ({needed}) is part of the grading policy")
-st.page_link("views/lab.py", label="Early-warning and honours rules are adopted in the lab")
+st.page_link(
+    "views/policy.py",
+    label=f"The GPA needed to graduate ({needed}) is part of the grading policy",
+    icon=":material/arrow_forward:",
+)
+st.page_link(
+    "views/lab.py",
+    label="Early-warning and honours rules are adopted in the lab",
+    icon=":material/arrow_forward:",
+)

@@ -120,7 +120,8 @@ def remaining(ledger: Ledger) -> Remaining:
 def current_years(ledger: Ledger) -> Ints:
     """Per student: the first year of study that is not over, or the last year.
 
-    A year is over once its required courses all have grades, or half of them do and a later year has begun.
+    A year is over once its required courses all have grades. After a later year has begun, half of them
+    are enough, and so is that many years' share of the credits.
     """
     program, student = ledger.records.program, ledger.records.attempts.student
     by_credits = 1 + ledger.earned_credits * program.years // max(to_units(program.credits_to_graduate), 1)
@@ -131,8 +132,11 @@ def current_years(ledger: Ledger) -> Ints:
     years = np.full(len(ledger.records), program.years)
     for year in range(program.years - 1, 0, -1):
         own = taken[:, program.course_years[required] == year]
-        later = (own.mean(axis=1) >= 0.5) & (furthest > year) if own.shape[1] else by_credits > year
-        years[~(later | (own.all(axis=1) & bool(own.shape[1])))] = year
+        if own.shape[1]:
+            over = own.all(axis=1) | ((furthest > year) & ((own.mean(axis=1) >= 0.5) | (by_credits > year)))
+        else:
+            over = by_credits > year
+        years[~over] = year
     return years
 
 
