@@ -44,7 +44,7 @@ def run(options: Options) -> Iterator[Row]:
 def _compare(table: Table, outcome: Floats, sign: int) -> Row:
     ours, theirs = partial(our_curve, table, outcome, sign), []
     peer = seconds(lambda: theirs.append(grid_search_curve(table, outcome, sign)), 1)
-    note = f"the curves differ by at most {np.abs(ours() / theirs[0] - 1).max():.2%}, from tied forks"
+    note = f"the curves differ by at most {np.abs(ours() / theirs[0] - 1).max():.2%}"
     return Row(
         f"Splitting-value study, {len(outcome):,} students", seconds(ours), "GridSearchCV", peer, 40, note
     )

@@ -47,7 +47,7 @@ def draw_svg(
             tag = "Next" if node.id in forks else "Here"
         elif node.id in route[-1:]:
             tag = "Aim"
-        boxes.append(_node(node, box, node.id in forks, state, tag))
+        boxes.append(_node(node, box, node.id in forks, state, tag, layout.sideways))
     width, height = layout.width + 2 * _MARGIN, layout.height + 2 * _MARGIN
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-{_MARGIN} -{_MARGIN} {width} {height}" '
@@ -109,7 +109,7 @@ def _edge(node: DrawnNode, start: Box, end: Box, sideways: bool, width: float, s
     return f'<g class="edge {state}" data-id="{node.id}">{drawn}</g>'
 
 
-def _node(node: DrawnNode, box: Box, is_fork: bool, state: str, tag: str) -> str:
+def _node(node: DrawnNode, box: Box, is_fork: bool, state: str, tag: str, sideways: bool) -> str:
     fill, ink, soft = PAPER, INK, TEAL
     if node.shade is not None:
         fill, ink = leaf_colours(node.shade)
@@ -129,8 +129,9 @@ def _node(node: DrawnNode, box: Box, is_fork: bool, state: str, tag: str) -> str
         weight = 'font-weight="600"' if is_fork else 'font-size="12"'
         drawn += f'<text class="detail" y="{y + 1:g}" {weight} fill="{soft}">{_text(node.detail)}</text>'
     if tag:
-        # Clear of the lines, which leave a fork's foot and come to a leaf's head.
-        at = f"{left + 13:g},{top - 2:g}" if is_fork else f"0,{3 - top:g}"
+        # Clear of the lines and of the neighbours.
+        foot = (-left - 4, top + 4) if sideways else (0, 6 - top)
+        at = "{:g},{:g}".format(*((left + 13, top - 2) if is_fork else foot))
         drawn += (
             f'<g class="tag" transform="translate({at})"><rect x="-20" y="-9" width="40" '
             f'height="17" rx="8.5" fill="{TEAL if state == "path" else "#9c4f10"}"/>'

@@ -65,7 +65,7 @@ def advise_from(roadmap: Roadmap, position: Position, target: Decimal | None) ->
     def easiest_first(leaves: list[int], target: Decimal) -> tuple[Route, ...]:
         routes = [_route(roadmap, position, leaf, gpas[leaf], target) for leaf in leaves]
         # The more past students met a route's minimums, the easier it is.
-        routes.sort(key=lambda r: (len(r.blocked), bool(r.open), -r.met, r.leaf))
+        routes.sort(key=lambda r: (len(r.blocked), PRIOR_GPA in r.blocked, bool(r.open), -r.met, r.leaf))
         return tuple(routes)
 
     def best(leaves: list[int]) -> int:
