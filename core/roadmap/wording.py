@@ -92,7 +92,9 @@ def answer(advice: Advice, program: Program, ledger: Ledger | None) -> str:
         asked = advice.roadmap.minimums[route.leaf]
         grades = listed(
             [
-                f"{asked[on].text} in {on}" if on != PRIOR_GPA else f"a prior GPA of {asked[on].text}"
+                f"{asked[on].text} in {name_of(on, program)}"
+                if on != PRIOR_GPA
+                else f"a prior GPA of {asked[on].text}"
                 for on in route.open
             ]
         )
