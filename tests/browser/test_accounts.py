@@ -10,6 +10,9 @@ from tests.build import store
 def test_the_first_admin_invites_an_advisor_whose_tab_ends_when_they_are_disabled(db, server, open_page):
     store(db, simulate("Simulated", 20))
     admin = set_password(open_page(server, path=re.search(r"http\S+/welcome\S+", server.output)[0]))
+    assert [(cookie["name"], cookie["httpOnly"]) for cookie in admin.context.cookies()] == [
+        ("gradepath", True)
+    ]
     admin.get_by_role("link", name="Accounts").click()
     admin.get_by_role("tab", name="Invite someone").click()
     settle(admin).get_by_label("Username", exact=True).fill("advisor1")

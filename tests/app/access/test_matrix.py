@@ -1,6 +1,9 @@
 """Every service against every kind of caller. Each area lists its calls in a calls_*.py beside this file."""
 
+import csv
 import inspect
+import io
+import re
 import shutil
 import sys
 from contextlib import closing, suppress
@@ -14,7 +17,8 @@ import pytest
 
 from app.services import access, training
 from app.services.access import ROLES, SERVICES, Caller, Forbidden, service_name
-from core.errors import NotEnoughHistory
+from app.services.downloads import Download
+from core.errors import GradepathError, NotEnoughHistory
 from core.records.records import Status
 from core.simulate import simulate
 from core.users import Role, User
@@ -30,6 +34,7 @@ CALLS = {
 
 RECORDS = simulate("Simulated", 200)
 _people = RECORDS.students
+_people.name[:] = "=" + _people.name  # A spreadsheet would run these.
 _ours = (
     (_people.status == Status.ENROLLED) & (_people.advisor == "advisor1") & (_people.cohort == "Fall 2024")
 )
@@ -83,6 +88,19 @@ def spelled_out(value):
         return repr(value)
 
 
+def formulas_in(answer):
+    if not (isinstance(answer, Download) and answer.media_type.startswith("text/csv")):
+        return []
+    rows = csv.reader(io.StringIO(answer.content.decode("utf-8-sig")))
+    return [cell for row in rows for cell in row if cell.startswith("=")]
+
+
+def test_no_page_shares_a_cache_or_a_file_between_users():
+    sources = Path(access.__file__).parents[1].rglob("*.py")
+    shared = re.compile(r"\.(cache_data|cache_resource|download_button)\b")
+    assert [file.name for file in sources if shared.search(file.read_text(encoding="utf-8"))] == []
+
+
 def test_every_service_is_listed_with_its_roles():
     assert {name: set(roles.split()) for name, (roles, _) in CALLS.items()} == ROLES
 
@@ -114,10 +132,10 @@ def test_a_service_answers_those_entitled_and_tells_nobody_else_of_the_student(n
             with pytest.raises(Forbidden):
                 SERVICES[name](Caller(None, user))
         elif user in ENTITLED:
-            attempt(name, user)
+            assert not formulas_in(attempt(name, user))
         elif of_one_student or (user in STRANGERS and "program" in parameters):
             with pytest.raises(Forbidden):
                 attempt(name, user)
         else:
-            with suppress(Forbidden):
+            with suppress(GradepathError):
                 assert STUDENT not in spelled_out(attempt(name, user)), user

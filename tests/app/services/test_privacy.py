@@ -91,6 +91,12 @@ def test_a_view_that_is_logged_late_and_an_undone_import_bring_no_erased_student
     assert NAME.encode() not in traces(admin.db)
 
 
+def test_the_only_student_of_a_program_can_be_erased(db, gradepath):
+    store(db, simulate("Simulated", 1))
+    assert gradepath("erase", "--student", "S0001", "--yes").exit_code == 0
+    assert b"S0001" not in traces(db)
+
+
 def test_a_removed_account_leaves_no_name_behind_either(admin, student):
     accounts.remove_account(admin, USERNAME)
     privacy.erase(admin, ID)

@@ -1,6 +1,7 @@
 """The gate and our routes, with a stand-in for Streamlit that echoes what reaches it."""
 
 import inspect
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
@@ -10,6 +11,7 @@ from starlette.responses import PlainTextResponse
 from starlette.routing import Route, WebSocketRoute
 from starlette.testclient import TestClient
 from starlette.websockets import WebSocketDisconnect
+from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from app import config
@@ -22,6 +24,8 @@ from app.web.site import OPEN_VISITS, Site
 from core.simulate import simulate
 from core.users import Role, User
 from db.database import Database
+from db.programs import now
+from db.sign_ins import sign_ins
 from tests.build import records_of, store
 from tests.servers import sign_in_token
 
@@ -204,6 +208,18 @@ def test_the_very_next_click_after_losing_rights_reloads_the_tab_instead(admin, 
         change(admin)
         tab.send_bytes(b"")
         assert ForwardMsg.FromString(tab.receive_bytes()).WhichOneof("type") == "auth_redirect"
+
+
+@pytest.mark.parametrize("by_itself", [True, False])
+def test_a_click_keeps_a_sign_in_alive_and_a_progress_bar_does_not(db, client_of, by_itself):
+    client, earlier = client_of(db, USERS[0]), now() - timedelta(minutes=30)
+    with db.write() as connection:
+        connection.execute(sign_ins.update().values(active_at=earlier))
+    with socket(client) as tab:
+        tab.send_bytes(BackMsg(rerun_script={"is_auto_rerun": by_itself}).SerializeToString())
+        tab.receive_text()
+    with db.read() as connection:
+        assert (sign_in.find(connection, client.cookies["gradepath"]).active_at == earlier) == by_itself
 
 
 def test_the_door_exists_only_in_the_demo_and_only_on_simulated_records(db, demo_db, client_of):
