@@ -107,7 +107,7 @@ def listing(
     """Every word of the search must be somewhere in the ID or the name."""
     words = [standings.c.search.contains(word, autoescape=True) for word in searchable(search).split()]
     query = select(standings.c.standing, standings.c.reasons).where(
-        _visible(user), *words, *_matching(chosen)
+        _visible(connection, user), *words, *_matching(chosen)
     )
     rows = connection.execute(query.order_by(standings.c.rank, standings.c.student_id).limit(most))
     return [Listed(from_json(row.standing, Standing), row.reasons) for row in rows]
@@ -115,12 +115,12 @@ def listing(
 
 def counts(connection: Connection, user: User) -> Counts:
     flagged, changed = func.count().filter(standings.c.reasons != 0), func.count().filter(standings.c.changed)
-    query = select(func.count(), flagged, changed).where(_visible(user), standings.c.rank <= 0)
+    query = select(func.count(), flagged, changed).where(_visible(connection, user), standings.c.rank <= 0)
     return Counts(*connection.execute(query).one())
 
 
 def cohorts(connection: Connection, user: User) -> list[str]:
-    query = select(standings.c.cohort).distinct().where(_visible(user), standings.c.cohort != "")
+    query = select(standings.c.cohort).distinct().where(_visible(connection, user), standings.c.cohort != "")
     return list(connection.scalars(query))
 
 
@@ -151,13 +151,19 @@ def _one(connection: Connection, program: str, student_id: str) -> Standing | No
     return None if stored is None else from_json(stored, Standing)
 
 
-def _visible(user: User) -> ColumnElement[bool]:
+def _visible(connection: Connection, user: User) -> ColumnElement[bool]:
     """Asked of the students table as it is now, since a standing may be older than a change of advisor."""
     if user.role == Role.ADMIN:
         return true()
-    own = select(students.c.program, students.c.id).where(visible_to(replace(user, programs=frozenset())))
+    own = select(students.c.program, students.c.id).where(
+        visible_to(replace(user, programs=frozenset())), students.c.program.not_in(sorted(user.programs))
+    )
+    whole = standings.c.program.in_(sorted(user.programs))
     named = tuple_(standings.c.program, standings.c.student_id).in_(own)
-    return or_(standings.c.program.in_(sorted(user.programs)), named) if user.programs else named
+    # Either alone can use an index. Both together need a scan, so ask for both only where both hold someone.
+    if not user.programs:
+        return named
+    return or_(whole, named) if connection.scalar(select(own.exists())) else whole
 
 
 def _matching(chosen: Filter) -> list[ColumnElement[bool]]:

@@ -20,7 +20,6 @@ from app.services.students import StudentRecord
 from core.planning import wording
 from core.planning.planner import Planned
 from core.records.records import Status
-from core.roadmap.model import roadmap_years
 
 
 def student_screen(caller: Caller, record: StudentRecord) -> None:
@@ -70,17 +69,7 @@ def student_screen(caller: Caller, record: StudentRecord) -> None:
 def _roadmap_section(choices: Choices, planned: Planned | None) -> None:
     caller, record = choices.caller, choices.record
     ledger = planned.ledger if planned else record.ledger
-    years = roadmap_years(ledger.records.program) or range(1, 2)
-    now = min(planned.year, years[-1]) if planned else 1
-    year = st.segmented_control(
-        "Year",
-        years,
-        default=now,
-        required=True,
-        format_func="Year {}".format,
-        key=f"year/{choices.key}",
-        label_visibility="collapsed",
-    )
+    year = planned.year if planned else 1
     roadmap_panel(caller, record.program, ledger, choices.target, year, f"roadmap/{choices.key}")
     if caller.user.role in STAFF:
         class_tree_panel(caller, record.program, record.ledger)
