@@ -200,9 +200,9 @@ def _matches(program: Program, stored: Attempts, incoming: Incoming) -> Ints:
     )
     further = (not dated) & (incoming.number > end - first) & (old_mark[end - 1] != new.mark)
     match = np.where((at < end) & ~further, order[at.clip(max=len(order) - 1)], -1)
-    undated = (
-        np.setdiff1d(np.flatnonzero(stored.term == NOT_GIVEN), match) if dated else np.zeros(0, dtype=int)
-    )
+    unclaimed = np.append(dated & (stored.term == NOT_GIVEN), False)
+    unclaimed[match] = False
+    undated = np.flatnonzero(unclaimed)
     if len(undated):
         # The same grade that once came without a term is no retake when it comes again with one.
         waiting = dict(zip(_identities(stored.take(undated)), undated.tolist(), strict=True))

@@ -68,14 +68,14 @@ def student_id(text: str) -> str:
 
 
 def number(text: str) -> Decimal:
-    plain = clean_mark(text).removesuffix("%")
+    plain = clean_mark(text)
     if not _NUMBER.fullmatch(plain):
         raise ValueError("is not a number")
     return Decimal(plain.replace(",", "."))
 
 
 def is_number(text: str) -> bool:
-    return bool(_NUMBER.fullmatch(clean_mark(text).removesuffix("%")))
+    return bool(_NUMBER.fullmatch(clean_mark(text)))
 
 
 def units(text: str) -> int:

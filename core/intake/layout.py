@@ -7,8 +7,8 @@ from typing import Literal
 from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import Mapping, Question, some
+from core.intake.guessing import find, guess_fields
 from core.intake.headers import (
-    ALIASES,
     FIELDS,
     SCORE_PREFIX,
     header_key,
@@ -49,7 +49,6 @@ _COURSEWORK = re.compile(
 _NO_COURSE = re.compile(
     r"column \d+|unnamed.*|(overall|average|total|degree) .*|overall|section|class|group|division|mi|middle.*"
 )
-_CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}(\.0| ?[-/] ?[0-9]{2,4})?")
 
 
 @dataclass(frozen=True)
@@ -98,7 +97,11 @@ def lay_out(table: Table, mapping: Mapping) -> Layout:
     courses = [name for name in free if name in courses and kind == "wide"]
     for name in fields.values():
         if f"{name} (2)" in table.columns and name not in mapping.fields.values():
-            raise Question("columns", f"Two columns are headed “{name}”. Choose “{name}” or “{name} (2)”.")
+            raise Question(
+                "columns",
+                f"Two columns are headed “{name}”. Choose “{name}” or “{name} (2)”.",
+                [name, f"{name} (2)"],
+            )
     used = {*fields.values(), *courses, *scores}
     return Layout(kind, fields, tuple(courses), scores, tuple(n for n in table.columns if n not in used))
 
@@ -107,7 +110,10 @@ def suggest(table: Table, mapping: Mapping) -> dict[str, str]:
     """For a mapping screen: each column's field or use, as far as it can be told, even where questions remain."""
     try:
         layout = lay_out(table, mapping)
-    except Question:
+    except Question as question:
+        if open_ := [n for n in question.about if n in table.columns and n not in mapping.uses]:
+            set_aside = Mapping(uses=dict.fromkeys(open_, "ignore")).over(mapping)
+            return suggest(table, set_aside) | dict.fromkeys(open_, "undecided")
         fields = guess_fields(table, mapping)
         codes = (name for name in table.columns if is_course_code(name) and name not in fields.values())
         layout = Layout("wide", fields, tuple(codes))
@@ -115,75 +121,6 @@ def suggest(table: Table, mapping: Mapping) -> dict[str, str]:
     return (
         roles | dict.fromkeys(layout.scores, "score") | {name: field for field, name in layout.fields.items()}
     )
-
-
-def find(table: Table, header: str) -> str:
-    same = [name for name in table.columns if header_key(name) == header_key(header)]
-    if header not in table.columns and len(same) != 1:
-        raise GradepathError(f"The file has no column “{header}”. It has {some(list(table.columns), 40)}.")
-    return header if header in table.columns else same[0]
-
-
-def guess_fields(table: Table, mapping: Mapping) -> dict[str, str]:
-    """What the admin chose, and for the other fields the most telling header."""
-    if unknown := [field for field in mapping.fields if field not in FIELDS]:
-        raise GradepathError(f"{some(unknown)} is not a field. The fields are: {', '.join(FIELDS)}.")
-    chosen = {field: find(table, header) for field, header in mapping.fields.items() if header}
-    for name in filter(is_identifying, chosen.values()):
-        raise GradepathError(f"“{name}” is never stored: Gradepath keeps no national numbers or birth dates.")
-    taken = {*chosen.values(), *(find(table, header) for header in mapping.uses)}
-    known = {name: ALIASES[key] for name in table.columns if (key := _alias(name)) and name not in taken}
-    guessed: dict[str, str] = {}
-    for name, (field, _) in sorted(known.items(), key=lambda item: item[1][1]):
-        if field not in mapping.fields and _plausible(field, table.columns[name]):
-            guessed.setdefault(field, name)
-    _reconsider(table, guessed, chosen, [name for name in known if known[name][0] == "course"])
-    fields = {field: name for field, name in guessed.items() if field not in mapping.fields} | chosen
-    first = next(iter(table.columns.values()))
-    if "student_id" not in {*fields, *mapping.fields} and first.header not in {*fields.values(), *taken}:
-        distinct = first.counts[1:].max(initial=0) == 1 and not {"course", "grade"} <= fields.keys()
-        if distinct and not is_personal(first.header) and not is_course_code(first.header):
-            fields["student_id"] = first.header
-    return fields
-
-
-def _alias(header: str) -> str | None:
-    """A remark in brackets, as in “Grade (final)”, does not hide a header."""
-    keys = (header_key(header), header_key(re.sub(r"\((?![0-9]+\)).*\)$", "", header)))
-    return next((key for key in keys if key in ALIASES), None)
-
-
-def _plausible(field: str, column: Column) -> bool:
-    """Headers such as Target and Units mean a field only where the cells agree."""
-    if field == "status" and "status" not in header_key(column.header):
-        return column.share(lambda text: header_key(text) in cells.STATUSES) > 0.9
-    return True
-
-
-def _reconsider(
-    table: Table, guessed: dict[str, str], chosen: dict[str, str], course_like: list[str]
-) -> None:
-    """Headers whose meaning depends on their neighbours and their cells."""
-    columns, fields = table.columns, guessed | chosen
-    if "course" in guessed:
-        codes = [name for name in course_like if header_key(name) != "course"]
-        plain = header_key(guessed["course"]) == "course"
-        if codes and plain and columns[guessed["course"]].share(is_course_code) < 0.5:
-            guessed.setdefault("title", guessed["course"])
-            guessed["course"] = codes[0]
-        subject = [name for name in codes if header_key(name) == "subjectcode" and name != guessed["course"]]
-        if subject and "subject" not in fields:
-            guessed["subject"] = subject[0]
-    elif "course" not in chosen and "grade" in fields and {"title", "subject"} & guessed.keys():
-        guessed["course"] = guessed.pop("title" if "title" in guessed else "subject")
-    fields = guessed | chosen
-    if "subject" in guessed and "course" in fields:
-        # Beside whole codes, or holding words such as Linear Algebra, a subject is no prefix.
-        whole = columns[fields["course"]].share(lambda text: text[:2].isalpha()) > 0.5
-        if whole or columns[guessed["subject"]].share(lambda text: len(text) > 8) > 0.5:
-            del guessed["subject"]
-    if "year" in guessed and columns[guessed["year"]].share(_CALENDAR_YEAR.fullmatch) > 0.5:
-        guessed.setdefault("term_year" if "grade" in fields else "cohort", guessed.pop("year"))
 
 
 def _course_columns(columns: dict[str, Column], identified: bool, long_looking: bool) -> list[str]:
@@ -227,7 +164,11 @@ def _check_ids(table: Table, fields: dict[str, str], mapping: Mapping) -> None:
         header_key(ids.header) == "id" and len(ids.values) > len(table) > 3 and len(courses.values) > 2
     )
     if numbering and "student_id" not in mapping.fields and len(fields) < len(table.columns):
-        raise Question("columns", f"“{ids.header}” differs in every row. Which column holds the student_id?")
+        raise Question(
+            "columns",
+            f"“{ids.header}” differs in every row. Which column holds the student_id?",
+            [ids.header],
+        )
 
 
 def _check_one_row_per_student(
@@ -247,7 +188,6 @@ def _check_one_row_per_student(
             f"The file's headers are {some(list(table.columns), 40)}."
             + " If it holds scores, pick them."
             * (not useful and not long_looking),
-            missing,
         )
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import statistics
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -71,7 +70,8 @@ def _parse(data: bytes) -> tuple[list[Raw], Ints]:
     }
     separator = max(samples, key=lambda mark: _header(samples[mark])[:2])
     sample = samples[separator][_header(samples[separator])[2] :]
-    width = Counter(len(row) for row in sample if row).most_common(1)[0][0] if any(sample) else 1
+    widths = [len(row) for row in sample if row] or [1]
+    width = statistics.mode(widths[1:] or widths)
     lines = max(data.count(b"\n"), data.count(b"\r"))
     _check_size(lines - 1, max(map(len, sample), default=0))
     ragged: dict[int, str] = {}
@@ -96,7 +96,7 @@ def _parse(data: bytes) -> tuple[list[Raw], Ints]:
                 column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))
             ),
         )
-        odd = _encode(next(csv.reader([text], delimiter=separator)) for text in ragged.values())
+        odd = _encode(_split(text, separator, max(width, widths[0])) for text in ragged.values())
     except (pa.ArrowInvalid, csv.Error):
         raise GradepathError(
             "The file cannot be split into rows: it is empty, a line is far too long, or a quote is never closed."
@@ -109,6 +109,12 @@ def _parse(data: bytes) -> tuple[list[Raw], Ints]:
     columns = _interleave(even, odd, np.array(list(ragged), dtype=np.int64) - 1) if ragged else even
     _check_quotes(columns, separator, width, unpaired=data.count(b'"') % 2 == 1)
     return columns, np.arange(1, parsed.num_rows + len(ragged) + 1, dtype=np.int32)
+
+
+def _split(line: str, separator: str, width: int) -> list[str]:
+    """A row that is too long may have shifted even if its last cell is empty, so that cell is made to show."""
+    cells = next(csv.reader([line], delimiter=separator))
+    return [*cells[:width], separator] if len(cells) > width and any(cells) else cells
 
 
 def _check_size(rows: int, columns: int) -> None:

@@ -17,7 +17,7 @@ from core.records.policy import clean_mark
 
 _TOTAL = re.compile(
     r"(?i)((grand |sub|class )?totals?|class average|sum|summe|gesamt|"
-    r"average|mean|median|min|max|count|end|page|generated|printed|source)"
+    r"average|mean|median|minimum|maximum|count|end|page|generated|printed|source)"
     r"($|\s*:|\s+(\(?\d|(on|at|by|of|for|students|credits|rows|records)\b))|\(?\d+ (rows?|records?|students)\b"
 )
 _VERBATIM = ("student_id", "grade", "name", "first_name", "last_name", "subject", "group")
@@ -105,6 +105,8 @@ def _unusable(table: Table, layout: Layout) -> dict[str, Bools]:
     about_student = any_filled([*STUDENT_FIELDS, *extras])
     label = columns.get("student_id") or columns.get("course")
     reasons = {"A total or a footer": label.where(_TOTAL.match) & ~(course & grade)} if label else {}
+    if label and {"min", "max"} <= set(map(str.lower, label.values)) and layout.kind == "wide":
+        reasons["A total or a footer"] |= label.where(lambda text: text.lower() in ("min", "max"))
     if layout.kind == "catalogue":
         described = any_filled([name for name in columns if name != "course"])
         reasons["No course"] = ~course | ~(

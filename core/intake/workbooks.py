@@ -16,6 +16,8 @@ from core.intake.choices import Question
 
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)([0-9]+)"[^>]*(?<!/)>')
 _DIMENSION = re.compile(rb'dimension ref="[A-Z0-9]+:([A-Z]+)([0-9]+)"')
+_ODS_TAG = re.compile(rb"<table:(?:covered-)?table(-row|-cell|)([ />][^<>]*)")
+_REPEATED = re.compile(rb'-repeated="([0-9]{1,18})"')
 _CHUNK = 2**23
 
 
@@ -76,12 +78,30 @@ def _check_archive(data: bytes) -> None:
             sum(part.file_size for part in parts), limits.MOST_UNPACKED_BYTES, "bytes when unpacked"
         )
         for part in parts:
-            if "worksheets/" in part.filename:
+            if "worksheets/" in part.filename or part.filename == "content.xml":
                 with archive.open(part) as xml:
-                    limits.within(_rectangle(xml), limits.MOST_WORKBOOK_CELLS, "cells in a sheet")
+                    cells = _ods_rectangle(xml) if part.filename == "content.xml" else _xlsx_rectangle(xml)
+                limits.within(cells, limits.MOST_WORKBOOK_CELLS, "cells in a sheet")
 
 
-def _rectangle(xml: IO[bytes]) -> int:
+def _ods_rectangle(xml: IO[bytes]) -> int:
+    """ODS writes a run of like rows or cells once, with a count. All its sheets are loaded together."""
+    row = column = height = width = 0
+    while (chunk := xml.read(_CHUNK)) and height * width <= limits.MOST_WORKBOOK_CELLS:
+        for kind, attributes in _ODS_TAG.findall(chunk):
+            repeated = _REPEATED.search(attributes)
+            count = int(repeated[1]) if repeated else 1
+            if kind == b"-row":
+                row, column = row + count, 0
+            elif kind == b"-cell":
+                column += count
+                height, width = (row, max(width, column)) if b"value" in attributes else (height, width)
+            else:
+                row = height
+    return height * width
+
+
+def _xlsx_rectangle(xml: IO[bytes]) -> int:
     """A large sheet is taken at its word, unless empty, formatted cells have stretched that past the limit."""
     chunk, height, width = xml.read(_CHUNK), 0, 0
     stated = _DIMENSION.search(chunk) if len(chunk) == _CHUNK else None

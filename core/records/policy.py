@@ -37,7 +37,7 @@ class Meaning(IntEnum):
 def clean_mark(text: str) -> str:
     """One spelling per mark: upper case, no spaces, a plain minus, and numbers such as 7,50 as 7.5."""
     mark = "".join(unicodedata.normalize("NFKC", text).translate(_DASHES).upper().split())
-    number = mark.replace(",", ".")
+    number = mark.replace(",", ".").removesuffix("%")
     return f"{Decimal(number).normalize():f}" if _NUMBER.fullmatch(number) else mark
 
 

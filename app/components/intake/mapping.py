@@ -10,6 +10,7 @@ _USES: dict[str, Use] = {"ignore": "ignore", "course column": "course", "score":
 _LABELS = {"ignore": "Not stored", "course column": "One course's grades", "score": "A score to keep"} | {
     field: label for field, (label, _) in FIELDS.items()
 }
+_LABELS["undecided"] = "Please choose"
 _ROLES = {label: role for role, label in _LABELS.items()}
 
 
@@ -35,7 +36,7 @@ def mapping_editor(table: Table, suggested: dict[str, str], key: str) -> Mapping
 def _mapping(roles: dict[str, str]) -> Mapping:
     fields: dict[str, str] = {}
     for name, role in roles.items():
-        if role not in _USES and fields.setdefault(role, name) != name:
+        if role in FIELDS and fields.setdefault(role, name) != name:
             raise Question(
                 "columns", f"Both “{fields[role]}” and “{name}” are read as {_LABELS[role]}. Choose one."
             )

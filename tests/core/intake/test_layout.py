@@ -2,7 +2,7 @@ import pytest
 
 from core.errors import GradepathError
 from core.intake.choices import Mapping, Question
-from core.intake.layout import lay_out
+from core.intake.layout import lay_out, suggest
 from core.records.ledger import Ledger
 from core.records.records import Status
 from tests.files import gpa, grades, merged, read, table_of
@@ -103,6 +103,7 @@ def test_a_named_column_of_numbers_among_codes_is_asked_about():
     content = "id,MAT211,CHM211,Portfolio\n1,7,8,9"
     with pytest.raises(Question, match="Portfolio"):
         read(content, scale="0-10")
+    assert list(suggest(table_of(content), Mapping()).values())[2:] == ["course column", "undecided"]
     assert gpa(read(content, scale="0-10", uses={"Portfolio": "course"})) == "8.00"
     assert read(content, scale="0-10", uses={"Portfolio": "score"}).students.scores["Portfolio"].tolist() == [
         9

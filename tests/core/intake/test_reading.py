@@ -195,3 +195,19 @@ def test_a_stray_cell_in_a_sheets_far_corner_is_refused_before_it_takes_the_memo
     book.save(file)
     with pytest.raises(GradepathError, match="cells in a sheet"):
         read_table(file.getvalue())
+
+
+def test_an_ods_that_repeats_a_cell_fifty_million_times_is_refused_before_it_is_loaded():
+    cell = (
+        '<table:table-cell table:number-columns-repeated="1000" office:value-type="float" office:value="1"/>'
+    )
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("content.xml", f'<table:table-row table:number-rows-repeated="50000">{cell}')
+    with pytest.raises(GradepathError, match="cells in a sheet"):
+        read_table(file.getvalue())
+
+
+def test_a_row_that_a_decimal_comma_has_shifted_is_listed_even_if_it_ends_in_a_blank():
+    result = merged("id,MAT211,CHM211\n1,7,8\n2,6,9\n3,7,5,\nMin,6,8\nMax,7,9", scale="0-10")
+    assert (result.after.students.id.tolist(), [row.row for row in result.skipped]) == (["1", "2"], [4, 5, 6])

@@ -1,0 +1,80 @@
+"""Which column holds which field, going by its header, its cells and its neighbours."""
+
+import re
+
+from core.errors import GradepathError
+from core.intake import cells
+from core.intake.choices import Mapping, some
+from core.intake.headers import ALIASES, FIELDS, header_key, is_course_code, is_identifying, is_personal
+from core.intake.table import Column, Table
+
+_CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}(\.0| ?[-/] ?[0-9]{2,4})?")
+
+
+def find(table: Table, header: str) -> str:
+    same = [name for name in table.columns if header_key(name) == header_key(header)]
+    if header not in table.columns and len(same) != 1:
+        raise GradepathError(f"The file has no column “{header}”. It has {some(list(table.columns), 40)}.")
+    return header if header in table.columns else same[0]
+
+
+def guess_fields(table: Table, mapping: Mapping) -> dict[str, str]:
+    """What the admin chose, and for the other fields the most telling header."""
+    if unknown := [field for field in mapping.fields if field not in FIELDS]:
+        raise GradepathError(f"{some(unknown)} is not a field. The fields are: {', '.join(FIELDS)}.")
+    chosen = {field: find(table, header) for field, header in mapping.fields.items() if header}
+    for name in filter(is_identifying, chosen.values()):
+        raise GradepathError(f"“{name}” is never stored: Gradepath keeps no national numbers or birth dates.")
+    taken = {*chosen.values(), *(find(table, header) for header in mapping.uses)}
+    known = {name: ALIASES[key] for name in table.columns if (key := _alias(name)) and name not in taken}
+    guessed: dict[str, str] = {}
+    for name, (field, _) in sorted(known.items(), key=lambda item: item[1][1]):
+        if field not in mapping.fields and _plausible(field, table.columns[name]):
+            guessed.setdefault(field, name)
+    _reconsider(table, guessed, chosen, [name for name in known if known[name][0] == "course"])
+    fields = {field: name for field, name in guessed.items() if field not in mapping.fields} | chosen
+    first = next(iter(table.columns.values()))
+    if "student_id" not in {*fields, *mapping.fields} and first.header not in {*fields.values(), *taken}:
+        distinct = first.counts[1:].max(initial=0) == 1 and not {"course", "grade"} <= fields.keys()
+        if distinct and not is_personal(first.header) and not is_course_code(first.header):
+            fields["student_id"] = first.header
+    return fields
+
+
+def _alias(header: str) -> str | None:
+    """A remark in brackets, as in “Grade (final)”, does not hide a header."""
+    keys = (header_key(header), header_key(re.sub(r"\((?![0-9]+\)).*\)$", "", header)))
+    return next((key for key in keys if key in ALIASES), None)
+
+
+def _plausible(field: str, column: Column) -> bool:
+    """Headers such as Target and Units mean a field only where the cells agree."""
+    if field == "status" and "status" not in header_key(column.header):
+        return column.share(lambda text: header_key(text) in cells.STATUSES) > 0.9
+    return True
+
+
+def _reconsider(
+    table: Table, guessed: dict[str, str], chosen: dict[str, str], course_like: list[str]
+) -> None:
+    """Headers whose meaning depends on their neighbours and their cells."""
+    columns, fields = table.columns, guessed | chosen
+    if "course" in guessed:
+        codes = [name for name in course_like if header_key(name) != "course"]
+        plain = header_key(guessed["course"]) == "course"
+        if codes and plain and columns[guessed["course"]].share(is_course_code) < 0.5:
+            guessed.setdefault("title", guessed["course"])
+            guessed["course"] = codes[0]
+        subject = [name for name in codes if header_key(name) == "subjectcode" and name != guessed["course"]]
+        if subject and "subject" not in fields:
+            guessed["subject"] = subject[0]
+    elif "course" not in chosen and "grade" in fields and {"title", "subject"} & guessed.keys():
+        guessed["course"] = guessed.pop("title" if "title" in guessed else "subject")
+    fields = guessed | chosen
+    if "subject" in guessed and "course" in fields:
+        # Beside whole codes, or holding words such as Linear Algebra, a subject is no prefix.
+        whole = columns[fields["course"]].share(lambda text: text[:2].isalpha()) > 0.5
+        if whole or columns[guessed["subject"]].share(lambda text: len(text) > 8) > 0.5:
+            del guessed["subject"]
+    if "year" in guessed and columns[guessed["year"]].share(_CALENDAR_YEAR.fullmatch) > 0.5:
+        guessed.setdefault("term_year" if "grade" in fields else "cohort", guessed.pop("year"))
