@@ -71,7 +71,10 @@ def _listen(host: str, port: int | None) -> socket.socket:
     reason = ""
     for candidate in _USUAL_PORTS if port is None else [port]:
         try:
-            return socket.create_server((host, candidate), family=family, backlog=2048)
+            listener = socket.create_server((host, candidate), family=family, backlog=2048)
+            # Connections inherit this. Without it every click waits 40 ms for a delayed acknowledgement.
+            listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+            return listener
         except OSError as error:
             reason = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
     raise GradepathError(
