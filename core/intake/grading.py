@@ -51,6 +51,8 @@ def _evident_scale(marks: list[str], gpas: list[int]) -> Policy:
     marks = [mark for mark in marks if not cells.is_missing(mark)]
     graded = Meaning.GRADED in (meaning for meaning, _ in DEFAULT.read(tuple(marks)))
     foreign = any(mark in ("E", "O", "HD", "AB", "BC") or cells.is_number(mark) for mark in marks)
+    # Where no letter has a plus or a minus, S may be the top grade, as it is in India.
+    foreign |= "S" in marks and not any(mark.endswith(("+", "-")) for mark in marks)
     highest = max(gpas, default=0) / UNIT
     fits = (graded and not foreign) if marks else (not gpas or highest > 3.5)
     if fits and highest <= 4:

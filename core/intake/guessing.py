@@ -34,7 +34,8 @@ def guess_fields(table: Table, mapping: Mapping) -> dict[str, str]:
     _reconsider(table, guessed, chosen, [name for name in known if known[name][0] == "course"])
     fields = {field: name for field, name in guessed.items() if field not in mapping.fields} | chosen
     first = next(iter(table.columns.values()))
-    if "student_id" not in {*fields, *mapping.fields} and first.header not in {*fields.values(), *taken}:
+    busy = {name for field, name in fields.items() if field not in ("name", "email")} | taken
+    if "student_id" not in {*fields, *mapping.fields} and first.header not in busy:
         distinct = first.counts[1:].max(initial=0) == 1 and not {"course", "grade"} <= fields.keys()
         if distinct and not is_personal(first.header) and not is_course_code(first.header):
             fields["student_id"] = first.header
@@ -72,9 +73,10 @@ def _reconsider(
         guessed["course"] = guessed.pop("title" if "title" in guessed else "subject")
     fields = guessed | chosen
     if "subject" in guessed and "course" in fields:
-        # Beside whole codes, or holding words such as Linear Algebra, a subject is no prefix.
-        whole = columns[fields["course"]].share(lambda text: text[:2].isalpha()) > 0.5
-        if whole or columns[guessed["subject"]].share(lambda text: len(text) > 8) > 0.5:
+        # Beside whole codes, such as MAT101, a subject is no prefix.
+        course = columns[fields["course"]]
+        whole = course.share(lambda text: text[:2].isalpha() and is_course_code(text)) > 0.5
+        if whole or header_key(course.header) in ("subjectcode", "subcode"):
             del guessed["subject"]
     if "year" in guessed and columns[guessed["year"]].share(_CALENDAR_YEAR.fullmatch) > 0.5:
         guessed.setdefault("term_year" if "grade" in fields else "cohort", guessed.pop("year"))

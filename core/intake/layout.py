@@ -9,6 +9,7 @@ from core.intake import cells
 from core.intake.choices import Mapping, Question, some
 from core.intake.guessing import find, guess_fields
 from core.intake.headers import (
+    ALIASES,
     FIELDS,
     SCORE_PREFIX,
     header_key,
@@ -43,9 +44,7 @@ _USED_BY: dict[Kind, set[str]] = {
     "catalogue": {"course", "subject", "title", "year", "credits", "program", *CATALOGUE_FIELDS},
 }
 _LETTER = re.compile(r"[A-F][+-]?|AB|BC")
-_COURSEWORK = re.compile(
-    r"(?i)^(final( year)?|senior|capstone) (project|thesis)$|^(thesis|dissertation|capstone)$"
-)
+_COURSEWORK = re.compile(r"(?i)\b(project|thesis|dissertation|capstone)$")
 _NO_COURSE = re.compile(
     r"column \d+|unnamed.*|(overall|average|total|degree) .*|overall|section|class|group|division|mi|middle.*"
 )
@@ -90,7 +89,8 @@ def lay_out(table: Table, mapping: Mapping) -> Layout:
         ids = table.columns.get(fields.get("student_id", ""))
         repeats = ids is not None and len(table) > 1.5 * (len(ids.values) - 1)
         open_columns = {name: table.columns[name] for name in free if name not in uses}
-        courses += _course_columns(open_columns, ids is not None, repeats or "course" in fields)
+        roster_like = not repeats and bool({"name", "last_name", "email", "advisor"} & fields.keys())
+        courses += _course_columns(open_columns, ids is not None, roster_like)
         kind = "wide" if courses else "roster"
         _check_one_row_per_student(table, fields, courses, scores, repeats)
     fields = {field: fields[field] for field in FIELDS if field in fields and field in _USED_BY[kind]}
@@ -123,20 +123,21 @@ def suggest(table: Table, mapping: Mapping) -> dict[str, str]:
     )
 
 
-def _course_columns(columns: dict[str, Column], identified: bool, long_looking: bool) -> list[str]:
+def _course_columns(columns: dict[str, Column], identified: bool, roster_like: bool) -> list[str]:
     """A course has a code for a header or letters for cells. A named column of numbers may be a score."""
     sure, named, doubtful = [], [], []
     for name, column in columns.items():
         if is_identifying(name) or _NO_COURSE.fullmatch(words(name)):
             continue
         column = column.cleaned(lambda text: clean_mark(cells.present(text)))
+        marks = column.share(lambda text: len(text) < 7) >= 0.5
         letters = column.share(_LETTER.fullmatch) >= 0.5 and not set(column.values) <= {
             "",
             "F",
             "M",
             "FEMALE",
         }
-        if (is_course_code(name) and not is_measure(name)) or _COURSEWORK.search(name):
+        if (is_course_code(name) and not is_measure(name)) or (_COURSEWORK.search(name) and marks):
             sure.append(name)
         elif is_personal(name):
             doubtful += [name] * letters  # Gender Studies is a course, and Ethnic Group may be coded A to F.
@@ -148,7 +149,7 @@ def _course_columns(columns: dict[str, Column], identified: bool, long_looking: 
         sure = named
     elif sum(columns[name].share(cells.is_number) >= 0.5 for name in sure) > len(sure) / 2:
         doubtful += named
-    elif len(sure) == 1 and not is_course_code(sure[0]) and not long_looking:
+    elif len(sure) == 1 and not is_course_code(sure[0]) and roster_like:
         doubtful += sure
     if doubtful and sure:
         raise Question(
@@ -178,7 +179,9 @@ def _check_one_row_per_student(
     ids = fields.get("student_id")
     long_looking = len(courses) < 2 and (repeats or "grade" in fields or bool(courses and "course" in fields))
     useful = courses or scores or fields.keys() & (set(STUDENT_FIELDS) if ids else {"status", "final_gpa"})
-    headless = any(_LETTER.fullmatch(clean_mark(name)) for name in courses)
+    headless = header_key(ids or "") not in ALIASES and any(
+        _LETTER.fullmatch(clean_mark(name)) for name in courses
+    )
     if long_looking or not useful or headless or (courses and ids is None):
         missing = [field for field in ("student_id", "course", "grade") if field not in fields]
         missing = ["student_id"] if ids is None and len(courses) > 1 else missing

@@ -41,7 +41,7 @@ def read_table(data: bytes, sheet: str | None = None, code_page: str = "cp1252")
     text = max(readings, key=lambda reading: "utf_8" in reading.could_be_from_charset, default=None)
     recoded = text is not None and "utf_8" not in text.could_be_from_charset
     data = str(text).encode() if recoded else data
-    if b"\0" in data[:_TOP_BYTES].rstrip(b"\0"):
+    if data.count(b"\0", 0, _TOP_BYTES) > 1 + min(len(data), _TOP_BYTES) / 500:
         raise GradepathError("The file is neither text nor a workbook. Save it as CSV, XLSX, XLS or ODS.")
     if text is None:
         raise Question("code-page", f"The file is not text in Unicode or in code page {code_page}.")

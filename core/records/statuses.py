@@ -21,7 +21,8 @@ from core.records.units import to_units
 NEARLY_FULL = 0.9  # Of the credits to graduate, for those who have stopped attending.
 ALL_BUT_FULL = 0.95  # Of them attempted, where no calendar says who has stopped.
 RECENT_YEARS = 1.0
-SHORTEST_DEGREE = 12  # Courses. With fewer, only a catalogue or a stated graduate shows where a degree ends.
+SHORTEST_DEGREE = 12  # Courses. A shorter record shows where a degree ends only if many students share it.
+MANY_STUDENTS = 30
 
 
 @dataclass(frozen=True)
@@ -118,7 +119,8 @@ def _plateau(ledger: Ledger, program: Program, activity: _Activity) -> int:
     students = records.students
     # A student who is said to be enrolled, or to have left, shows nothing about where the degree ends.
     open_ = ~students.status_given | (students.status == Status.GRADUATED)
-    far = open_ & (records.per_student(ledger.earns) >= SHORTEST_DEGREE)
+    shortest = 2 * program.years if len(records) >= MANY_STUDENTS and program.years > 1 else SHORTEST_DEGREE
+    far = open_ & (records.per_student(ledger.earns) >= shortest)
     if not far.any():
         return 0
     top = max(_quantile(earned[pool], 0.9) for pool in (far, far & activity.gone) if pool.any())

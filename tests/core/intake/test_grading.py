@@ -17,7 +17,15 @@ def test_plain_letters_are_taken_for_the_four_point_scale_and_it_is_said():
 
 
 @pytest.mark.parametrize(
-    "content", [file("7.5", "2"), file("A", "E"), file("O", "A"), file("2.0"), "id,MAT211,CGPA\n1,A,4.6"]
+    "content",
+    [
+        file("7.5", "2"),
+        file("A", "E"),
+        file("O", "A"),
+        file("S", "A"),
+        file("2.0"),
+        "id,MAT211,CGPA\n1,A,4.6",
+    ],
 )
 def test_marks_that_fit_several_scales_are_a_question(content):
     with pytest.raises(Question, match="Which grading scale"):

@@ -178,3 +178,9 @@ def test_letters_that_may_not_be_grades_are_asked_about(content):
 def test_the_status_of_an_enrolment_is_not_taken_for_the_students():
     with pytest.raises(Question, match="Rows 2 and 3 give one student two statuses"):
         read("id,course,grade,status\n1,MAT211,A,Enrolled\n1,CHM211,W,Dropped")
+
+
+def test_a_subject_is_joined_to_any_course_that_is_not_a_whole_code():
+    content = "id,subject,course,grade\n1,Mathematics,{},A\n1,Chemistry,{},B"
+    assert grades(read(content.format(101, 101)), "course") == [("Chemistry 101",), ("Mathematics 101",)]
+    assert grades(read(content.format("MAT101", "CHM101")), "course") == [("CHM101",), ("MAT101",)]
