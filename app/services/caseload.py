@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from app.services.access import STAFF, Caller, log_access, open_student, service, visible_programs
 from app.services.downloads import Download, csv_download, download
+from app.services.links import from_link
 from core.caseload.standing import Filter
 from core.errors import GradepathError
 from core.records.records import Status
@@ -81,9 +82,11 @@ def keep_filter(caller: Caller, chosen: Filter, keep: bool = True) -> None:
 
 @download
 @service(STAFF)
-def caseload_file(caller: Caller, search: str = "", chosen: str = "{}") -> Download:
+def caseload_file(caller: Caller, search: str = "", chosen: str | None = None) -> Download:
     with caller.db.read() as connection:
-        found = standings.listing(connection, caller.user, search, Filter.parse(chosen), None)
+        found = standings.listing(
+            connection, caller.user, search, from_link(chosen, Filter) or Filter(), None
+        )
     for program in {row.standing.program for row in found}:
         ids = tuple(row.standing.student_id for row in found if row.standing.program == program)
         log_access(caller, "exported caseload", program, ids)

@@ -9,11 +9,14 @@ from sqlalchemy import Connection
 from app.services.access import ANYONE, STAFF, Caller, log_access, service
 from app.services.demo import is_simulated
 from app.services.downloads import Download, download
+from app.services.links import from_link
 from app.services.plans import following, stored_planner
 from app.services.students import StudentRecord, read_record
 from core.caseload.standing import Filter
 from core.errors import GradepathError
+from core.planning.agreed import open_pins
 from core.planning.planner import read_target, suggested_target
+from core.planning.suppose import Supposed
 from core.progress import Progress, unreported
 from core.report.content import report
 from core.report.pdf import to_pdf
@@ -25,12 +28,18 @@ MOST_REPORTS = 2_000
 @download
 @service(ANYONE)
 def student_report(
-    caller: Caller, student_id: str, program: str | None = None, target: str | None = None
+    caller: Caller,
+    student_id: str,
+    program: str | None = None,
+    target: str | None = None,
+    pins: str | None = None,
+    after_year: str | None = None,
 ) -> Download:
-    """With no target: the agreed plan's, else the next round GPA."""
+    """What the student's page shows. The target and the pins, a JSON list, default to the agreed plan's."""
+    pinned, year = from_link(pins, list[Supposed]), from_link(after_year, int)
     with caller.db.read() as connection:
-        record = read_record(connection, caller, student_id, program)
-        pdf = _pdf(connection, caller, record, target)
+        record = read_record(connection, caller, student_id, program, year)
+        pdf = _pdf(connection, caller, record, target, pinned)
     log_access(caller, "exported report", record.program, (student_id,))
     return Download(_filename(student_id), "application/pdf", pdf)
 
@@ -66,14 +75,21 @@ def list_reports(
     return Download("reports.zip", "application/zip", archive.getvalue())
 
 
-def _pdf(connection: Connection, caller: Caller, record: StudentRecord, target: str | None) -> bytes:
+def _pdf(
+    connection: Connection,
+    caller: Caller,
+    record: StudentRecord,
+    target: str | None,
+    pins: list[Supposed] | None = None,
+) -> bytes:
     ledger = record.ledger
-    followed = following(connection, ledger)
-    agreed = followed.versions[0].plan.target if followed.versions else None
-    aim = read_target(ledger.policy, target) if target else agreed or suggested_target(ledger)
+    followed, aim = following(connection, ledger), suggested_target(ledger)
+    for latest in followed.versions[:1]:
+        aim, pins = latest.plan.target, open_pins(ledger, latest.plan) if pins is None else pins
     planner = stored_planner(connection, caller.user, ledger, range(1, ledger.records.program.years))
+    planned = planner.detailed(ledger, read_target(ledger.policy, target) if target else aim, pins or ())
     return to_pdf(
-        report(ledger, planner, aim, followed.value, record.data_date.date(), is_simulated(connection))
+        report(ledger, planned, planner, followed.value, record.data_date.date(), is_simulated(connection))
     )
 
 

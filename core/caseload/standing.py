@@ -4,10 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import IntFlag, auto
 
-import msgspec
-
-from core.errors import GradepathError
-from core.plain import from_json, to_json
+from core.plain import to_json
 from core.records.records import Status
 
 
@@ -102,12 +99,3 @@ class Filter:
     def text(self) -> str:
         """For a link."""
         return to_json(self).decode()
-
-    @classmethod
-    def parse(cls, text: str) -> "Filter":
-        try:
-            return from_json(text, cls)
-        except msgspec.MsgspecError as error:
-            raise GradepathError(
-                "This link's filter is damaged. Go back to the caseload and try again."
-            ) from error

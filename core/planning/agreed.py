@@ -10,7 +10,7 @@ import numpy as np
 from core.arrays import Ints
 from core.planning.pace import terms_finished, terms_since_entry
 from core.planning.plan import Plan, SheetLine
-from core.planning.suppose import suppose
+from core.planning.suppose import Supposed, suppose
 from core.records.ledger import Ledger
 from core.records.policy import Meaning, clean_mark
 from core.records.program import Program
@@ -31,6 +31,7 @@ class AgreedPlan:
     terms_finished: int
     milestones: tuple[Milestone, ...]  # The first is where the student stood when it was agreed.
     attempts_finished: dict[str, int]  # By course, so that later grades can be told from earlier ones.
+    pins: tuple[Supposed, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ def agree(ledger: Ledger, plan: Plan, pinned: tuple[SheetLine, ...] = ()) -> Agr
         int(terms_finished(ledger, terms_since_entry(ledger))[0]),
         (milestone(ledger, 0), *milestones(ledger, whole)),
         dict(Counter(courses[course].code for course in ledger.course[_finished(ledger)])),
+        tuple(Supposed(line.course, line.grade, line.credits) for line in pinned),
     )
 
 
@@ -94,6 +96,21 @@ def compare(ledger: Ledger, agreed: AgreedPlan) -> list[Comparison]:
             missed = line.minimum is not None and _met(ledger, row, line.minimum) is False
             found.append(Comparison(line, actual, _met(ledger, row, line.grade), missed))
     return found
+
+
+def open_pins(ledger: Ledger, agreed: AgreedPlan) -> list[Supposed]:
+    """The agreed plan's pinned grades that no real grade has overtaken."""
+    program, finished = ledger.records.program, {result.line.course for result in compare(ledger, agreed)}
+    # Any new elective uses up some of a stand-in's credits, so a pin on one holds only until new grades come.
+    known = program.course_index if finished else program.open_ended.course_index
+    marks = program.open_ended.marks
+    return [
+        pin
+        for pin in agreed.pins
+        if pin.course in known
+        and _present_code(program, pin.course) not in finished
+        and clean_mark(pin.grade) in marks
+    ]
 
 
 def _present_code(program: Program, code: str) -> str:

@@ -41,6 +41,13 @@ class Planned:
     forecast: tuple[float, float, float] | None = None  # Low, likeliest and high.
 
     @property
+    def lines(self) -> list[SheetLine]:
+        """The sheet with the pinned grades in their places, then the needed retakes as year 0."""
+        place = self.ledger.records.program.open_ended.course_index
+        lines = sorted((*self.pinned, *self.plan.sheet), key=lambda line: (line.year, place[line.course]))
+        return [*lines, *self.plan.retake_lines(0)]
+
+    @property
     def key_lines(self) -> list[SheetLine]:
         return [line for line in self.plan.sheet if line.minimum]
 

@@ -54,5 +54,9 @@ def _row(program: Program, supposed: Supposed) -> tuple[int, int, int, int]:
     if mark not in program.marks:
         raise GradepathError(f"“{supposed.grade}” is not a grade in {program.name}.")
     course = int(program.present_course[program.course_index[supposed.course]])
+    if supposed.credits is not None and not (
+        supposed.credits.is_finite() and 0 <= supposed.credits <= 10_000
+    ):
+        raise GradepathError(f"{supposed.credits} is not a number of credits.")
     credits = NOT_GIVEN if supposed.credits is None else to_units(supposed.credits)
     return 0, course, program.marks.index(mark), credits

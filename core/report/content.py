@@ -22,17 +22,17 @@ from core.words import day
 
 def report(
     ledger: Ledger,
+    planned: Planned,
     planner: Planner,
-    target: Decimal,
     value: EarnedValue | None,
     data_date: date,
     simulated: bool,
 ) -> Report:
-    people, planned = ledger.records.students, planner.detailed(ledger, target)
+    people = ledger.records.students
     graduated = people.status[0] == Status.GRADUATED
     first = [_grades(ledger)] if graduated else _plan(planned)
     if planner.forecaster and people.status[0] == Status.ENROLLED:
-        sentences = outlook(planner.forecaster, ledger, planned.plan.target, data_date).sentences
+        sentences = outlook(planner.forecaster, planned.ledger, planned.plan.target, data_date).sentences
         sentences[2:2] = wording.chance_after(planned)
         first.append(Section("Forecast", sentences))
     if value and not graduated:
@@ -70,7 +70,7 @@ def _plan(planned: Planned) -> list[Section]:
                 for line in lines
             ],
         )
-        for year, lines in groupby([*plan.sheet, *plan.retake_lines(0)], key=lambda line: line.year)
+        for year, lines in groupby(planned.lines, key=lambda line: line.year)
     )
     if parts:
         sections.append(Section("Grade sheet", [wording.sheet_summary(planned)], parts))

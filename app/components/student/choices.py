@@ -8,6 +8,7 @@ import streamlit as st
 from app.services.access import Caller
 from app.services.plans import agreed_plans
 from app.services.students import StudentRecord, student_record
+from core.planning.agreed import open_pins
 from core.planning.planner import suggested_target
 from core.planning.remaining import current_years
 from core.planning.suppose import Supposed
@@ -54,7 +55,11 @@ def choose(caller: Caller, record: StudentRecord) -> Choices:
     if after_year is not None:
         record = student_record(caller, record.student_id, record.program, after_year)
     # Pins belong to one state of the record: a new upload may have turned one into a real grade.
-    pins = st.session_state.setdefault(f"pins/{key}/{after_year}/{record.data_date}", {})
+    pins_key = f"pins/{key}/{after_year}/{record.data_date}"
+    if pins_key not in st.session_state:
+        kept = open_pins(record.ledger, agreed[0].plan) if agreed and after_year is None else []
+        st.session_state[pins_key] = {pin.course: pin for pin in kept}
+    pins = st.session_state[pins_key]
     return Choices(caller, record, after_year, target, pins, f"{key}/{after_year}")
 
 

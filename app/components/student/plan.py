@@ -48,13 +48,10 @@ def plan_section(choices: Choices, planned: Planned) -> None:
 def _sheet(choices: Choices, planned: Planned) -> None:
     program = planned.ledger.records.program
     grades = [grade.text for grade in reversed(program.ladder)]
-    lines = [*planned.pinned, *planned.plan.sheet, *planned.plan.retake_lines(0)]
+    lines = planned.lines
     rows: dict[int, list[tuple[SheetLine, bool, bool]]] = {}
-    for place, line in sorted(
-        enumerate(lines),
-        key=lambda pair: (pair[1].year or 99, program.open_ended.course_index[pair[1].course]),
-    ):
-        pinned = place < len(planned.pinned)
+    for line in lines:
+        pinned = any(line is pin for pin in planned.pinned)
         rows.setdefault(line.year, []).append((line, pinned, pinned or line.course not in choices.pins))
 
     def change(action: Action) -> None:

@@ -11,6 +11,7 @@ from app.components.student.choices import Choices
 from app.components.text import chart_text, literal
 from app.services.plans import Following, follow_plan, plan_student
 from core.planning import wording
+from core.planning.agreed import open_pins
 from core.planning.earned_value import EarnedValue
 from core.words import day, gpa_text
 
@@ -57,7 +58,13 @@ def _agreed(choices: Choices, following: Following) -> None:
     record, latest = choices.record, following.versions[0]
     st.subheader(f"The agreed plan: {gpa_text(latest.plan.target)}", anchor=False)
     if following.comparisons:
-        corrected = plan_student(choices.caller, record.student_id, latest.plan.target, record.program)
+        corrected = plan_student(
+            choices.caller,
+            record.student_id,
+            latest.plan.target,
+            record.program,
+            open_pins(record.ledger, latest.plan),
+        )
         met = sum(bool(result.met) for result in following.comparisons)
         tally = f"{met} of {len(following.comparisons)} new grades met the plan."
         st.write(

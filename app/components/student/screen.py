@@ -17,6 +17,7 @@ from app.services.downloads import download_url
 from app.services.plans import plan_student
 from app.services.reports import student_report
 from app.services.students import StudentRecord
+from core.plain import to_json
 from core.planning import wording
 from core.planning.planner import Planned
 from core.records.records import Status
@@ -27,15 +28,19 @@ def student_screen(caller: Caller, record: StudentRecord) -> None:
     answer = st.container(gap="xsmall")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         choices = choose(caller, record)
-        record, planned = choices.record, None
+        record, planned, pins = choices.record, None, list(choices.pins.values())
         link = download_url(
-            student_report, student_id=record.student_id, program=record.program, target=choices.target
+            student_report,
+            student_id=record.student_id,
+            program=record.program,
+            target=choices.target,
+            pins=to_json(pins).decode(),
+            after_year=choices.after_year,
         )
         st.link_button("PDF", link, icon=":material/print:", help="The standing, roadmap and plan, on paper")
     finished = record.status == Status.GRADUATED
     with answer, messages():
         if not finished:
-            pins = list(choices.pins.values())
             planned = plan_student(
                 caller, record.student_id, choices.target, record.program, pins, choices.after_year
             )

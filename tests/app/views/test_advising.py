@@ -1,0 +1,89 @@
+import io
+from decimal import Decimal
+
+import pytest
+from pypdf import PdfReader
+
+from app.services.access import Caller
+from app.services.lines import get_lines
+from app.services.plans import agree_plan
+from app.services.reports import student_report
+from app.services.training import train
+from core.planning.suppose import Supposed
+from core.simulate import simulate
+from core.users import Role, User
+from tests.build import listed_course, records_of, store
+
+
+def headline(app):
+    return app.subheader[0].value.replace("\\", "").replace("\u2060", "")
+
+
+def said(app):
+    return " ".join(element.value for element in (*app.markdown, *app.info, *app.error)).replace("\\", "")
+
+
+@pytest.fixture
+def struggling(admin):
+    courses = [listed_course(f"C{n}", 1 + n // 4) for n in range(8)]
+    store(admin.db, records_of([("7", f"C{n}", grade) for n, grade in enumerate("DCCD")], courses=courses))
+    return Caller(admin.db, User("student", Role.STUDENT, "7"))
+
+
+def test_a_student_on_probation_is_shown_the_way_out_unasked(view, struggling):
+    assert "To end next term with 2.00 you need 3.00 over its 6 credits." in said(view("student", struggling))
+
+
+def test_a_degree_class_sets_the_target(view, struggling):
+    app = view("student", struggling)
+    next(box for box in app.selectbox if box.label == "or degree class").set_value("C").run()
+    assert headline(app) == "To graduate with 2.50 you need 3.50 over your remaining 12 credits."
+
+
+def test_trying_a_retake_pins_it_a_letter_higher(view, struggling):
+    app = view("student", struggling)
+    next(box for box in app.selectbox if box.label == "Try a retake").set_value("C0 (D)").run()
+    assert (
+        headline(app)
+        == "With 1 pinned grade: to graduate with 1.60 you need 1.45 over your remaining 12 credits."
+    )
+
+
+def test_a_student_whose_grades_have_not_arrived_is_told_so(view, db):
+    assert "not here yet" in said(view("student", Caller(db, User("new", Role.STUDENT, "9"))))
+
+
+def test_an_advisor_cannot_open_a_student_who_is_not_theirs_by_address(view, struggling, db):
+    app = view("student", Caller(db, User("advisor1", Role.ADVISOR)), id="7")
+    assert "no student with the ID" in said(app)
+    assert not app.subheader
+
+
+def test_an_admin_can_move_a_line_and_switch_one_off(view, struggling, admin):
+    app = view("lines", admin)
+    app.number_input[0].set_value(1.75)
+    app.number_input[2].set_value(None)
+    next(button for button in app.button if button.label == "Save").click().run()
+    lines = get_lines(admin, "Test")
+    assert (lines.probation, lines.honours) == (Decimal("1.75"), None)
+
+
+def test_the_program_page_lists_whom_to_reach_in_a_key_course(view, admin):
+    store(admin.db, simulate("P", 200))
+    train(admin, "P")
+    app = view("overview", admin)
+    app.selectbox[0].select_index(0).run()
+    assert set(app.dataframe[-1].value["Situation"]) <= {
+        "Taking it now",
+        "Due to take it",
+        "Under the minimum",
+    }
+    assert len(app.dataframe[-1].value) > 0
+
+
+def test_the_grades_pinned_in_an_agreed_plan_are_there_for_the_student_and_on_paper(view, struggling, admin):
+    agree_plan(admin, "7", Decimal(2), "Test", [Supposed("C4", "A")], 0)
+    answer = "With 1 pinned grade: to graduate with 2.00 you need 2.00 over your remaining 9 credits."
+    assert headline(view("student", struggling)) == answer
+    [page] = PdfReader(io.BytesIO(student_report(struggling, "7").content)).pages
+    assert answer in " ".join(page.extract_text().split())
