@@ -92,9 +92,12 @@ class Dispatcher:
 
 def main() -> None:
     server_gone = Event()
+    # Moved aside, so that no job inherits the pipe that this process waits on.
+    server = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
 
     def wait_for_server() -> None:
-        os.read(0, 1)
+        os.read(server, 1)
         server_gone.set()
         # The main thread may be waiting for its turn to write.
         sleep(4)

@@ -43,6 +43,12 @@ def upgrade(db: "Database") -> None:
     from db.backups import keep_copy
 
     with db.write() as connection:
+        if db.is_sqlite:
+            # SQLite alters a table by dropping and remaking it, which must not delete the rows that refer to
+            # it. That is switched off between transactions, on a connection that is then never used again.
+            connection.detach()
+            for statement in ("COMMIT", "PRAGMA foreign_keys=OFF", "BEGIN IMMEDIATE"):
+                connection.exec_driver_sql(statement)
         # Asked again, now that it is our turn: another process may have been first.
         revision = revision_of(connection)
         if revision == revisions()[-1]:

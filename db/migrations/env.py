@@ -4,5 +4,7 @@ from alembic import context
 
 from db.schema import all_tables
 
-context.configure(connection=context.config.attributes["connection"], target_metadata=all_tables())
+context.configure(
+    connection=context.config.attributes["connection"], target_metadata=all_tables(), render_as_batch=True
+)
 context.run_migrations()

@@ -56,6 +56,8 @@ def test_bookkeeping_waits_for_no_lock_and_is_written_by_closing_time(db):
 def test_the_files_are_readable_only_by_their_owner(tmp_path):
     file = tmp_path / "new" / "records.db"
     db = Database(f"sqlite:///{file}")
+    with db.write() as connection:
+        settings.save(connection, "counter", "", 1)
     assert {path.name: path.stat().st_mode & 0o777 for path in file.parent.iterdir()} == dict.fromkeys(
         ["records.db", "records.db-wal", "records.db-shm"], 0o600
     )

@@ -71,6 +71,18 @@ def test_a_migration_is_preceded_by_a_private_backup_that_restores(db, next_rele
         assert contents(old)["students"] == before["students"]
 
 
+def test_remaking_a_table_keeps_the_rows_that_refer_to_it(tmp_path, next_release, monkeypatch):
+    url = f"sqlite:///{tmp_path / 'old.db'}"
+    store(Database(url), simulate("Simulated", 20))
+    remake = "with op.batch_alter_table('programs') as table: table.alter_column('revision', nullable=True)"
+    monkeypatch.setattr(migrations, "FOLDER", next_release(remake))
+    db = Database(url)
+    assert len(contents(db)["students"]) == 20
+    with db.write() as connection:
+        connection.exec_driver_sql("DELETE FROM programs")
+    assert contents(db)["students"] == []
+
+
 def test_a_database_from_a_newer_release_is_refused_untouched(db):
     with db.write() as connection:
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
