@@ -80,9 +80,10 @@ def erase_command(student_id: str, yes: bool) -> None:
         raise GradepathError(
             f"This would erase {held.name or student_id}{where} for good. Add --yes to go ahead."
         )
-    for program in privacy.erase(caller, student_id).programs:
-        training.train_if_stale(caller, program, print_progress)
+    held = privacy.erase(caller, student_id)
     click.echo("The student is erased. Backups that you made earlier still hold them.")
+    for program in held.programs:
+        training.train_if_stale(caller, program, print_progress)
 
 
 @click.command("backup")

@@ -78,10 +78,8 @@ def visible_programs(connection: Connection, user: User) -> list[str]:
     names = programs.names(connection)
     if user.role == Role.ADMIN:
         return names
-    visible = students.programs_with_visible_students(connection, user)
-    return [
-        name for name in names if name in visible or (user.role == Role.ADVISOR and name in user.programs)
-    ]
+    visible = students.programs_open_to(connection, user)
+    return [name for name in names if name in visible]
 
 
 def open_program(connection: Connection, user: User, name: str) -> StoredProgram:
