@@ -12,6 +12,7 @@ from sqlalchemy import (
     LargeBinary,
     String,
     Table,
+    bindparam,
     delete,
     select,
     update,
@@ -41,6 +42,14 @@ models = Table(
     Column("missing", String),
     Column("body", LargeBinary, nullable=False),
 )
+_ABOUT = select(*models.c["stamp", "missing", "revision", "trained_at", "trained_by"]).where(
+    models.c.program == bindparam("program"), models.c.name == bindparam("name")
+)
+_BODY = _ABOUT.with_only_columns(models.c.body)
+_FRESH = select(models.c.name).where(
+    models.c.program == programs.c.name, models.c.name == TRAINING, models.c.revision == programs.c.revision
+)
+_STALE = select(programs.c.name).where(~_FRESH.exists()).order_by(programs.c.name)
 
 
 @dataclass(frozen=True)
@@ -67,16 +76,13 @@ def save(connection: Connection, program: str, revision: str, by: str, trained: 
 
 
 def load(connection: Connection, program: str, name: str, kind: type[T]) -> Trained[T]:
-    which = (models.c.program == program) & (models.c.name == name)
-    about = models.c["stamp", "missing", "revision", "trained_at", "trained_by"]
-    row = connection.execute(select(*about).where(which)).first()
+    which = {"program": program, "name": name}
+    row = connection.execute(_ABOUT, which).first()
     if row is None:
         raise NotEnoughHistory(f"{program} has not been trained yet.")
     if row.missing:
         raise NotEnoughHistory(row.missing)
-    model = decoded(
-        row.stamp, kind, lambda: connection.execute(select(models.c.body).where(which)).scalar_one()
-    )
+    model = decoded(row.stamp, kind, lambda: connection.execute(_BODY, which).scalar_one())
     return Trained(model, row.revision, row.trained_at, row.trained_by)
 
 
@@ -98,9 +104,4 @@ def ask_retraining(connection: Connection, program: str) -> None:
 
 def stale_programs(connection: Connection) -> list[str]:
     """Programs whose records have changed since they were last trained."""
-    fresh = select(models.c.name).where(
-        models.c.program == programs.c.name,
-        models.c.name == TRAINING,
-        models.c.revision == programs.c.revision,
-    )
-    return list(connection.scalars(select(programs.c.name).where(~fresh.exists()).order_by(programs.c.name)))
+    return list(connection.scalars(_STALE))

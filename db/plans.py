@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Column, Connection, DateTime, Integer, LargeBinary, String, Table, insert, select
+from sqlalchemy import (
+    Column,
+    Connection,
+    DateTime,
+    Integer,
+    LargeBinary,
+    String,
+    Table,
+    bindparam,
+    insert,
+    select,
+)
 
 from core.plain import from_json, to_json
 from core.planning.agreed import AgreedPlan
@@ -20,6 +31,11 @@ plans = Table(
     Column("saved_by", String, nullable=False),
     Column("plan", LargeBinary, nullable=False),
 )
+_VERSIONS = (
+    select(plans)
+    .where(plans.c.program == bindparam("program"), plans.c.student_id == bindparam("student_id"))
+    .order_by(plans.c.version.desc())
+)
 
 
 @dataclass(frozen=True)
@@ -32,8 +48,7 @@ class SavedPlan:
 
 def versions(connection: Connection, program: str, student_id: str) -> list[SavedPlan]:
     """The latest first."""
-    query = select(plans).where(plans.c.program == program, plans.c.student_id == student_id)
-    rows = connection.execute(query.order_by(plans.c.version.desc()))
+    rows = connection.execute(_VERSIONS, {"program": program, "student_id": student_id})
     return [
         SavedPlan(row.version, row.saved_at, row.saved_by, from_json(row.plan, AgreedPlan)) for row in rows
     ]

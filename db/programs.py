@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from sqlalchemy import Column, Connection, DateTime, LargeBinary, String, Table, insert, select, update
+from sqlalchemy import (
+    Column,
+    Connection,
+    DateTime,
+    LargeBinary,
+    String,
+    Table,
+    bindparam,
+    insert,
+    select,
+    update,
+)
 
 from core.plain import to_json
 from core.records.program import Program
@@ -18,6 +29,9 @@ programs = Table(
     Column("changed_at", DateTime, nullable=False),
     Column("definition", LargeBinary, nullable=False),
 )
+_NAMES = select(programs.c.name)
+_ABOUT = select(programs.c.revision, programs.c.changed_at).where(programs.c.name == bindparam("name"))
+_DEFINITION = _ABOUT.with_only_columns(programs.c.definition)
 
 
 @dataclass(frozen=True)
@@ -33,18 +47,15 @@ def now() -> datetime:
 
 
 def names(connection: Connection) -> list[str]:
-    return sorted(connection.scalars(select(programs.c.name)), key=str.casefold)
+    return sorted(connection.scalars(_NAMES), key=str.casefold)
 
 
 def load(connection: Connection, name: str) -> StoredProgram | None:
-    named = programs.c.name == name
-    row = connection.execute(select(programs.c.revision, programs.c.changed_at).where(named)).first()
+    row = connection.execute(_ABOUT, {"name": name}).first()
     if row is None:
         return None
     program = decoded(
-        row.revision,
-        Program,
-        lambda: connection.execute(select(programs.c.definition).where(named)).scalar_one(),
+        row.revision, Program, lambda: connection.execute(_DEFINITION, {"name": name}).scalar_one()
     )
     return StoredProgram(program, row.revision, row.changed_at)
 

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from sqlalchemy import Column, Connection, LargeBinary, String, Table, select
+from sqlalchemy import Column, Connection, LargeBinary, String, Table, bindparam, select
 
 from core.plain import from_json, to_json
 from db.bulk import upsert
@@ -17,12 +17,13 @@ settings = Table(
     Column("owner", String, primary_key=True),  # A program's name, a username, or "" for everyone.
     Column("value", LargeBinary, nullable=False),
 )
+_VALUE = select(settings.c.value).where(
+    settings.c.key == bindparam("key"), settings.c.owner == bindparam("owner")
+)
 
 
 def load(connection: Connection, key: str, owner: str, kind: type[T]) -> T | None:
-    value = connection.scalar(
-        select(settings.c.value).where(settings.c.key == key, settings.c.owner == owner)
-    )
+    value = connection.scalar(_VALUE, {"key": key, "owner": owner})
     return None if value is None else from_json(value, kind)
 
 

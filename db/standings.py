@@ -22,7 +22,6 @@ from sqlalchemy import (
     insert,
     or_,
     select,
-    true,
     tuple_,
 )
 
@@ -30,9 +29,10 @@ from core.caseload.standing import Filter, Flag, Standing
 from core.plain import from_json, to_json
 from core.users import Role, User
 from core.words import searchable
+from db import programs
 from db.bulk import upsert
 from db.schema import metadata
-from db.students import students, visible_to
+from db.students import own_students, programs_open_to, students, whole_programs
 
 standings = Table(
     "standings",
@@ -44,14 +44,17 @@ standings = Table(
     Column("year", SmallInteger, nullable=False),
     Column("changed", Boolean, nullable=False),
     Column("reasons", Integer, nullable=False),  # The bits of those not yet handled.
-    Column("rank", Float, nullable=False),  # The lowest is listed first. At most 0 for the enrolled.
+    Column("rank", Float, nullable=False),  # The lowest is listed first.
     Column("standing", LargeBinary, nullable=False),
     ForeignKeyConstraint(["program", "student_id"], [students.c.program, students.c.id], ondelete="CASCADE"),
-    # It covers the list's query, so that no filter has to read the rows themselves.
+    # These cover their queries, so that no filter has to read the rows themselves.
     Index(
         "ix_standings_list", "rank", "student_id", "program", "cohort", "year", "changed", "reasons", "search"
     ),
+    Index("ix_standings_counts", "program", "year", "reasons", "changed", "cohort"),
 )
+# Adding "" keeps the primary key out of a query's plan: the list's index is narrower and already in order.
+_PROGRAM: ColumnElement[str] = standings.c.program + ""
 
 handled = Table(
     "handled_flags",
@@ -107,7 +110,7 @@ def listing(
     """Every word of the search must be somewhere in the ID or the name."""
     words = [standings.c.search.contains(word, autoescape=True) for word in searchable(search).split()]
     query = select(standings.c.standing, standings.c.reasons).where(
-        _visible(connection, user), *words, *_matching(chosen)
+        *words, *_matching(chosen), _visible(connection, user, _PROGRAM)
     )
     rows = connection.execute(query.order_by(standings.c.rank, standings.c.student_id).limit(most))
     return [Listed(from_json(row.standing, Standing), row.reasons) for row in rows]
@@ -115,12 +118,18 @@ def listing(
 
 def counts(connection: Connection, user: User) -> Counts:
     flagged, changed = func.count().filter(standings.c.reasons != 0), func.count().filter(standings.c.changed)
-    query = select(func.count(), flagged, changed).where(_visible(connection, user), standings.c.rank <= 0)
+    query = select(func.count(), flagged, changed).where(
+        _visible(connection, user, standings.c.program), standings.c.year > 0
+    )
     return Counts(*connection.execute(query).one())
 
 
 def cohorts(connection: Connection, user: User) -> list[str]:
-    query = select(standings.c.cohort).distinct().where(_visible(connection, user), standings.c.cohort != "")
+    query = (
+        select(standings.c.cohort)
+        .distinct()
+        .where(_visible(connection, user, standings.c.program), standings.c.cohort != "")
+    )
     return list(connection.scalars(query))
 
 
@@ -151,27 +160,23 @@ def _one(connection: Connection, program: str, student_id: str) -> Standing | No
     return None if stored is None else from_json(stored, Standing)
 
 
-def _visible(connection: Connection, user: User) -> ColumnElement[bool]:
+def _visible(connection: Connection, user: User, program: ColumnElement[str]) -> ColumnElement[bool]:
     """Asked of the students table as it is now, since a standing may be older than a change of advisor."""
-    if user.role == Role.ADMIN:
-        return true()
-    own = select(students.c.program, students.c.id).where(
-        visible_to(replace(user, programs=frozenset())), students.c.program.not_in(sorted(user.programs))
-    )
-    whole = standings.c.program.in_(sorted(user.programs))
+    given = programs.names(connection) if user.role == Role.ADMIN else whole_programs(user)
+    own = select(students.c.program, students.c.id).where(own_students(user))
     named = tuple_(standings.c.program, standings.c.student_id).in_(own)
-    # Either alone can use an index. Both together need a scan, so ask for both only where both hold someone.
-    if not user.programs:
-        return named
-    return or_(whole, named) if connection.scalar(select(own.exists())) else whole
+    if user.role == Role.ADMIN or programs_open_to(connection, user) == set(given):
+        return program.in_(given)
+    return or_(program.in_(given), named) if given else named
 
 
 def _matching(chosen: Filter) -> list[ColumnElement[bool]]:
     wanted = {
-        "program": chosen.program,
         "cohort": chosen.cohort,
         "year": chosen.year,
         "changed": chosen.changed or None,
     }
     conditions = [standings.c[name] == value for name, value in wanted.items() if value is not None]
+    if chosen.program is not None:
+        conditions.append(chosen.program == _PROGRAM)
     return [*conditions, standings.c.reasons.bitwise_and(chosen.reason) != 0] if chosen.reason else conditions

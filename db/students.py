@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any
 
@@ -14,10 +15,13 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     ForeignKey,
+    Index,
     LargeBinary,
+    Select,
     SmallInteger,
     String,
     Table,
+    bindparam,
     delete,
     false,
     or_,
@@ -45,9 +49,10 @@ students = Table(
     Column("status", SmallInteger, nullable=False),
     Column("status_given", Boolean, nullable=False),
     Column("recorded_gpa", BigInteger, nullable=False),
-    Column("advisor_key", String, nullable=False, index=True),
+    Column("advisor_key", String, nullable=False),
     Column("scores", LargeBinary, nullable=False),
     Column("attempts", LargeBinary, nullable=False),
+    Index("ix_students_advisor", "advisor_key", "program", "id"),
 )
 RECORD = (*_TEXTS, *_NUMBERS, "scores", "attempts")
 
@@ -56,45 +61,67 @@ def advisor_key(advisor: str) -> str:
     return " ".join(advisor.casefold().split())
 
 
-def visible_to(user: User, table: Table = students) -> ColumnElement[bool]:
-    """The rows that this user may see, in any table with a student's program, id and advisor_key."""
+def own_students(user: User) -> ColumnElement[bool]:
+    """A student's own row, or those whose advisor column names this advisor."""
+    if user.role == Role.STUDENT:
+        return students.c.id == user.student_id if user.student_id else false()
+    key = advisor_key(user.advises_as or user.username)
+    return students.c.advisor_key == key if key else false()
+
+
+def whole_programs(user: User) -> list[str]:
+    return sorted(user.programs) if user.role == Role.ADVISOR else []
+
+
+def visible_to(user: User) -> ColumnElement[bool]:
+    """The rows that this user may see."""
     if user.role == Role.ADMIN:
         return true()
-    if user.role == Role.STUDENT:
-        return table.c.id == user.student_id if user.student_id else false()
-    key = advisor_key(user.advises_as or user.username)
-    return or_(table.c.advisor_key == key if key else false(), table.c.program.in_(sorted(user.programs)))
+    whole = whole_programs(user)
+    return or_(own_students(user), students.c.program.in_(whole)) if whole else own_students(user)
+
+
+# Building a statement costs more than running it, so those that every click needs are built once.
+@lru_cache(1024)
+def _find(user: User) -> Select[str, int]:
+    whose = students.c.id == bindparam("student_id")
+    return (
+        select(students.c.program, students.c.status)
+        .where(whose, visible_to(user))
+        .order_by(students.c.program)
+    )
+
+
+@lru_cache(1024)
+def _programs_with_own(user: User) -> Select[str]:
+    own = select(students.c.id).where(students.c.program == programs.c.name, own_students(user)).exists()
+    return select(programs.c.name).where(own)
+
+
+_ALL = select(*students.c[RECORD]).where(students.c.program == bindparam("program"))
+_ONE = _ALL.where(students.c.id == bindparam("student_id"))
 
 
 def programs_of(connection: Connection, user: User, student_id: str) -> list[tuple[str, int]]:
     """The programs in which this user may see the student, each with the student's status there."""
-    query = select(students.c.program, students.c.status).where(students.c.id == student_id, visible_to(user))
-    return [(row.program, row.status) for row in connection.execute(query.order_by(students.c.program))]
+    return [(row.program, row.status) for row in connection.execute(_find(user), {"student_id": student_id})]
 
 
-def programs_with_visible_students(connection: Connection, user: User) -> set[str]:
-    someone = select(students.c.id).where(students.c.program == programs.c.name, visible_to(user)).exists()
-    return set(connection.scalars(select(programs.c.name).where(someone)))
+def programs_open_to(connection: Connection, user: User) -> set[str]:
+    """For anyone but an admin, who has them all."""
+    return {*connection.scalars(_programs_with_own(user)), *whole_programs(user)}
 
 
 def load(
-    connection: Connection,
-    program: Program,
-    *,
-    student_id: str | None = None,
-    status: int | None = None,
-    user: User | None = None,
+    connection: Connection, program: Program, *, student_id: str | None = None, status: int | None = None
 ) -> Records:
-    """A program's students in order of ID: all, or narrowed by ID, status or who may see them."""
-    query = select(*students.c[RECORD]).where(students.c.program == program.name)
-    if student_id is not None:
-        query = query.where(students.c.id == student_id)
+    """A program's students in order of ID: all, or narrowed by ID or status."""
+    query = _ALL if student_id is None else _ONE
     if status is not None:
         query = query.where(students.c.status == int(status))
-    if user is not None:
-        query = query.where(visible_to(user))
+    rows = connection.execute(query, {"program": program.name, "student_id": student_id}).all()
     # Sorted here, because each engine has its own idea of the order of text.
-    return unpack(program, sorted(connection.execute(query).all(), key=lambda row: row[0]))
+    return unpack(program, sorted(rows, key=lambda row: row[0]))
 
 
 def save(connection: Connection, records: Records) -> None:

@@ -16,7 +16,7 @@ def pages(data):
 
 def test_the_pdf_has_the_same_figures_as_the_json_on_two_pages(gradepath, db, tmp_path):
     store(db, simulate("P", 300))
-    whose = ("--student", "S0260", "--target", "2.9")
+    whose = ("--student", "S0260", "--target", "3.8")
     gradepath("report", *whose, "--out", tmp_path / "one.pdf")
     [plan] = json.loads(gradepath("plan", "--program", "P", *whose, "--json").stdout)
     [forecast] = json.loads(gradepath("forecast", "--program", "P", *whose, "--json").stdout)
