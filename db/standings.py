@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from sqlalchemy import (
     Boolean,
@@ -171,12 +172,11 @@ def _visible(connection: Connection, user: User, program: ColumnElement[str]) ->
 
 
 def _matching(chosen: Filter) -> list[ColumnElement[bool]]:
-    wanted = {
-        "cohort": chosen.cohort,
-        "year": chosen.year,
-        "changed": chosen.changed or None,
-    }
-    conditions = [standings.c[name] == value for name, value in wanted.items() if value is not None]
-    if chosen.program is not None:
-        conditions.append(chosen.program == _PROGRAM)
-    return [*conditions, standings.c.reasons.bitwise_and(chosen.reason) != 0] if chosen.reason else conditions
+    wanted: list[tuple[ColumnElement[Any], object]] = [
+        (_PROGRAM, chosen.program),
+        (standings.c.cohort, chosen.cohort),
+        (standings.c.year, chosen.year),
+        (standings.c.changed, chosen.changed or None),
+        (standings.c.reasons.bitwise_and(chosen.reason or 0), chosen.reason),
+    ]
+    return [column == value for column, value in wanted if value is not None]

@@ -18,7 +18,7 @@ def current_caller() -> Caller:
     return current_visit().caller
 
 
-def own_database_first(_caller: Caller) -> None:
+def own_database_first() -> None:
     """On simulated data, ends a page that takes a file, and offers the way to a private database."""
     visit = current_visit()
     if not visit.simulated:

@@ -19,7 +19,7 @@ TEMPLATES = {
 
 caller = current_caller()
 st.title("Upload")
-own_database_first(caller)
+own_database_first()
 
 # A new key empties the uploader, so that a stored file does not linger in the server's memory.
 uploads = st.session_state.setdefault("uploads", 0)

@@ -58,7 +58,7 @@ def test_a_real_cohorts_file_becomes_a_path_for_the_advisor_and_minimum_grades_f
     advisor.get_by_role("link", name="CS-97003").click()
     expect(advisor.get_by_role("heading", name="Graduated with 3.60.")).to_be_visible()
     for year in (1, 2, 3):
-        settle(advisor).get_by_role("radio", name=re.compile(f"^(Year )?{year}$")).click()
+        settle(advisor).get_by_role("radio", name=f"Year {year}").click()
         expect(advisor.get_by_label(re.compile(f"year {year} roadmap")).first).to_be_visible()
         expect(advisor.locator("g.leaf.path")).to_have_count(1)
 

@@ -1,0 +1,39 @@
+"""Take the manual's pictures from the demo: `python -m docs.screenshots`. Needs Chromium on PATH."""
+
+import shutil
+import tempfile
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driving import WATCH_SOCKET, settle
+from tests.servers import Server
+
+IMAGES = Path(__file__).with_name("images")
+
+
+def enter(browser, url, role, height):
+    page = browser.new_page(viewport={"width": 1400, "height": height})
+    page.add_init_script(WATCH_SOCKET)
+    page.goto(url)
+    page.get_by_role("button", name=f"Enter as {role}").click()
+    page.wait_for_selector('[data-testid="stApp"]')
+    return settle(page)
+
+
+def main():
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        server = Server.start(Path(folder), command="demo")
+        try:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            enter(browser, server.url, "an advisor", 720).screenshot(path=IMAGES / "caseload.png")
+            student = enter(browser, server.url, "a student", 1120)
+            student.screenshot(path=IMAGES / "plan.png")
+            student.get_by_role("tab", name="Roadmap").click()
+            settle(student).screenshot(path=IMAGES / "roadmap.png")
+        finally:
+            server.stop()
+
+
+if __name__ == "__main__":
+    main()
