@@ -77,7 +77,7 @@ def empty_server():
         port = free.getsockname()[1]
     scratch("empty.py").write_text("import streamlit as st\nst.write('Empty')")
     command = [sys.executable, "-c", EMPTY_SERVER, scratch("empty.py"), str(port)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
         try:
             wait_until(lambda: psutil.Process(process.pid).net_connections())
             yield f"http://127.0.0.1:{port}"

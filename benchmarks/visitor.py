@@ -25,12 +25,14 @@ class Visitor:
 
     async def set(self, label, **value):
         """Change the widget with this label; "tabs" is the row of tabs."""
-        self.states[label] = WidgetState(id=self.widgets[label], **value)
-        return await self.rerun()
+        widget, fragment = self.widgets[label]
+        self.states[label] = WidgetState(id=widget, **value)
+        return await self.rerun(fragment)
 
-    async def rerun(self):
+    async def rerun(self, fragment=""):
         message = BackMsg()
         message.rerun_script.page_name, message.rerun_script.query_string = self.page, self.query
+        message.rerun_script.fragment_id = fragment
         message.rerun_script.widget_states.widgets.extend(self.states.values())
         start = time.perf_counter()
         await self.socket.send(message.SerializeToString())
@@ -42,10 +44,10 @@ class Visitor:
 
     def _note(self, delta):
         if delta.add_block.tab_container.id:
-            self.widgets["tabs"] = delta.add_block.tab_container.id
+            self.widgets["tabs"] = delta.add_block.tab_container.id, delta.fragment_id
         if kind := delta.new_element.WhichOneof("type"):
             element = getattr(delta.new_element, kind)
             if kind == "exception" or (kind == "alert" and element.format == element.ERROR):
                 raise RuntimeError(f"{self.page or 'caseload'}?{self.query} failed: {element}")
             if getattr(element, "id", "") and hasattr(element, "label"):
-                self.widgets[element.label] = element.id
+                self.widgets[element.label] = element.id, delta.fragment_id

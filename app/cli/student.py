@@ -78,25 +78,24 @@ def plan_command(program: str, target: str, student_id: str | None, as_json: boo
     caller = admin()
     gpa = read_target(get_program(caller, program).program.policy, target)
     train_if_stale(caller, program, print_progress)
-    plans = (
-        [plan_student(caller, student_id, gpa, program)] if student_id else plan_program(caller, program, gpa)
-    )
+    if student_id is None:
+        plans = plan_program(caller, program, gpa)
+    else:
+        one = plan_student(caller, student_id, gpa, program)
+        plans = iter([(one, one.chance)])
+    whole = student_id is not None
     if as_json:
-        print_json([_plan_json(each) for each in plans])
-        return
-    printed = 0
-    for printed, each in enumerate(plans, 1):  # noqa: B007
-        click.echo("\n".join(_plan_lines(each, whole=bool(student_id))))
-    if not printed:
-        click.echo(f"Nobody is enrolled in {program}.")
+        print_json([_plan_json(planned, chance, whole) for planned, chance in plans])
+    else:
+        lines = [line for planned, chance in plans for line in _plan_lines(planned, chance, whole)]
+        click.echo("\n".join(lines) or f"Nobody is enrolled in {program}.")
 
 
-def _plan_json(planned: "Planned") -> dict[str, object]:
+def _plan_json(planned: "Planned", chance: float | None, whole: bool) -> dict[str, object]:
     from core.planning.wording import estimate_reasons
 
-    plan, policy = planned.plan, planned.ledger.policy
-    route = planned.route
-    return {
+    plan, policy, route = planned.plan, planned.ledger.policy, planned.route
+    shown: dict[str, object] = {
         "student": planned.ledger.records.students.id[0],
         "target": plan.target,
         "verdict": plan.verdict,
@@ -104,44 +103,32 @@ def _plan_json(planned: "Planned") -> dict[str, object]:
         "remaining_credits": plan.remaining_credits,
         "best_gpa": _printed(policy, plan.best_gpa),
         "estimate": bool(estimate_reasons(planned.ledger.records.program)),
-        "chance": None if planned.chance is None else round(planned.chance, 4),
+        "chance": chance and round(chance, 4),
         "minimums": {code: grade.text for code, grade in route.minimums.items()} if route else {},
         "grades": [
             {"course": g.course, "credits": g.credits, "grade": g.grade, "year": g.year} for g in plan.sheet
         ],
         "retakes": [asdict(retake) | {"gain": round(retake.gain, 4)} for retake in plan.retakes],
-    } | (
-        {
-            "year_ends": [
-                {"year": stone.year, "gpa": _printed(policy, stone.gpa)} for stone in planned.milestones
-            ],
-            "chance_after_year": planned.chance_after_year and round(planned.chance_after_year, 4),
-        }
-        if planned.milestones
-        else {}
-    )
+    }
+    if whole:
+        shown["year_ends"] = [
+            {"year": stone.year, "gpa": _printed(policy, stone.gpa)} for stone in planned.milestones
+        ]
+        shown["chance_after_year"] = planned.chance_after_year and round(planned.chance_after_year, 4)
+    return shown
 
 
-def _plan_lines(planned: "Planned", whole: bool) -> list[str]:
+def _plan_lines(planned: "Planned", chance: float | None, whole: bool) -> list[str]:
     from core.planning import wording
 
-    policy = planned.ledger.policy
-
-    lines = [
-        " ".join(
-            [
-                f"{planned.ledger.records.students.id[0]}:",
-                wording.answer(planned),
-                *wording.chance_now(planned),
-            ]
-        )
-    ]
+    student, policy = planned.ledger.records.students.id[0], planned.ledger.policy
+    lines = [" ".join([f"{student}:", wording.answer(planned), *wording.chance_now(planned.plan, chance)])]
     if whole:
         lines += [*wording.chance_after(planned), *wording.caveats(planned)]
         for stone in planned.milestones:
             lines.append(f"\nYear {stone.year}, ending with a GPA of {_printed(policy, stone.gpa)}")
             for line in (line for line in planned.plan.sheet if line.year == stone.year):
                 key = f"(key course: {line.minimum} or better)" if line.minimum else ""
-                lines.append(f"  {line.grade:<5} {line.course} {line.title} {key}".rstrip())
+                lines.append(f"  {line.grade:<5} {line.label} {key}".rstrip())
         lines += [f"Retake {wording.retake_sentence(retake)}" for retake in planned.plan.retakes]
     return lines

@@ -53,12 +53,12 @@ def plan_student(
         ledger = read_record(connection, caller, student_id, program, after_year).ledger
         planner = stored_planner(connection, caller.user, ledger)
     log_access(caller, "viewed record", ledger.records.program.name, (student_id,))
-    return planner.detailed(ledger, target, pins)
+    return planner.plan(ledger, target, pins)
 
 
 @service(ADMIN)
-def plan_program(caller: Caller, program: str, target: Decimal) -> Iterator[Planned]:
-    """For every enrolled student, one at a time."""
+def plan_program(caller: Caller, program: str, target: Decimal) -> Iterator[tuple[Planned, float | None]]:
+    """For every enrolled student, one at a time, with their chance."""
     with caller.db.read() as connection:
         definition = open_program(connection, caller.user, program).program
         ledger = Ledger(students.load(connection, definition, status=Status.ENROLLED))

@@ -87,7 +87,7 @@ def _pdf(
     for latest in followed.versions[:1]:
         aim, pins = latest.plan.target, open_pins(ledger, latest.plan) if pins is None else pins
     planner = stored_planner(connection, caller.user, ledger, range(1, ledger.records.program.years))
-    planned = planner.detailed(ledger, read_target(ledger.policy, target) if target else aim, pins or ())
+    planned = planner.plan(ledger, read_target(ledger.policy, target) if target else aim, pins or ())
     return to_pdf(
         report(ledger, planned, planner, followed.value, record.data_date.date(), is_simulated(connection))
     )

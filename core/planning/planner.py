@@ -2,9 +2,10 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from decimal import Decimal, InvalidOperation
 from fractions import Fraction
+from functools import cached_property
 
 import numpy as np
 
@@ -34,11 +35,29 @@ class Planned:
     route: Route | None = None
     advice: Advice | None = None  # That the route was chosen from.
     pinned: tuple[SheetLine, ...] = ()
-    chance: float | None = None  # None where there is no forecast for this student.
-    # Only a detailed plan has these.
-    milestones: tuple[Milestone, ...] = ()
-    chance_after_year: float | None = None  # If the sheet's first year is met.
-    forecast: tuple[float, float, float] | None = None  # Low, likeliest and high.
+    forecaster: Forecaster | None = None
+
+    # Worked out when first asked for, since many pages show the answer alone.
+    @cached_property
+    def milestones(self) -> tuple[Milestone, ...]:
+        return milestones(self.ledger, self.plan)
+
+    @cached_property
+    def forecast(self) -> Forecasts | None:
+        return self.forecaster.predict(self.ledger) if self.forecaster else None
+
+    @cached_property
+    def chance(self) -> float | None:
+        """None where there is no forecast for this student."""
+        return _chances(self.forecast, self.plan.target)[0] if self.forecast else None
+
+    @cached_property
+    def chance_after_year(self) -> float | None:
+        """If the sheet's first year is met."""
+        if self.forecaster is None or len(self.milestones) < 2:
+            return None
+        after = suppose(self.ledger, self.plan.grades(self.milestones[0].year))
+        return _chances(self.forecaster.predict(after), self.plan.target)[0]
 
     @property
     def lines(self) -> list[SheetLine]:
@@ -82,31 +101,14 @@ class Planner:
             route if plan.sheet and plan.verdict != "secured" else None,
             advice,
             pinned,
+            self.forecaster,
         )
 
-    def detailed(self, ledger: Ledger, target: Decimal, pins: Sequence[Supposed] = ()) -> Planned:
-        """With the chances, and the GPA to hold at the end of each year."""
-        planned = self.plan(ledger, target, pins)
-        ledger, plan = planned.ledger, planned.plan
-        planned = replace(planned, milestones=milestones(ledger, plan))
-        if self.forecaster is None or ledger.records.students.status[0] == Status.GRADUATED:
-            return planned
-        now, later = self.forecaster.predict(ledger), None
-        if len(planned.milestones) > 1:
-            after = suppose(ledger, plan.grades(planned.milestones[0].year))
-            [later] = _chances(self.forecaster.predict(after), plan.target)
-        forecast = (float(now.low[0]), float(now.gpa[0]), float(now.high[0])) if now.comparable[0] else None
-        return replace(
-            planned, chance=_chances(now, plan.target)[0], chance_after_year=later, forecast=forecast
-        )
-
-    def plan_each(self, ledger: Ledger, target: Decimal) -> Iterator[Planned]:
-        """For every student of the ledger, one at a time."""
+    def plan_each(self, ledger: Ledger, target: Decimal) -> Iterator[tuple[Planned, float | None]]:
+        """For every student of the ledger, one at a time. Their chances come with them, forecast all at once."""
         records, aim = ledger.records, aim_of(ledger.policy, target)
         chances = _chances(self.forecaster.predict(ledger), aim) if self.forecaster else [None] * len(records)
-        return (
-            replace(self.plan(Ledger(records.take([s])), target), chance=c) for s, c in enumerate(chances)
-        )
+        return ((self.plan(Ledger(records.take([s])), target), chance) for s, chance in enumerate(chances))
 
     def next_term(self, ledger: Ledger, target: Decimal) -> Plan:
         """The same arithmetic for a cumulative GPA at the end of next term.

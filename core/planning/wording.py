@@ -127,19 +127,14 @@ def route_history(planned: Planned) -> str:
     return route_text(planned.route, planned.advice, planned.ledger.records.program).history
 
 
-def chance_now(planned: Planned) -> list[str]:
+def chance_now(plan: Plan, likely: float | None) -> list[str]:
     """One sentence, or none where the forecast has nothing to add."""
-    likely = planned.chance
-    return (
-        [f"Your chance of the target is {chance(likely)}."]
-        if likely and planned.plan.verdict != "secured"
-        else []
-    )
+    return [f"Your chance of the target is {chance(likely)}."] if likely and plan.verdict != "secured" else []
 
 
 def chance_after(planned: Planned) -> list[str]:
     """One sentence, or none where there is no such chance."""
-    if planned.chance_after_year is None or not chance_now(planned):
+    if planned.chance_after_year is None or not chance_now(planned.plan, planned.chance):
         return []
     year, after = planned.milestones[0].year, planned.chance_after_year
     sentence = f"If you earn exactly the sheet's grades for year {year}, the chance becomes {chance(after)}"

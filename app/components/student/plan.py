@@ -27,7 +27,11 @@ def plan_section(choices: Choices, planned: Planned) -> None:
         st.caption(literal(wording.route_history(planned)))
     if planned.plan.sheet or planned.plan.retakes or planned.pinned:
         st.subheader("Your grade sheet", anchor=False)
-        said = [wording.sheet_summary(planned), *wording.chance_now(planned), *wording.chance_after(planned)]
+        said = [
+            wording.sheet_summary(planned),
+            *wording.chance_now(planned.plan, planned.chance),
+            *wording.chance_after(planned),
+        ]
         st.write(literal(" ".join(said)))
         st.caption(
             "What if? Change any grade, and the rest of the sheet, the roadmap and the forecast follow."

@@ -20,6 +20,7 @@ from app.services.students import StudentRecord
 from core.plain import to_json
 from core.planning import wording
 from core.planning.planner import Planned
+from core.planning.suppose import Supposed
 from core.records.records import Status
 
 
@@ -38,9 +39,8 @@ def student_screen(caller: Caller, record: StudentRecord) -> None:
             after_year=choices.after_year,
         )
         st.link_button("PDF", link, icon=":material/print:", help="The standing, roadmap and plan, on paper")
-    finished = record.status == Status.GRADUATED
     with answer, messages():
-        if not finished:
+        if record.status != Status.GRADUATED:
             planned = plan_student(
                 caller, record.student_id, choices.target, record.program, pins, choices.after_year
             )
@@ -53,6 +53,15 @@ def student_screen(caller: Caller, record: StudentRecord) -> None:
             else ["To try a target, choose an earlier year under “As of”."]
         )
         st.caption(literal(" ".join([wording.standing(record.ledger), *notes])))
+    _tabs(choices, planned, pins)
+
+
+@st.fragment
+def _tabs(choices: Choices, planned: Planned | None, pins: list[Supposed]) -> None:
+    """A fragment, so that a change of tab does not make the plan again. `pins` are those that it was made with."""
+    if list(choices.pins.values()) != pins:
+        st.rerun()
+    record = choices.record
     sections: dict[str, Callable[[], None]] = {
         "Plan": lambda: plan_section(choices, planned) if planned else None,
         "Roadmap": lambda: _roadmap_section(choices, planned),
@@ -62,7 +71,7 @@ def student_screen(caller: Caller, record: StudentRecord) -> None:
     }
     if planned is None:
         del sections["Plan"]
-    if finished or choices.after_year is not None:
+    if record.status == Status.GRADUATED or choices.after_year is not None:
         del sections["Progress"]
     tabs = st.tabs(list(sections), key=f"tab/{record.program}/{record.student_id}", on_change="rerun")
     for tab, draw in zip(tabs, sections.values(), strict=True):
@@ -75,6 +84,10 @@ def _roadmap_section(choices: Choices, planned: Planned | None) -> None:
     caller, record = choices.caller, choices.record
     ledger = planned.ledger if planned else record.ledger
     year = planned.year if planned else 1
+    if planned and planned.plan.verdict == "reachable" and planned.route and not planned.route.meets_target:
+        st.caption(
+            "Your grade sheet reaches the target. The roadmap shows where such grades have usually led."
+        )
     roadmap_panel(caller, record.program, ledger, choices.target, year, f"roadmap/{choices.key}")
     if caller.user.role in STAFF:
         class_tree_panel(caller, record.program, record.ledger)

@@ -33,7 +33,7 @@ def test_every_sheet_of_a_program_reaches_the_target_and_honours_its_route(scale
     enrolled = Ledger(ledger.records.take(ledger.records.students.status == Status.ENROLLED))
     points = {grade.text: ledger.policy.sign * grade.units for grade in ledger.records.program.ladder}
     keys = 0
-    for planned in Planner(fit_prospects(graduates(ledger)), roadmaps).plan_each(enrolled, target):
+    for planned, _ in Planner(fit_prospects(graduates(ledger)), roadmaps).plan_each(enrolled, target):
         if planned.plan.verdict != "out_of_reach":
             assert ledger.policy.meets(suppose(planned.ledger, planned.plan.grades()).gpa(), target)
         sheet = {line.course: line.grade for line in planned.plan.sheet}
