@@ -11,7 +11,7 @@ Bools: TypeAlias = NDArray[np.bool_]
 Texts: TypeAlias = NDArray[np.object_]
 
 
-def run_starts(keys: Ints) -> Bools:
+def run_starts(keys: Ints | Floats) -> Bools:
     """Mark each position whose key differs from the one before it."""
     starts = np.ones(len(keys), dtype=bool)
     starts[1:] = keys[1:] != keys[:-1]

@@ -1,45 +1,63 @@
 """Choose one grade per course, at the least total cost, so that the weighted points reach a need."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from core.arrays import Floats
+from core.arrays import Floats, Ints, run_starts
 
 _SLACK = 1e-9  # Keeps float error in the bounds from discarding the best answer.
+MOST_TOTALS = 2000  # Beyond this many partial sums, those that are nearly equal are merged.
 
 
 def cheapest(costs: Floats, weights: Sequence[int], points: Sequence[int], need: int) -> list[int] | None:
     """The best column for each row of `costs`, or None if even the last columns fall short.
 
-    Costs rise along each row and are infinite where a grade is not allowed; `points` rise too. The search is
-    exact. Putting a price on points gives a lower bound and a good first answer, and only the few choices that
-    could beat that answer go into the dynamic program.
+    Costs rise along each row and are infinite where a grade is not allowed; `points` rise too. The answer always
+    meets the need exactly as integers, and no column of it can be lowered. It is the cheapest unless sums had to
+    be merged, which takes year weights or a very fine scale, and then it is the cheapest to within that merging.
     """
-    rows = np.arange(len(costs))
 
-    def total(choice: list[int]) -> int:
-        return sum(weight * points[column] for weight, column in zip(weights, choice, strict=True))
+    def spare(choice: list[int]) -> int:
+        return sum(weight * points[column] for weight, column in zip(weights, choice, strict=True)) - need
 
     lowest: list[int] = costs.argmin(axis=1).tolist()
-    if total(lowest) >= need:
+    if spare(lowest) >= 0:
         return lowest
     highest = [len(points) - 1 if weight else column for weight, column in zip(weights, lowest, strict=True)]
-    if total(highest) < need:
+    if spare(highest) < 0:
         return None
-    scale = max(weights) * (points[-1] - points[0])
-    values = np.outer([weight / scale for weight in weights], points)
-    price = _price(costs, values, need / scale)
+    # In the smallest whole steps, floats hold most sums exactly. Integers have the last word all the same.
+    steps = [value - points[0] for value in points]
+    by_weight, by_step = math.gcd(*weights), math.gcd(*steps)
+    values = np.outer([float(weight // by_weight) for weight in weights], [step // by_step for step in steps])
+    wanted = -((points[0] * sum(weights) - need) // (by_weight * by_step))
+    choice = next((each for each in _candidates(costs, values, float(wanted)) if spare(each) >= 0), highest)
+    left = spare(choice)
+    for row, weight in enumerate(weights):
+        while (
+            choice[row] > lowest[row]
+            and (saved := weight * (points[choice[row]] - points[choice[row] - 1])) <= left
+        ):
+            choice[row], left = choice[row] - 1, left - saved
+    return choice
+
+
+def _candidates(costs: Floats, values: Floats, need: float) -> Iterator[list[int]]:
+    """The cheapest first.
+
+    Putting a price on points gives a lower bound, and every choice a regret: what it adds to that bound. The best
+    answer has little, so the search allows little at first and widens until it finds one.
+    """
+    price = _price(costs, values, need)
     priced = costs - price * values
     regret = priced - priced.min(axis=1, keepdims=True)
-    first = _first_answer(regret, values, need / scale)
-    first = first if total(first) >= need else highest
-    gap = regret[rows, first].sum() + price * (total(first) - need) / scale + _SLACK
-
-    options: list[list[tuple[int, int, float]]] = [[] for _ in rows]
-    for row, column in np.argwhere(regret <= gap).tolist():
-        options[row].append((column, weights[row] * points[column], float(regret[row, column])))
-    return _search(options, need, gap, price / scale)
+    gap = price * np.diff(values, axis=1).max() / 64 + _SLACK
+    widest = np.where(np.isfinite(regret), regret, 0).max(axis=1).sum() + price * values[:, -1].sum()
+    while gap < 4 * widest + 2 * _SLACK:
+        yield from _search(regret, values, need, gap, price)
+        gap *= 3
 
 
 def _price(costs: Floats, values: Floats, need: float) -> float:
@@ -54,34 +72,33 @@ def _price(costs: Floats, values: Floats, need: float) -> float:
     return float(rates[usable][order][min(int(last), len(order) - 1)])
 
 
-def _first_answer(regret: Floats, values: Floats, need: float) -> list[int]:
-    """Start from the choices that the price favours, and take the least regretted steps up until it is enough."""
-    rows = np.arange(len(regret))
-    choice = (regret <= _SLACK).argmax(axis=1)
-    padded = np.column_stack((regret, np.full(len(regret), np.inf)))
-    while values[rows, choice].sum() < need - _SLACK:
-        steps = np.where(
-            values[:, -1] > values[:, 0], padded[rows, choice + 1] - padded[rows, choice], np.inf
-        )
-        if not np.isfinite(steps.min()):
-            break
-        choice[steps.argmin()] += 1
-    columns: list[int] = choice.tolist()
-    return columns
-
-
-def _search(options: list[list[tuple[int, int, float]]], need: int, gap: float, price: float) -> list[int]:
-    """Keep, for each total so far, its least regret; drop what cannot reach the need or beat the first answer."""
-    most, least = sum(row[-1][1] for row in options), sum(row[0][1] for row in options)
-    states: dict[int, tuple[float, tuple[int, ...]]] = {0: (0.0, ())}
-    for row in options:
-        most, least = most - row[-1][1], least - row[0][1]
-        grown: dict[int, tuple[float, tuple[int, ...]]] = {}
-        for so_far, (regretted, choice) in states.items():
-            for column, value, regret in row:
-                total, cost = so_far + value, regretted + regret
-                hopeful = total + most >= need and cost + price * max(total + least - need, 0) <= gap
-                if hopeful and (total not in grown or cost < grown[total][0]):
-                    grown[total] = cost, (*choice, column)
-        states = grown
-    return list(states[min(states, key=lambda total: states[total][0] + price * (total - need))][1])
+def _search(regret: Floats, values: Floats, need: float, gap: float, price: float) -> Iterator[list[int]]:
+    """A dynamic program: for each sum so far, its least regret. Points beyond the need count as regret too."""
+    allowed = regret <= gap
+    choice, free = allowed.argmax(axis=1), allowed.sum(axis=1) > 1
+    least, most = values[np.arange(len(values)), choice], np.where(allowed, values, 0).max(axis=1)
+    # Each sum is kept as its surplus over the need, were all later rows to take their least.
+    surplus, regrets, room = np.array([least.sum() - need]), np.zeros(1), (most - least).sum()
+    trail: list[tuple[int, Ints, Ints]] = []
+    for row in np.flatnonzero(free).tolist():
+        columns, room = np.flatnonzero(allowed[row]), room - (most[row] - least[row])
+        surplus = np.add.outer(surplus, values[row, columns] - least[row]).ravel()
+        regrets = np.add.outer(regrets, regret[row, columns]).ravel()
+        kept: Ints = np.flatnonzero((surplus >= -room) & (regrets + price * np.maximum(surplus, 0) <= gap))
+        if not len(kept):
+            return
+        sums = surplus[kept]
+        if len(kept) > MOST_TOTALS:
+            sums = sums // max(np.ptp(sums) // MOST_TOTALS, 1)
+        order = np.lexsort((regrets[kept], sums))
+        kept = kept[order][run_starts(sums[order])]
+        surplus, regrets = surplus[kept], regrets[kept]
+        trail.append((row, columns, kept))
+    totals = regrets + price * surplus
+    for end in np.argsort(totals, kind="stable").tolist():
+        if surplus[end] >= 0 and totals[end] <= gap:
+            state = end
+            for row, columns, kept in reversed(trail):
+                state, column = divmod(int(kept[state]), len(columns))
+                choice[row] = columns[column]
+            yield choice.tolist()

@@ -27,3 +27,16 @@ def test_the_choice_costs_as_little_as_the_best_found_by_brute_force(seed):
         else:
             assert totals[tuple(choice)] >= need
             assert costs[range(rows), choice].sum() == pytest.approx(min(possible))
+
+
+def test_a_long_sheet_with_unrelated_weights_is_enough_and_has_nothing_to_spare():
+    random = np.random.default_rng(0)
+    weights, points = (
+        [int(w) * 10**9 + 7 for w in random.integers(10**8, 10**9, 60)],
+        list(range(0, 100_001, 1000)),
+    )
+    costs = np.tile(np.logaddexp(0, np.linspace(-8, 4, len(points))), (60, 1))
+    need = sum(weights) * 71_234
+    choice = cheapest(costs, weights, points, need)
+    spare = sum(w * points[c] for w, c in zip(weights, choice, strict=True)) - need
+    assert 0 <= spare < min(w for w, c in zip(weights, choice, strict=True) if c) * 1000
