@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.records.inference import settle
+from core.records.ledger import Ledger
 from core.records.policy import Policy, clean_mark
 from core.records.presets import PRESETS
 from core.records.program import Course, Program
@@ -36,6 +37,7 @@ INB301 International Business; OPS310 Supply Chains; MIS320 Business Analytics; 
 MGT401 Strategy; FIN410 Risk Management; MKT420 Brand Management; ENT401 Entrepreneurship; \
 MGT430 Negotiation; MGT490 Capstone 6"""
 
+_PROGRAMS = (("Electrical Engineering", 720, ENGINEERING), ("Business", 480, BUSINESS))
 LATEST_FALL = 2026
 _RETAKE_DELAYS = (1, 2)  # Terms.
 
@@ -51,10 +53,22 @@ def curriculum(text: str) -> tuple[Course, ...]:
 
 
 def university(seed: int = 0) -> list[Records]:
+    policy = replace(PRESETS["4.0"], graduation_gpa=Decimal("2.0"))
     return [
-        simulate("Electrical Engineering", 720, seed, curriculum(ENGINEERING), prefix="E"),
-        simulate("Business", 480, seed + 1, curriculum(BUSINESS), prefix="B"),
+        _without_weak_graduates(
+            simulate(name, size, seed + index, curriculum(courses), policy=policy, prefix=name[0])
+        )
+        for index, (name, size, courses) in enumerate(_PROGRAMS)
     ]
+
+
+def _without_weak_graduates(records: Records) -> Records:
+    """Whoever finishes short of the GPA needed to graduate leaves with no degree."""
+    people, needed = records.students, float(records.program.policy.graduation_gpa or 0)
+    short = (people.status == Status.GRADUATED) & (Ledger(records).gpas < needed)
+    return settle(
+        replace(records, students=replace(people, status=np.where(short, Status.LEFT, people.status)))
+    )
 
 
 def simulate(
