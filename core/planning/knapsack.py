@@ -84,7 +84,7 @@ def _search(regret: Floats, values: Floats, need: float, gap: float, price: floa
         columns, room = np.flatnonzero(allowed[row]), room - (most[row] - least[row])
         surplus = np.add.outer(surplus, values[row, columns] - least[row]).ravel()
         regrets = np.add.outer(regrets, regret[row, columns]).ravel()
-        kept: Ints = np.flatnonzero((surplus >= -room) & (regrets + price * np.maximum(surplus, 0) <= gap))
+        kept = np.flatnonzero((surplus >= -room) & (regrets + price * np.maximum(surplus, 0) <= gap))
         if not len(kept):
             return
         sums = surplus[kept]
@@ -98,7 +98,7 @@ def _search(regret: Floats, values: Floats, need: float, gap: float, price: floa
     for end in np.argsort(totals, kind="stable").tolist():
         if surplus[end] >= 0 and totals[end] <= gap:
             state = end
-            for row, columns, kept in reversed(trail):
-                state, column = divmod(int(kept[state]), len(columns))
-                choice[row] = columns[column]
+            for row, options, parents in reversed(trail):
+                state, option = divmod(int(parents[state]), len(options))
+                choice[row] = options[option]
             yield choice.tolist()
