@@ -162,6 +162,8 @@ def _print_summary(summary: "Summary", dry_run: bool) -> None:
             click.echo(f"  {note}")
     for note in summary.notes:
         click.echo(note)
+    if summary.layout.unused and summary.layout.kind == "roster":
+        click.echo("To keep a column of numbers, such as a test score, add --score COLUMN.")
     if summary.skipped:
         click.echo(
             f"Skipped {count(len(summary.skipped), 'row')}"

@@ -12,6 +12,7 @@ from core.records.policy import Meaning
 from core.records.program import Program
 from core.records.records import NOT_GIVEN, Attempts, Flag
 from core.records.units import to_units
+from core.words import count
 
 
 @dataclass(frozen=True)
@@ -49,13 +50,13 @@ def sitting(program: Program, attempts: Attempts, by_term: bool = True) -> Ints:
 
 def without_doubles(
     program: Program, incoming: Incoming, same_term: SameTerm | None, wide: bool
-) -> tuple[Incoming, list[Skipped]]:
-    """Sorted, and without the rows that repeat or were corrected by another row of the file."""
+) -> tuple[Incoming, list[Skipped], list[str]]:
+    """Sorted, and without the rows that repeat or were corrected by another. Also gives what to tell the admin."""
     key = sitting(program, incoming.attempts)
     order = np.argsort(key, kind="stable")
     starts = run_starts(key[order])
     shared = np.flatnonzero(~(starts & np.roll(starts, -1)))
-    keep, skipped = np.ones(len(order), dtype=bool), list[Skipped]()
+    keep, skipped, notes = np.ones(len(order), dtype=bool), list[Skipped](), []
     if len(shared):
         judge = _Judge(program, incoming.take(order[shared]), same_term, wide)
         bounds = [*np.flatnonzero(starts[shared]).tolist(), len(shared)]
@@ -65,7 +66,12 @@ def without_doubles(
         places = shared[np.array(bounds)[group[kept]] + occurrences(group[kept])[0]]
         keep[shared], keep[places], order[places] = False, True, order[shared[kept]]
         skipped = judge.skipped
-    return incoming.take(order[keep]), skipped
+        if judge.resits:
+            notes.append(
+                "A fail and another grade for one course in one term are read as a resit: "
+                f"{count(len(judge.resits), 'time')}, first in row {min(judge.resits)}."
+            )
+    return incoming.take(order[keep]), skipped, notes
 
 
 class _Judge:
@@ -76,6 +82,7 @@ class _Judge:
         meaning, points = program.mark_table[:, attempts.mark]
         graded, merit = meaning == Meaning.GRADED, policy.sign * points
         self.same_term, self.wide, self.skipped = same_term, wide, list[Skipped]()
+        self.resits: list[int] = []  # Rows that were taken for resits without being told.
         self.row, self.number, self.sequence = (
             incoming.rows.tolist(),
             incoming.number.tolist(),
@@ -115,12 +122,16 @@ class _Judge:
         )
         rivals = [i for i in group if self.contends[i]]
         if len(rivals) > 1 and self.same_term is None:
-            first, second = (self.row[i] for i in rivals[:2])
-            raise Question(
-                "same-term",
-                f"Rows {first} and {second} give one student two grades for one course in the same term. "
-                "Is the later row a correction, or was there a resit?",
-            )
+            # A row is an attempt, and a fail is what a resit follows. Only a second pass is in doubt.
+            doubtful = [self.row[i] for i in rivals if self.passed[i] or not self.dated[i]]
+            if len(doubtful) > 1:
+                first, second = doubtful[:2]
+                raise Question(
+                    "same-term",
+                    f"Rows {first} and {second} give one student two grades for one course in the same term. "
+                    "Is the later row a correction, or was there a resit?",
+                )
+            self.resits.append(self.row[rivals[0]])
         if self.same_term == "correction":
             group = self._only(
                 group, [i for i in group if not self.contends[i]] + rivals[-1:], "Corrected by row {}"

@@ -42,7 +42,10 @@ def place_terms(
 
 
 def _in_context(names: list[str], every: list[str]) -> list[str]:
-    """Beside a Sommer, Winter 2024 begins in October. Beside PeopleSoft's 2108, 2098 is a term of 2009."""
+    """Beside a Sommer, Winter 2024 begins in October. Beside PeopleSoft's 2108, 2098 is a term of 2009.
+
+    Beside 2011-09, 2011-12 is December and no academic year.
+    """
     if any(re.search("(?i)sommer|sose", name) for name in every):
         names = [re.sub(r"(?i)\bwinter\b", "wise", name) for name in names]
     if any(re.fullmatch(r"2(0[5-9]|[1-9][0-9])[0-9]", name) for name in every):
@@ -54,6 +57,9 @@ def _in_context(names: list[str], every: list[str]) -> list[str]:
             )
             for name in names
         ]
+    months = (re.fullmatch(r"[0-9]{2}([0-9]{2})[-/]([0-9]{2})", name) for name in every)
+    if any(month and (int(month[1]) + 1) % 100 != int(month[2]) for month in months):
+        names = [re.sub(r"^([0-9]{4})[-/]([0-9]{2})$", r"\1.\2", name) for name in names]
     return names
 
 

@@ -72,7 +72,8 @@ def merge(before: Records | None, rows: Rows, choices: Choices, catalogue: Table
         incoming = _incoming(program, graded, grades, student_of, term_of, choices)
         if wide := "course" not in table.columns:
             incoming = incoming.take(grades.filled)  # Its NA is a course not taken, like its empty cell.
-        incoming, skipped = without_doubles(program, incoming, choices.same_term, wide)
+        incoming, skipped, said = without_doubles(program, incoming, choices.same_term, wide)
+        notes += said
         attempts, added, corrections = merge_attempts(program, attempts, incoming)
         attempts, count = replace(attempts, flag=attempts.flag.clip(min=0)), len(incoming.rows)
     after = settle(Records(program, students, attempts))

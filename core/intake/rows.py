@@ -14,12 +14,16 @@ from core.intake.headers import SCORE_PREFIX, is_course_code
 from core.intake.layout import CATALOGUE_FIELDS, STUDENT_FIELDS, Layout
 from core.intake.table import Column, Skipped, Table
 from core.records.policy import clean_mark
+from core.records.terms import UNDATED, term_time
 
 _TOTAL = re.compile(
     r"(?i)((grand |sub|class )?totals?|class average|sum|summe|gesamt|"
     r"average|mean|median|minimum|maximum|count|end|page|generated|printed|source)"
     r"($|\s*:|\s+(\(?\d|(on|at|by|of|for|students|credits|rows|records)\b))|\(?\d+ (rows?|records?|students)\b"
 )
+_SUBTOTAL = re.compile(r"(?i)((term|semester|cumulative|overall|grand) )?((sub)?total|average|[cs]?gpa):?")
+_CREDITS = re.compile(r"(?i)(credits?( hours| points)?|units|ects|max(imum|\.)? marks):?")
+_WHOLE = ("cohort", "counted", "required", "core", "repeatable")  # Beside blanks, pandas writes 1 as 1.0.
 _VERBATIM = ("student_id", "grade", "name", "first_name", "last_name", "subject", "group")
 
 
@@ -53,11 +57,17 @@ def _mapped(table: Table, layout: Layout) -> Table:
             column.parsed(cells.short)
         if field not in _VERBATIM:
             columns[field] = column.cleaned(cells.present)
+        if field in _WHOLE:
+            columns[field] = columns[field].cleaned(lambda text: text.removesuffix(".0"))
     if "student_id" in columns:
         ids = columns["student_id"]
         columns["student_id"] = Column.of(ids.header, ids.parsed(cells.student_id), ids.codes, ids.rows)
     _join(columns, "course", "subject", "course", lambda subject, number: number and f"{subject} {number}")
     _join(columns, "term", "term", "term_year", _term_name)
+    term, year = columns.get("term"), columns.get("year")
+    if term and year and "term_time" not in columns and _start_again_each_year(term, year):
+        _join(columns, "term", "term", "year", _term_of_year)
+        columns["year"] = year
     if "name" not in columns:
         _join(columns, "name", "first_name", "last_name", "{} {}".format)
     return replace(
@@ -74,6 +84,23 @@ def _term_name(term: str, year: str) -> str:
         return term
     year = year.removesuffix(".0")
     return f"{year} {term}" if term.isdigit() else f"{term} {year}"
+
+
+def _start_again_each_year(term: Column, year: Column) -> bool:
+    """Fall, or Semester 1 beside year 3, is a term only together with its year of study."""
+    years = year.per_row(year.parsed(cells.study_year), np.int8)
+    if not any(re.search("[0-9]", name) for name in term.values):
+        return True
+    times = np.array([term_time(name) or np.nan for name in term.values]).take(term.codes)
+    later = (years > 1) & (times < UNDATED) & ~term.where(re.compile("(?i)y").match)
+    return bool(2 * np.count_nonzero(times[later] < years[later]) > np.count_nonzero(later))
+
+
+def _term_of_year(term: str, year: str) -> str:
+    if not (term and year):
+        return term
+    number = re.search("[0-9]+", term)
+    return f"Year {cells.study_year(year)} {f'Semester {int(number[0])}' if number else term}"
 
 
 def _join(
@@ -104,15 +131,23 @@ def _unusable(table: Table, layout: Layout) -> dict[str, Bools]:
     extras = [name for name in columns if name.startswith((SCORE_PREFIX, "course:"))]
     about_student = any_filled([*STUDENT_FIELDS, *extras])
     label = columns.get("student_id") or columns.get("course")
-    reasons = {"A total or a footer": label.where(_TOTAL.match) & ~(course & grade)} if label else {}
+    reasons = {}
+    if label:
+        reasons["A total or a footer"] = label.where(_TOTAL.match) & ~(course & grade)
+        reasons["Repeats the header"] = label.where(label.header.__eq__)
     if label and {"min", "max"} <= set(map(str.lower, label.values)) and layout.kind == "wide":
         reasons["A total or a footer"] |= label.where(lambda text: text.lower() in ("min", "max"))
+    if label and layout.kind == "wide":
+        reasons["About the courses, not a student. Give credits in a catalogue"] = label.where(
+            _CREDITS.fullmatch
+        )
     if layout.kind == "catalogue":
         described = any_filled([name for name in columns if name != "course"])
         reasons["No course"] = ~course | ~(
             described | columns["course"].where(is_course_code) | (len(columns) == 1)
         )
     elif layout.kind == "long":
+        reasons["A total or a footer"] |= columns["course"].where(_SUBTOTAL.fullmatch)
         # Our own export lists a course that nobody took, and a student who took nothing, in a row of its own.
         reasons["No student ID"] = ~student & (grade | ~course | columns.keys().isdisjoint(CATALOGUE_FIELDS))
         reasons["No course"] = ~course & (grade | ~about_student)

@@ -1,6 +1,7 @@
 """A file's cells as text. A column keeps each distinct value once, so each is cleaned and checked once."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,6 +20,7 @@ _KEPT_AS_TEXT = re.compile(r"""'('*\s*[-=+@0-9].*)|="([^"]*)\"""")
 
 
 def clean_cell(text: str) -> str:
+    text = unicodedata.normalize("NFC", text)  # A Mac may write é as two characters.
     text = text.strip() if text.isprintable() else " ".join(text.translate(_INVISIBLE).split())
     if text.startswith(("'", "=")) and (kept := _KEPT_AS_TEXT.fullmatch(text)):
         return (kept[1] or kept[2]).strip()

@@ -28,9 +28,8 @@ def is_workbook(data: bytes) -> bool:
 def sheet_rows(data: bytes, sheet: str | None) -> Iterator[list[str]]:
     """From the sheet's first row on. With no sheet named, the only one that is not empty."""
     try:
-        if data.startswith(b"PK"):
-            _check_archive(data)
-        chosen = _choose(CalamineWorkbook.from_filelike(io.BytesIO(data)), sheet)
+        ods = data.startswith(b"PK") and "content.xml" in _checked_parts(data)
+        chosen = _choose(CalamineWorkbook.from_filelike(io.BytesIO(data)), sheet, merges=not ods)
     except PasswordError:
         raise GradepathError("The workbook has a password. Save a copy without one.") from None
     except (
@@ -43,15 +42,28 @@ def sheet_rows(data: bytes, sheet: str | None) -> Iterator[list[str]]:
     ) as error:
         raise GradepathError(f"The workbook cannot be read ({error}). Save it again, or as CSV.") from None
     limits.within(chosen.height * chosen.width, limits.MOST_WORKBOOK_CELLS, "cells in a sheet")
-    for row in chosen.iter_rows(preserve_errors=True):
-        yield [cell if type(cell) is str else _text(cell) for cell in row]
+    # A cell that is merged down over several rows, as a term or an ID often is, stands in each of them.
+    merged: dict[int, list[tuple[int, int]]] = {}
+    ranges = [] if ods else chosen.merged_cell_ranges
+    for (top, left), (bottom, _) in ranges:
+        if 0 <= (column := left - (chosen.start or (0, 0))[1]) < chosen.width:
+            merged.setdefault(top, []).append((column, bottom))
+    running: dict[int, tuple[str, int]] = {}
+    for number, row in enumerate(chosen.iter_rows(preserve_errors=True)):
+        texts = [cell if type(cell) is str else _text(cell) for cell in row]
+        for column, bottom in merged.get(number, ()):
+            running[column] = texts[column], bottom
+        for column, (text, bottom) in running.items():
+            if number <= bottom:
+                texts[column] = text
+        yield texts
 
 
-def _choose(book: CalamineWorkbook, name: str | None) -> CalamineSheet:
+def _choose(book: CalamineWorkbook, name: str | None, merges: bool) -> CalamineSheet:
     names = [sheet.name for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     if name is not None and name not in names:
         raise GradepathError(f"The workbook has no sheet named “{name}”. It has: {', '.join(names)}.")
-    sheets = map(book.get_sheet_by_name, names if name is None else [name])
+    sheets = (book.get_sheet_by_name(n, load_merged_cells=merges) for n in names if name in (None, n))
     filled = [sheet for sheet in sheets if sheet.height]
     if not filled:
         raise GradepathError("The workbook is empty." if name is None else f"The sheet “{name}” is empty.")
@@ -70,7 +82,7 @@ def _text(cell: object) -> str:
     return str(getattr(cell, "value", cell))
 
 
-def _check_archive(data: bytes) -> None:
+def _checked_parts(data: bytes) -> list[str]:
     """Before anything is unpacked into memory, where a sheet takes room for its whole rectangle."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         parts = archive.infolist()
@@ -82,6 +94,7 @@ def _check_archive(data: bytes) -> None:
                 with archive.open(part) as xml:
                     cells = _ods_rectangle(xml) if part.filename == "content.xml" else _xlsx_rectangle(xml)
                 limits.within(cells, limits.MOST_WORKBOOK_CELLS, "cells in a sheet")
+        return archive.namelist()
 
 
 def _ods_rectangle(xml: IO[bytes]) -> int:

@@ -92,8 +92,8 @@ class Policy:
             return "it needs at least two different grades"
         if self.numeric and self.numeric.step and (highest - lowest) / self.numeric.step > 2000:
             return "the step is so small that the scale has over 2,000 marks"
-        if not lowest <= self.passing <= highest:
-            return f"passing is {self.passing}, outside the scale of {lowest} to {highest}"
+        if not (self.meets(lowest, self.passing) or self.meets(highest, self.passing)):
+            return f"passing is {self.passing}, which no mark from {lowest} to {highest} reaches"
         if self.year_weights and not any(self.year_weights):
             return "at least one year needs a weight above zero"
         if not 0 <= self.decimals <= 4:

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from core.errors import GradepathError
-from core.records.policy import NumericScale, Policy
+from core.records.policy import REPEAT_RULES, NumericScale, Policy
 
 
 def read_policy(data: bytes) -> Policy:
@@ -32,6 +32,13 @@ def read_policy(data: bytes) -> Policy:
             raise GradepathError(
                 f"In the policy file, {strays[0]} stands below [{table}]. Move it above the first table."
             )
+    for key, allowed in (("repeats", REPEAT_RULES), ("rounding", ("truncate", "round"))):
+        if values.get(key, allowed[0]) not in allowed:
+            raise GradepathError(
+                f"In the policy file, {key} is “{values[key]}”. Choose from: {', '.join(allowed)}."
+            )
+    if "passing" not in values:
+        raise GradepathError("The policy file needs passing, the lowest points that earn credit.")
     return policy_from(values)
 
 

@@ -79,7 +79,9 @@ def _coded(text: str) -> float | None:
 def _counted(text: str) -> float | None:
     """Counted from a student's entry, at two to a year."""
     if both := re.fullmatch(rf"(?:y|year) ?([1-9])(?:[ ,/-]*{_TERM_WORD} ?([1-4]))?", text):
-        return int(both[1]) + (int(both[2] or 1) - 1) / 4
+        return int(both[1]) + (0, 0.5, 0.7, 0.85)[int(both[2] or 1) - 1]
+    if (both := re.fullmatch(r"(?:y|year) ?([1-9])[ ,/-]*(\w+)", text)) and both[2] in _PART_OF_YEAR:
+        return int(both[1]) + (_PART_OF_YEAR[both[2]] - _FALL) % 1
     nth = re.fullmatch(rf"{_TERM_WORD}?[ -]?([0-9]{{1,2}})(?:st|nd|rd|th|\.0?)? ?{_TERM_WORD}?", text)
     return 1 + (int(nth[1]) - 1) / 2 if nth else None
 

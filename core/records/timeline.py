@@ -21,6 +21,10 @@ def entry_times(records: Records) -> Floats:
     stated = np.array([known[cohort] for cohort in cohorts], dtype=float)
     # A bare entry year does not say in which season that year began, so take the season of the first term.
     stated = np.where(stated % 1 == 0, stated + first % 1, stated)
+    # 202410 may be Fall 2023 or Fall 2024, so a cohort that is written another way is only right to a year.
+    if widths := {len(term.name) for term in records.program.terms if term.name.isdigit()}:
+        alike = np.array([cohort.isdigit() and len(cohort) in widths for cohort in cohorts], dtype=bool)
+        stated[~alike & (np.abs(first - stated) < 1 + 1e-6)] = np.nan
     # Terms with no calendar, such as "Semester 3", have small times that no entry year can be set against.
     return np.where(np.isnan(stated) | (first < 1000), first, stated)
 

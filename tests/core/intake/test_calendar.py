@@ -50,3 +50,34 @@ def test_an_unknown_term_is_fitted_between_known_ones_once():
     records = read(file("Intersession"), read(file("Fall 2023", "Spring 2024")), term_order=terms)
     assert order(records) == list(terms)
     assert order(read(file("Fall 2024"), records)) == [*terms, "Fall 2024"]
+
+
+@pytest.mark.parametrize(
+    ("cohort", "terms", "years"),
+    [
+        ("2023", "202410 202420 202510", [1, 1, 2]),
+        ("Fall 2024", "202410 202420 202510", [1, 1, 2]),
+        ("Fall 2023", "2238 2241 2248", [1, 1, 2]),
+        ("202310", "202410 202420 202510", [2, 2, 3]),
+    ],
+)
+def test_a_cohort_in_words_does_not_shift_the_years_of_coded_terms(cohort, terms, years):
+    rows = (f"1,{course},A,{term},{cohort}" for course, term in zip("XYZ", terms.split(), strict=True))
+    records = read("student_id,course,grade,term,cohort\n" + "\n".join(rows))
+    assert [course.year for course in records.program.courses] == years
+
+
+@pytest.mark.parametrize(("first", "second"), [("1", "2"), ("Sem 1", "Sem 2"), ("Fall", "Spring")])
+def test_terms_that_start_again_each_year_are_ordered_by_the_year_of_study(first, second):
+    header, year_one = "id,course,grade,semester,year\n", f"1,X,A,{first},1\n1,Y,F,{second},1\n"
+    whole = f"{header}1,Y,B,{first},2\n1,Z,C,{second},2\n{year_one}"
+    expected = [("X", "A"), ("Y", "F"), ("Y", "B"), ("Z", "C")]
+    assert grades(read(whole)) == grades(read(whole, read(header + year_one))) == expected
+
+
+def test_terms_that_count_on_through_the_years_stay_as_they_are():
+    assert order(read("id,course,grade,semester,year\n1,X,F,2,1\n1,X,A,3,1\n1,Y,A,4,2")) == ["2", "3", "4"]
+
+
+def test_a_month_is_not_taken_for_an_academic_year():
+    assert order(read(file("2011-12", "2012-01", "2011-09"))) == ["2011-09", "2011-12", "2012-01"]

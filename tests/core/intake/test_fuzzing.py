@@ -99,7 +99,9 @@ def tables(draw):
         "MAT211": ["A", "F"],
         "student_id": ["1", "2"],
     }
-    row = st.tuples(*(st.sampled_from(good.get(name, []) * 30 + CELLS) for name in header))
+    # `merged` takes one program at a time.
+    cells = {name: good.get(name, []) * 30 + CELLS for name in header} | {"program": ["", "1"]}
+    row = st.tuples(*(st.sampled_from(cells[name]) for name in header))
     rows = draw(st.lists(row | st.lists(texts, max_size=4) if draw(st.booleans()) else row, max_size=4))
     return "\n".join(";".join(cells) for cells in [header, *rows]).encode(errors="ignore")
 

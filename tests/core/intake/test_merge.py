@@ -99,12 +99,23 @@ def test_a_row_that_stands_twice_is_stored_once_and_listed():
     )
 
 
-def test_two_grades_in_one_term_are_a_question():
-    content = DATED + "1,MAT211,B,Fall 2023\n1,MAT211,F,Fall 2023"
+@pytest.mark.parametrize("marks", ["FB", "BF"])
+def test_a_fail_and_a_pass_in_one_term_are_a_resit_and_the_admin_is_told(marks):
+    result = merged(DATED + "\n".join(f"1,MAT211,{mark},Fall 2023" for mark in marks))
+    assert grades(result.after) == [("MAT211", "F"), ("MAT211", "B")]
+    assert any("read as a resit: 1 time, first in row 2" in note for note in result.notes)
+
+
+def test_a_name_is_one_course_however_its_accents_are_encoded():
+    assert gpa(read(DATED + "1,Caf\u00e9,F,Fall 2023\n1,Cafe\u0301,B,Fall 2024")) == "3.00"
+
+
+def test_two_passes_in_one_term_are_a_question():
+    content = DATED + "1,MAT211,B,Fall 2023\n1,MAT211,D,Fall 2023"
     with pytest.raises(Question, match="Rows 2 and 3"):
         read(content)
-    assert grades(read(content, same_term="correction")) == [("MAT211", "F")]
-    assert grades(read(content, same_term="resit")) == [("MAT211", "F"), ("MAT211", "B")]
+    assert grades(read(content, same_term="correction")) == [("MAT211", "D")]
+    assert grades(read(content, same_term="resit")) == [("MAT211", "D"), ("MAT211", "B")]
 
 
 def test_of_a_grade_change_the_highest_number_stands():
@@ -194,3 +205,21 @@ def test_all_327_published_terms_of_institution_b_match_within_a_hundredth():
     ]
     assert len(gaps) == 327
     assert max(gaps) <= 0.01
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,course,grade\n1,MAT211,8\n1,Term GPA,7.5",
+        "id,course,grade\n1,MAT211,8\n1,Total,",
+        "id,MAT211\n1,8\nCredits,3",
+    ],
+)
+def test_a_row_of_subtotals_or_of_credits_is_listed_and_is_no_record(content):
+    result = merged(content, scale="0-10")
+    assert (grades(result.after), [row.row for row in result.skipped]) == ([("MAT211", "8")], [3])
+
+
+def test_flags_and_cohorts_may_be_written_with_a_decimal_point():
+    records = read("id,course,grade,counted,cohort\n1,MAT211,A,0.0,2020.0\n1,CHM211,B,1.0,2020.0")
+    assert (gpa(records), records.students.cohort[0]) == ("3.00", "2020")

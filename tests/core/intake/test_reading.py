@@ -211,3 +211,18 @@ def test_an_ods_that_repeats_a_cell_fifty_million_times_is_refused_before_it_is_
 def test_a_row_that_a_decimal_comma_has_shifted_is_listed_even_if_it_ends_in_a_blank():
     result = merged("id,MAT211,CHM211\n1,7,8\n2,6,9\n3,7,5,\nMin,6,8\nMax,7,9", scale="0-10")
     assert (result.after.students.id.tolist(), [row.row for row in result.skipped]) == (["1", "2"], [4, 5, 6])
+
+
+def test_a_cell_merged_down_stands_in_each_of_its_rows():
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    rows = ["Grades|||", "id|term|course|grade", "||code|", "1|Fall 2023|MAT211|F", "|Fall 2024|CHM211|A"]
+    for row in ["", *rows, "||MAT211|B"]:
+        book.active.append([None, *(cell or None for cell in row.split("|"))])
+    for cells in ("B2:E2", "B3:B4", "B5:B7", "C6:C7"):
+        book.active.merge_cells(cells)
+    book.save(file)
+    assert grades(read(file.getvalue()), "student_id", "grade", "term") == [
+        ("1", "F", "Fall 2023"),
+        ("1", "A", "Fall 2024"),
+        ("1", "B", "Fall 2024"),
+    ]

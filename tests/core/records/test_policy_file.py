@@ -34,7 +34,8 @@ def test_every_preset_survives_being_written_and_gives_an_example(name):
     ("text", "message"),
     [
         (FILE.replace("repeats", "repeat"), "unknown key, “repeat”. Did you mean repeats"),
-        (FILE.replace("best", "newest"), "newest"),
+        (FILE.replace("best", "newest"), "“newest”. Choose from: latest, best"),
+        (FILE.replace("1.0", "4.5"), "which no mark"),
         (FILE + "decimals = 3", "decimals stands below"),
         (FILE.replace('"B+"', "B+"), "need quotes"),
         (FILE.replace("passing = 1.0", ""), "passing"),
@@ -45,3 +46,8 @@ def test_every_preset_survives_being_written_and_gives_an_example(name):
 def test_a_faulty_policy_file_names_its_fault(text, message):
     with pytest.raises(GradepathError, match=message):
         read_policy(text.encode())
+
+
+def test_a_policy_may_list_only_marks_that_pass():
+    policy = read_policy(FILE.replace("F = 0", "").encode())
+    assert (policy.passing, policy.span) == (1, (Decimal("3.33"), 4))
