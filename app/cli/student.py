@@ -74,6 +74,7 @@ def plan_command(program: str, target: str, student_id: str | None, as_json: boo
     from app.services.programs import get_program
     from app.services.training import train_if_stale
     from core.planning.planner import read_target
+    from core.planning.wording import caveats
 
     caller = admin()
     gpa = read_target(get_program(caller, program).program.policy, target)
@@ -87,8 +88,11 @@ def plan_command(program: str, target: str, student_id: str | None, as_json: boo
     if as_json:
         print_json([_plan_json(planned, chance, whole) for planned, chance in plans])
     else:
-        lines = [line for planned, chance in plans for line in _plan_lines(planned, chance, whole)]
-        click.echo("\n".join(lines) or f"Nobody is enrolled in {program}.")
+        lines, notes = [], [f"Nobody is enrolled in {program}."]
+        for planned, chance in plans:
+            lines += _plan_lines(planned, chance, whole)
+            notes = caveats(planned)
+        click.echo("\n".join(lines + notes))
 
 
 def _plan_json(planned: "Planned", chance: float | None, whole: bool) -> dict[str, object]:
@@ -124,7 +128,7 @@ def _plan_lines(planned: "Planned", chance: float | None, whole: bool) -> list[s
     student, policy = planned.ledger.records.students.id[0], planned.ledger.policy
     lines = [" ".join([f"{student}:", wording.answer(planned), *wording.chance_now(planned.plan, chance)])]
     if whole:
-        lines += [*wording.chance_after(planned), *wording.caveats(planned)]
+        lines += wording.chance_after(planned)
         for stone in planned.milestones:
             lines.append(f"\nYear {stone.year}, ending with a GPA of {_printed(policy, stone.gpa)}")
             for line in (line for line in planned.plan.sheet if line.year == stone.year):

@@ -130,8 +130,9 @@ class Planner:
 def read_target(policy: Policy, text: str) -> Decimal:
     """A GPA as typed, or the name of a degree class."""
     classes = policy.degree_classes
+    named = {name.casefold(): gpa for name, gpa in classes.items()}.get(text.strip().casefold())
     try:
-        return classes[text] if text in classes else Decimal(text.replace(",", "."))
+        return Decimal(text.replace(",", ".")) if named is None else named
     except InvalidOperation:
         raise GradepathError(
             f"“{text}” is not a number such as 3.3, nor one of {', '.join(classes)}."

@@ -156,6 +156,11 @@ class Roadmap:
             len(landed) - int(landed.searchsorted(needed)),
         )
 
+    def reached(self, leaf: int, target: Decimal) -> int:
+        """Of those who met a leaf's minimums, how many really graduated with the target, with no adjusting."""
+        finals = self.past.final_gpa[(self.past.met & 1 << leaf) > 0]
+        return int((self.sign * finals >= self.sign * float(target)).sum())
+
     def _base(self, prior_gpa: float | None) -> float:
         return self.slope * (self.typical_prior if prior_gpa is None else prior_gpa)
 

@@ -53,3 +53,9 @@ def test_a_target_may_be_a_degree_class_but_not_nonsense(gradepath, db):
     )
     for target, message in (("x", "not a number"), ("nan", "off the scale"), ("9", "off the scale")):
         assert message in gradepath("plan", "--program", "P", "--target", target).stderr
+
+
+def test_the_plans_of_a_whole_program_say_once_that_they_are_estimates(gradepath, tmp_path):
+    (tmp_path / "grades.csv").write_text("student_id,course,grade\n1,MAT101,A\n2,MAT101,B\n")
+    gradepath("import", tmp_path / "grades.csv", "--program", "P")
+    assert gradepath("plan", "--program", "P", "--target", "3").stdout.count("This is an estimate") == 1

@@ -74,6 +74,7 @@ def test_every_count_and_gpa_is_that_of_the_graduates_as_they_stood_that_year(sc
         )
         target = Decimal(f"{np.median(past.final_gpa):.1f}")
         reached = np.array([program.policy.meets(past.ledger.gpa(i), target) for i in range(len(past))])
+        really = reached
         if roadmap.kind == "personal":
             adjusted = past.final_gpa + roadmap.slope * (
                 2.5 - np.nan_to_num(prior, nan=roadmap.typical_prior)
@@ -89,6 +90,7 @@ def test_every_count_and_gpa_is_that_of_the_graduates_as_they_stood_that_year(sc
                 met &= sign * columns[on] >= sign * grade.points
             tally = roadmap.tally(leaf, target, 2.5)
             assert (tally.met, tally.reached) == (met.sum(), (met & reached).sum())
+            assert roadmap.reached(leaf, target) == (met & really).sum()
             assert (tally.landed, tally.landed_reached) == (len(level), reached[landed == leaf].sum())
         _, below, meets = roadmap.histogram(0)
         root = roadmap.nodes[0].split
