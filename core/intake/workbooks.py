@@ -4,7 +4,7 @@ import io
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import IO
 
@@ -44,12 +44,12 @@ def sheet_rows(data: bytes, sheet: str | None) -> Iterator[list[str]]:
     limits.within(chosen.height * chosen.width, limits.MOST_WORKBOOK_CELLS, "cells in a sheet")
     # A cell that is merged down over several rows, as a term or an ID often is, stands in each of them.
     merged: dict[int, list[tuple[int, int]]] = {}
-    ranges = [] if ods else chosen.merged_cell_ranges
-    for (top, left), (bottom, _) in ranges:
+    for (top, left), (bottom, _) in [] if ods else chosen.merged_cell_ranges:
         if 0 <= (column := left - (chosen.start or (0, 0))[1]) < chosen.width:
             merged.setdefault(top, []).append((column, bottom))
     running: dict[int, tuple[str, int]] = {}
-    for number, row in enumerate(chosen.iter_rows(preserve_errors=True)):
+    rows: Iterator[Sequence[object]] = chosen.iter_rows(preserve_errors=True)
+    for number, row in enumerate(rows):
         texts = [cell if type(cell) is str else _text(cell) for cell in row]
         for column, bottom in merged.get(number, ()):
             running[column] = texts[column], bottom
