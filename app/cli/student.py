@@ -80,7 +80,7 @@ def plan_command(program: str, target: str, student_id: str | None, as_json: boo
     gpa = read_target(get_program(caller, program).program.policy, target)
     train_if_stale(caller, program, print_progress)
     if student_id is None:
-        plans = plan_program(caller, program, gpa)
+        plans = plan_program(caller, program, gpa, print_progress)
     else:
         one = plan_student(caller, student_id, gpa, program)
         plans = iter([(one, one.chance)])

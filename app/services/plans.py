@@ -22,6 +22,7 @@ from core.planning.planner import Planned, Planner
 from core.planning.prospects import Prospects
 from core.planning.remaining import current_years
 from core.planning.suppose import Supposed
+from core.progress import Progress, unreported
 from core.records.ledger import Ledger
 from core.records.records import Status
 from core.roadmap.model import roadmap_years
@@ -57,14 +58,16 @@ def plan_student(
 
 
 @service(ADMIN)
-def plan_program(caller: Caller, program: str, target: Decimal) -> Iterator[tuple[Planned, float | None]]:
+def plan_program(
+    caller: Caller, program: str, target: Decimal, progress: Progress = unreported
+) -> Iterator[tuple[Planned, float | None]]:
     """For every enrolled student, one at a time, with their chance."""
     with caller.db.read() as connection:
         definition = open_program(connection, caller.user, program).program
         ledger = Ledger(students.load(connection, definition, status=Status.ENROLLED))
         planner = stored_planner(connection, caller.user, ledger)
     log_access(caller, "exported plans", program)
-    return planner.plan_each(ledger, target)
+    return planner.plan_each(ledger, target, progress)
 
 
 @service(ANYONE)

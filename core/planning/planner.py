@@ -17,6 +17,7 @@ from core.planning.plan import Plan, SheetLine, make_plan
 from core.planning.prospects import Prospects
 from core.planning.remaining import Remaining, current_years, remaining
 from core.planning.suppose import Supposed, suppose
+from core.progress import Progress, unreported
 from core.records.graduates import final_gpa
 from core.records.ledger import Ledger
 from core.records.policy import Policy
@@ -104,11 +105,16 @@ class Planner:
             self.forecaster,
         )
 
-    def plan_each(self, ledger: Ledger, target: Decimal) -> Iterator[tuple[Planned, float | None]]:
+    def plan_each(
+        self, ledger: Ledger, target: Decimal, progress: Progress = unreported
+    ) -> Iterator[tuple[Planned, float | None]]:
         """For every student of the ledger, one at a time. Their chances come with them, forecast all at once."""
         records, aim = ledger.records, aim_of(ledger.policy, target)
         chances = _chances(self.forecaster.predict(ledger), aim) if self.forecaster else [None] * len(records)
-        return ((self.plan(Ledger(records.take([s])), target), chance) for s, chance in enumerate(chances))
+        for student, chance in enumerate(chances):
+            if student % 1000 == 250:
+                progress(student / len(records), f"Planning for {len(records):,} students")
+            yield self.plan(Ledger(records.take([student])), target), chance
 
     def next_term(self, ledger: Ledger, target: Decimal) -> Plan:
         """The same arithmetic for a cumulative GPA at the end of next term.

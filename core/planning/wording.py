@@ -45,13 +45,18 @@ def graduated(ledger: Ledger) -> str:
 
 def answer(planned: Planned) -> str:
     program, plan = planned.ledger.records.program, planned.plan
-    sentence = _verdict(program, plan, f"graduate with {gpa_text(plan.target)}", "your remaining")
+    sentence = _verdict(program, plan, f"{_finish(program)} with {gpa_text(plan.target)}", "your remaining")
     if planned.pinned:
         sentence = f"With {count(len(planned.pinned), 'pinned grade')}: {sentence[0].lower()}{sentence[1:]}"
     if keys := len(planned.key_lines):
         number = _NUMBERS[keys - 1] if keys <= len(_NUMBERS) else keys
         sentence += f" {number} {'course matters' if keys == 1 else 'courses matter'} most this year."
     return sentence
+
+
+def _finish(program: Program) -> str:
+    """Where the end of the degree is unknown, nothing may be promised about graduating."""
+    return "finish the courses on record" if program.end_assumed and not program.confirmed else "graduate"
 
 
 def next_term_answer(program: Program, plan: Plan) -> str:
@@ -68,6 +73,7 @@ def _verdict(program: Program, plan: Plan, goal: str, whose: str) -> str:
         better = " or better" if policy.lower_is_better else ""
         return f"To {goal} you need {plan.required_average}{better} over {work}."
     if plan.verdict == "secured":
+        work = f"{whose} {amount(program, sum((line.credits for line in plan.sheet), Decimal(0)))}"
         return (
             f"To {goal} you only need to pass {work}." if plan.sheet else f"Your {best} is enough to {goal}."
         )
@@ -100,7 +106,11 @@ def caveats(planned: Planned) -> list[str]:
 def estimate_reasons(program: Program) -> list[str]:
     reasons = {
         "the records give no credits, so every course counts the same": program.credits_assumed,
-        "the required courses and credits to graduate have not been confirmed": not program.confirmed,
+        "the required courses and credits to graduate have not been confirmed": not (
+            program.confirmed or program.end_assumed
+        ),
+        "with no graduate and no catalogue, the records do not show what the rest of the degree holds": program.end_assumed
+        and not program.confirmed,
     }
     return [reason for reason, holds in reasons.items() if holds]
 
@@ -112,7 +122,9 @@ def sheet_summary(planned: Planned) -> str:
     if plan.verdict == "secured":
         return f"The lowest passes give {printed(plan.sheet_gpa)}. Top grades would give {printed(plan.best_gpa)}."
     best = f" Top grades would give {printed(plan.best_gpa)}." if plan.verdict == "reachable" else ""
-    return f"Earn these and you graduate with {printed(plan.sheet_gpa)}.{best}"
+    return (
+        f"Earn these and you {_finish(planned.ledger.records.program)} with {printed(plan.sheet_gpa)}.{best}"
+    )
 
 
 def key_minimums(planned: Planned) -> list[tuple[SheetLine, str]]:

@@ -25,6 +25,7 @@ def settle(records: Records) -> Records:
     program = replace(_with_years(ledger), latest_term=_latest_term(records))
     status, to_graduate = statuses(ledger, program)
     program = _with_pass_fail(ledger, _with_requirements(ledger, program, status == Status.GRADUATED))
+    program = replace(program, end_assumed=not to_graduate)
     # With no sign of a finished degree, it takes at least the required courses and what anybody has earned.
     to_graduate = to_graduate or max(
         int(program.course_credits[program.required_courses].sum()), int(ledger.earned_credits.max(initial=0))

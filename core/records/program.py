@@ -60,6 +60,9 @@ class Program:
     confirmed: bool = False  # The admin has confirmed the required courses and the credits to graduate.
     leave_out_repeaters: bool = False
     credits_assumed: bool = False  # No credits are known, so every course counts as one.
+    end_assumed: bool = (
+        False  # Nothing shows where the degree ends, so it is taken to end where the records do.
+    )
     latest_term: int = -1
     seasons: tuple[float, ...] = ()  # Where in a year the regular terms fall.
     unused_marks: frozenset[str] = frozenset()  # Marks of the scale that this program does not award.

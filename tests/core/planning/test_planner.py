@@ -84,3 +84,9 @@ def test_the_suggested_target_is_the_next_round_gpa_on_any_scale():
 @pytest.mark.parametrize("text", ["Sehr gut", "sehr GUT ", "1,5", "1.50"])
 def test_a_target_is_a_number_or_a_class_in_any_case(text):
     assert read_target(PRESETS["german"], text) == Decimal("1.5")
+
+
+def test_records_that_do_not_show_where_the_degree_ends_promise_nothing_about_graduating():
+    planned = Planner().plan(Ledger(records_of([("s", "MAT101", "A", 3, "Fall 2026")])), Decimal(3))
+    assert wording.answer(planned) == "Your 4.00 is enough to finish the courses on record with 3.00."
+    assert "do not show what the rest of the degree holds" in wording.caveats(planned)[0]
