@@ -1,4 +1,5 @@
 import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,8 @@ VIEWS = Path(__file__).parents[1] / "app" / "views"
 @pytest.fixture(autouse=True)
 def _own_surroundings(tmp_path, monkeypatch):
     """No test may reach the real data folder, or be steered by the developer's settings."""
+    # Streamlit leaves the page as __main__, which a later test's new process would run again.
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
     for name in [name for name in os.environ if name.startswith("GRADEPATH_") and "_TEST_" not in name]:
         monkeypatch.delenv(name)
     monkeypatch.setattr("app.config.user_data_path", lambda *_, **__: tmp_path / "gradepath")
