@@ -1,11 +1,12 @@
 """Backups. Each is an SQLite file, whichever engine it came from, so one can be restored into the other."""
 
 import os
+import secrets
 import shutil
 import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -17,13 +18,14 @@ from db.schema import all_tables
 
 # A restored sign-in or link would let back in someone who has since been shut out.
 _NOT_RESTORED = {"sign_ins", "links", "guesses", "jobs"}
+_SCRATCH = ".gradepath-"
 
 
 def back_up(db: Database, file: Path) -> None:
     """One moment's state, taken while others read and write. The file appears whole or not at all."""
     try:
-        with tempfile.TemporaryDirectory(dir=file.parent, prefix=".gradepath-") as folder:
-            draft = Path(folder) / "backup"
+        with scratch(db, file.parent) as folder:
+            draft = folder / "backup"
             draft.touch(mode=0o600)
             if db.is_sqlite:
                 with db.explained(), db.engine.connect() as connection:
@@ -46,15 +48,36 @@ def keep_copy(db: Database, label: str) -> Path:
 
 
 def kept_copies(db: Database) -> list[Path]:
-    stem = _copies_stem(db)
-    return sorted(file for file in stem.parent.glob("*.backup") if file.name.startswith(stem.name))
+    return _beside(db, ".backup")
 
 
 @contextmanager
-def opened(file: Path) -> Iterator[Database]:
+def scratch(db: Database, parent: Path | None = None) -> Iterator[Path]:
+    """A private folder for a copy of the records. A note says where, so that erasure finds it after a kill."""
+    token = secrets.token_hex(8)
+    folder = (parent or Path(tempfile.gettempdir())).absolute() / f"{_SCRATCH}{token}"
+    note = Path(f"{_copies_stem(db)}{token}.scratch")
+    note.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        note.write_bytes(bytes(folder))
+        folder.mkdir(mode=0o700)
+        yield folder
+    finally:
+        _remove_scratch(note, folder)
+
+
+def remove_unfinished(db: Database) -> None:
+    """What killed backups and restores left behind. A backup that is under way fails, and says so."""
+    for note in _beside(db, ".scratch"):
+        with suppress(FileNotFoundError, PermissionError):
+            _remove_scratch(note, Path(os.fsdecode(note.read_bytes())))
+
+
+@contextmanager
+def opened(db: Database, file: Path) -> Iterator[Database]:
     """A checked copy of a backup, brought up to the present format. The file itself is left as it is."""
-    with tempfile.TemporaryDirectory(prefix="gradepath-") as folder:
-        copy = Path(folder) / "backup.db"
+    with scratch(db) as folder:
+        copy = folder / "backup.db"
         try:
             shutil.copyfile(file, copy)
             # A database file that was copied by hand may have its latest changes beside it.
@@ -95,6 +118,20 @@ def _copies_stem(db: Database) -> Path:
         return Path(f"{db.file}.before-")
     name = f"{db.engine.url.host or 'local'}-{db.engine.url.port or 5432}-{db.engine.url.database}"
     return user_data_path("gradepath", appauthor=False) / f"{name}.before-"
+
+
+def _beside(db: Database, suffix: str) -> list[Path]:
+    stem = _copies_stem(db)
+    return sorted(file for file in stem.parent.glob(f"*{suffix}") if file.name.startswith(stem.name))
+
+
+def _remove_scratch(note: Path, folder: Path) -> None:
+    # A note that was cut short names some other folder.
+    if folder.name.startswith(_SCRATCH):
+        shutil.rmtree(folder, ignore_errors=True)
+        if folder.exists():
+            return
+    note.unlink(missing_ok=True)
 
 
 def _copy_to_sqlite(db: Database, file: Path) -> None:

@@ -1,6 +1,5 @@
 """Backing up and restoring, both while the server runs."""
 
-import tempfile
 from pathlib import Path
 
 from app.services.access import ADMIN, Caller, log_access, service
@@ -24,8 +23,8 @@ def back_up(caller: Caller, file: Path, overwrite: bool = False) -> None:
 @download
 @service(ADMIN)
 def backup_file(caller: Caller) -> Download:
-    with tempfile.TemporaryDirectory(prefix="gradepath-") as folder:
-        file = Path(folder) / f"gradepath-{programs.now():%Y-%m-%d-%H%M}.backup"
+    with backups.scratch(caller.db) as folder:
+        file = folder / f"gradepath-{programs.now():%Y-%m-%d-%H%M}.backup"
         back_up(caller, file)
         return Download(file.name, "application/vnd.sqlite3", file.read_bytes())
 
@@ -33,7 +32,7 @@ def backup_file(caller: Caller) -> Download:
 @service(ADMIN)
 def restore(caller: Caller, file: Path) -> Path:
     """One transaction replaces everything, and signs everyone out. Gives the copy of what was there before."""
-    with backups.opened(file) as backup, backup.read() as source, caller.db.write() as target:
+    with backups.opened(caller.db, file) as backup, backup.read() as source, caller.db.write() as target:
         if not is_simulated(source):
             refuse_real_records(target)
         before = backups.keep_copy(caller.db, f"restore-{programs.now():%Y%m%d-%H%M%S-%f}")

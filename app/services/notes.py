@@ -6,6 +6,7 @@ from db import audit, notes
 from db.notes import Note
 
 LONGEST_NOTE = 5_000
+WROTE_NOTE = "wrote note"
 
 
 @service(ANYONE)
@@ -32,4 +33,4 @@ def add_note(caller: Caller, student_id: str, program: str, text: str, shared: b
         if not 0 < len(text) <= LONGEST_NOTE:
             raise GradepathError(f"A note needs some text, and at most {LONGEST_NOTE:,} characters.")
         notes.add(connection, program, student_id, caller.user.username, text, shared=shared)
-        audit.log(connection, caller.user.username, "wrote note", program, (student_id,))
+        audit.log(connection, caller.user.username, WROTE_NOTE, program, (student_id,))

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from app.services.access import ADMIN, Caller, Forbidden, log_access, open_student, service
 from app.services.downloads import Download, csv_download, download
 from app.services.forecasts import Audience, stored_audience
+from app.services.notes import WROTE_NOTE
 from core.errors import GradepathError
 from core.records.records import NOT_GIVEN, Records, Status
 from core.records.transcript import transcript
@@ -93,12 +94,12 @@ def own_data(caller: Caller, student_id: str) -> Download:
         name: [
             {column: _readable(value) for column, value in row.items() if column not in _SECRET_COLUMNS}
             for row in rows
-            if row.get("shared", True)
+            if row.get("shared", True) and row.get("action") != WROTE_NOTE
         ]
         for name, rows in held.items()
     }
     log_access(caller, "exported all of a student's data", ids=(student_id,))
-    # A table with only unshared rows goes unmentioned, so as not to tell that they exist.
+    # Neither an emptied table nor the log may tell that there are private notes.
     everything = {"student_id": student_id, "records": records} | {
         name: rows for name, rows in tables.items() if rows
     }
@@ -115,6 +116,7 @@ def erase(caller: Caller, student_id: str) -> Holdings:
     with caller.db.write() as connection:
         held = _holdings(connection, student_id)
         # The copies go first: if this is cut short, the student is still there to be erased again.
+        backups.remove_unfinished(caller.db)
         for file in backups.kept_copies(caller.db):
             erasure.erase_from_copy(file, student_id)
         erasure.erase(connection, all_tables(), student_id)

@@ -67,7 +67,7 @@ def test_a_migration_is_preceded_by_a_private_backup_that_restores(db, next_rele
     assert len(contents(db)["later"]) == 20
     [copy] = backups.kept_copies(db)
     assert copy.stat().st_mode & 0o777 == 0o600
-    with backups.opened(copy) as old:
+    with backups.opened(db, copy) as old:
         assert contents(old)["students"] == before["students"]
 
 

@@ -36,7 +36,7 @@ def test_a_restore_puts_everything_back_under_a_reader_and_keeps_what_was_there(
     with db.read() as reader:
         assert sign_in.find(reader, cookie) is None
     assert privacy.search_log(admin)[0].action == "restored a backup"
-    with files.opened(kept) as old:
+    with files.opened(db, kept) as old:
         assert contents(old)["students"] == later["students"]
 
 
@@ -47,7 +47,7 @@ def test_a_backup_is_private_and_leaves_out_a_write_under_way(admin, tmp_path):
         writer.exec_driver_sql("DELETE FROM students")
         files.back_up(admin.db, tmp_path / "b.backup")
     assert (tmp_path / "b.backup").stat().st_mode & 0o777 == 0o600
-    with files.opened(tmp_path / "b.backup") as copy:
+    with files.opened(admin.db, tmp_path / "b.backup") as copy:
         assert len(contents(copy)["students"]) == 30
 
 

@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from decimal import Decimal
 
 import pytest
@@ -73,7 +75,7 @@ def test_erasure_leaves_neither_id_nor_name_in_any_file_and_retrains(admin, stud
     )
     with db.read() as connection:
         assert models.stale_programs(connection) == []
-    with backups.opened(copy) as old:
+    with backups.opened(db, copy) as old:
         assert len(contents(old)["students"]) == len(contents(db)["students"]) == 70
     assert "Nothing is held" in gradepath("erase", "--student", ID, "--yes").stderr
 
@@ -89,6 +91,20 @@ def test_a_view_that_is_logged_late_and_an_undone_import_bring_no_erased_student
     entry = privacy.search_log(admin, action="something else")[0]
     assert (entry.username, entry.student_id) == ("(erased)", "(erased)")
     assert NAME.encode() not in traces(admin.db)
+
+
+def test_erasure_removes_what_a_killed_backup_left_behind(admin, tmp_path):
+    store(admin.db, simulate("Simulated", 3))
+    (folder := tmp_path / "backups").mkdir()
+    dies_before_the_rename = (
+        "import os, pathlib, sys; from db import backups, database; os.fsync = lambda _: os._exit(9); "
+        "backups.back_up(database.Database(sys.argv[1]), pathlib.Path(sys.argv[2]))"
+    )
+    subprocess.run([sys.executable, "-c", dies_before_the_rename, admin.db.url, folder / "a"], check=False)
+    [draft] = folder.glob("*/backup")
+    assert b"S0001" in draft.read_bytes()
+    privacy.erase(admin, "S0001")
+    assert list(folder.iterdir()) == list(admin.db.file.parent.glob("*.scratch")) == []
 
 
 def test_the_only_student_of_a_program_can_be_erased(db, gradepath):
@@ -114,6 +130,7 @@ def test_a_student_downloads_all_of_their_data_but_no_secret_and_no_private_note
     )
     assert [note["text"] for note in data["notes"]] == ["Agreed to see a tutor."]
     assert {"plans", "accounts", "audit", "standings"} <= data.keys()
+    assert notes.WROTE_NOTE not in content, "two entries beside one shared note would betray the other"
     assert "argon2" not in content and CLASSMATE not in content
     forecasts.set_audience(admin, "Simulated", forecasts.Audience.STAFF)
     assert "standings" not in json.loads(privacy.own_data(student, ID).content)
