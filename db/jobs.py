@@ -107,6 +107,13 @@ def find(connection: Connection, job_id: str) -> Job | None:
     return _job(row) if row else None
 
 
+def under_way(connection: Connection, service: str, user: User, program: str) -> str | None:
+    """The oldest such job that has not ended."""
+    query = _ABOUT.where(_ACTIVE, jobs.c.service == service, jobs.c.program == program)
+    found = map(_job, connection.execute(query.order_by(jobs.c.asked_at)).all())
+    return next((job.id for job in found if job.user == user), None)
+
+
 def stored(connection: Connection, job_id: str, column: str) -> bytes:
     """A job's "arguments" or "result"."""
     return connection.scalar(select(jobs.c[column]).where(jobs.c.id == job_id)) or b"null"

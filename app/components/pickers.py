@@ -13,7 +13,7 @@ def pick_program(caller: Caller) -> str:
     if not names:
         show_empty(caller)
         st.stop()
-    last = st.session_state.get("program")
+    last = st.session_state.get("program") or st.query_params.get("program")
     chosen = names[0]
     if len(names) > 1:
         if last in names:
@@ -24,13 +24,16 @@ def pick_program(caller: Caller) -> str:
 
 
 def _remember() -> None:
-    st.session_state["program"] = st.session_state["program-picker"]
+    """In the address too, so that a reload keeps it."""
+    st.session_state["program"] = st.query_params["program"] = st.session_state["program-picker"]
 
 
 def show_empty(caller: Caller) -> None:
     if caller.user.role == Role.ADMIN:
-        st.info("There are no records yet. Upload a file of grades to get the first roadmap.")
-        st.page_link("views/upload.py", label="Upload grades", icon=":material/upload:")
+        # A container of its own, since some pages have the picker in a row.
+        box = st.container()
+        box.info("There are no records yet. Upload a file of grades to get the first roadmap.")
+        box.page_link("views/upload.py", label="Upload grades", icon=":material/upload:")
     else:
         st.info(
             "No students are assigned to you yet. Ask an admin to give you a program or name you as advisor."

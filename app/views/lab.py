@@ -9,6 +9,7 @@ from app.components.session import current_caller
 from app.services import jobs, lab
 from app.services.programs import get_program
 from core.lab.setup import Setup
+from core.words import day
 
 caller = current_caller()
 st.title("Lab")
@@ -19,11 +20,19 @@ running = f"lab-job-{program}"
 
 def start(setup: Setup) -> None:
     st.session_state[running] = jobs.submit(caller, lab.compare, program=program, setup=setup)
+    st.query_params["program"] = program
     st.rerun()
 
 
-if setup := setup_form(stored.program, lab.score_names(caller, program)):
+scores = lab.score_names(caller, program)
+if not (scores or stored.program.courses):
+    st.info(
+        "This program has nothing to predict from. Upload grades, or a file with columns to keep as scores."
+    )
+elif setup := setup_form(stored.program, scores):
     start(setup)
+if job_id := jobs.under_way(caller, lab.compare, program):
+    st.session_state[running] = job_id
 if running in st.session_state and job_progress(caller, st.session_state[running]):
     del st.session_state[running]
 
@@ -32,13 +41,13 @@ if runs := {run.id: run for run in lab.saved_runs(caller, program)}:
     run_id = st.selectbox(
         "Saved run",
         list(runs),
-        format_func=lambda n: f"{n}. {runs[n].title}, {runs[n].ran_at:%d %b %Y}",
+        format_func=lambda n: f"{n}. {runs[n].title}, {day(runs[n].ran_at)}",
         width=420,
     )
     if runs[run_id].revision != stored.revision:
         st.info("The records have changed since this run. Run it again to study them as they are now.")
     show_run(caller, program, run_id, start)
-elif running not in st.session_state:
+elif (scores or stored.program.courses) and running not in st.session_state:
     st.info(
         "Press Run to see how well past students' outcomes could have been predicted, and by which model."
     )

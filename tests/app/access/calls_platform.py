@@ -54,6 +54,7 @@ CALLS = {
     "backups.backup_file": ("admin", lambda c, w: backups.backup_file(c)),
     "backups.restore": ("admin", lambda c, w: backups.restore(c, backup(w))),
     "jobs.submit": ("admin advisor", lambda c, w: jobs.submit(c, jobs.training_status, program=w.program)),
+    "jobs.under_way": ("admin advisor", lambda c, w: jobs.under_way(c, jobs.training_status, w.program)),
     "jobs.status": ("admin advisor", lambda c, w: jobs.status(c, own_job(c))),
     "jobs.result": ("admin advisor", lambda c, w: jobs.result(c, own_job(c))),
     "jobs.result_file": ("admin advisor", lambda c, w: jobs.result_file(c, own_job(c))),

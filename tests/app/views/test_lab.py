@@ -32,6 +32,16 @@ def test_a_table_of_scores_runs_in_the_background_and_leads_with_a_sentence(db, 
     assert any("Naive Bayes is right for" in text.value for text in app.run().markdown)
 
 
+def test_a_reloaded_page_still_follows_its_own_run_and_can_cancel_it(db, admin, view, run_jobs):
+    store(db, simulated().records)
+    press(view("lab", admin), "Run")
+    another_admins = view("lab", Caller(db, User("other", Role.ADMIN)))
+    assert "Cancel" not in [button.label for button in another_admins.button]
+    press(view("lab", admin), "Cancel")
+    run_jobs()
+    assert lab.saved_runs(admin, "Test") == []
+
+
 def test_a_mistyped_cut_is_named_and_starts_nothing(admin, run_id, view):
     app = view("lab", admin)
     app.text_input[0].set_value("two")
