@@ -21,7 +21,7 @@ caller = current_caller()
 st.title("Upload")
 own_database_first()
 
-# A new key empties the uploader, so that a stored file does not linger in the server's memory.
+# A new key empties the uploader.
 uploads = st.session_state.setdefault("uploads", 0)
 result = st.container()
 file = st.file_uploader(
@@ -53,9 +53,16 @@ if imported := st.session_state.get("imported"):
         show_headline(summary)
         training_progress(caller, summary.programs[0].program)
         with st.container(horizontal=True):
-            st.page_link("views/roadmaps.py", label="**See the roadmaps**", icon=":material/account_tree:")
-            st.page_link("views/curriculum.py", label="Check the courses", icon=":material/menu_book:")
-            st.page_link("views/roster.py", label="Check the students", icon=":material/list_alt:")
+            if summary.layout.kind == "roster" and summary.layout.scores:
+                st.page_link(
+                    "views/lab.py", label="**Study the scores in the lab**", icon=":material/science:"
+                )
+            elif summary.layout.kind != "roster":
+                st.page_link(
+                    "views/roadmaps.py", label="**See the roadmaps**", icon=":material/account_tree:"
+                )
+                st.page_link("views/curriculum.py", label="Check the curriculum", icon=":material/menu_book:")
+            st.page_link("views/roster.py", label="Check the roster", icon=":material/list_alt:")
         if summary.skipped:
             url = download_url(exports.skipped_rows, import_id=import_id)
             st.link_button(f"Skipped rows ({len(summary.skipped):,})", url, icon=":material/download:")

@@ -2,8 +2,9 @@
 
 import streamlit as st
 
+from core.intake.cells import is_number
 from core.intake.choices import Mapping, Question, Use
-from core.intake.headers import FIELDS, is_identifying
+from core.intake.headers import FIELDS, is_identifying, is_personal
 from core.intake.table import Column, Table
 
 _USES: dict[str, Use] = {"ignore": "ignore", "course column": "course", "score": "score"}
@@ -14,12 +15,27 @@ _LABELS["undecided"] = "Please choose"
 _ROLES = {label: role for role, label in _LABELS.items()}
 
 
-def mapping_editor(table: Table, suggested: dict[str, str], key: str) -> Mapping:
+def score_picker(table: Table, suggested: dict[str, str], key: str) -> list[str]:
+    """In a file with no grades, the columns of numbers are probably what it was uploaded for."""
+    if {"grade", "course column", "undecided"} & set(suggested.values()):
+        return []
+    numbers = [
+        name
+        for name, column in table.columns.items()
+        if suggested[name] == "ignore" and not is_personal(name) and column.share(is_number) >= 0.5
+    ]
+    if not numbers:
+        return []
+    hint = "Choose columns, such as entrance tests"
+    return st.multiselect("Scores to keep, for the lab and the forecast", numbers, key=key, placeholder=hint)
+
+
+def mapping_editor(table: Table, suggested: dict[str, str], scores: list[str], key: str) -> Mapping:
     """Empty while the admin has changed nothing."""
     shown = {
         "Column": list(table.columns),
         "Examples": list(map(_examples, table.columns.values())),
-        "Read as": [_LABELS[suggested[name]] for name in table.columns],
+        "Read as": [_LABELS["score" if name in scores else suggested[name]] for name in table.columns],
     }
     st.caption("Double-click a cell under “Read as” to change it. Only what is mapped is stored.")
     edited = st.data_editor(

@@ -4,18 +4,19 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
-from app.components.intake.mapping import mapping_editor
+from app.components.intake.mapping import mapping_editor, score_picker
 from app.components.intake.preview import show_details, show_headline
 from app.components.intake.questions import answers
 from app.components.text import literal
 from app.services import imports
 from app.services.access import Caller
 from app.services.programs import program_names
+from app.worker.reader import read_upload
 from core.intake.choices import CODE_PAGES, Choices, Question, Topic
 from core.intake.layout import suggest
-from core.intake.reading import read_table
 from core.intake.summary import Summary
 from core.intake.table import Table
 from core.records.policy import REPEAT_WORDS
@@ -55,8 +56,9 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
     key = f"{file.file_id}-{draft.read_as}"
     notice, questions = st.empty(), st.container()
     choices = _settings(caller, draft, key)
+    scores = score_picker(table, draft.suggested, f"{key}-scores")
     with st.expander("Columns", expanded="columns" in draft.asked):
-        choices = replace(choices, mapping=mapping_editor(table, draft.suggested, f"{key}-columns"))
+        choices = replace(choices, mapping=mapping_editor(table, draft.suggested, scores, f"{key}-columns"))
     with questions:
         choices = answers(draft.asked, choices, key)
     upload = imports.Upload(file.name, table, choices)
@@ -73,7 +75,11 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
         def progress(done: float, doing: str) -> None:
             bar.progress(done, literal(doing))
 
-        return imports.import_file(caller, upload, progress)
+        imported = imports.import_file(caller, upload, progress)
+        # Streamlit would keep the file's bytes, unmapped columns included, until the tab is closed.
+        if context := get_script_run_ctx():
+            context.uploaded_file_mgr.remove_session_files(context.session_id)
+        return imported
     show_details(outcome)
     return None
 
@@ -90,32 +96,30 @@ def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> Table | None:
     if draft.table is None or draft.read_as != (sheet, page):
         draft.read_as, draft.table, draft.asked, draft.previewed = (sheet, page), None, {}, None
         try:
-            with st.spinner("Reading the file"):
-                table = read_table(file.getvalue(), sheet, page)
+            with st.spinner("Reading the file", show_time=True):
+                table = read_upload(file.getvalue(), sheet, page)
         except Question as question:
             if draft.not_unicode:
                 raise
             draft.sheets, draft.not_unicode = question.about, question.topic == "code-page"
             st.rerun()
         draft.suggested = suggest(table, imports.remembered_mapping(caller, table))
-        ids = next(
-            (table.columns[n].values[1:] for n, role in draft.suggested.items() if role == "student_id"), []
-        )
-        known = imports.likely_program(caller, ids[:: len(ids) // _SAMPLED_IDS + 1])
-        names = program_names(caller)
-        if (
-            names
-            and not ids
-            and "course" in draft.suggested.values()
-            and "status" not in draft.suggested.values()
-        ):
-            # A catalogue is nearly always for a program that exists.
-            known = last if (last := st.session_state.get("program")) in names else names[0]
-        draft.table, draft.program = table, known or PurePath(file.name).stem
+        draft.program = _likely_program(caller, table, draft.suggested) or PurePath(file.name).stem
+        draft.table = table
         if table.code_page and not draft.not_unicode:
             draft.not_unicode = True
             st.rerun()
     return draft.table
+
+
+def _likely_program(caller: Caller, table: Table, suggested: dict[str, str]) -> str | None:
+    values = {role: table.columns[name].values[1:] for name, role in suggested.items()}
+    ids, named, names = values.get("student_id", []), values.get("program", []), program_names(caller)
+    if names and not ids and "course" in values and "status" not in values:
+        # A catalogue is nearly always for a program that exists.
+        return last if (last := st.session_state.get("program")) in names else names[0]
+    known = imports.likely_program(caller, ids[:: len(ids) // _SAMPLED_IDS + 1])
+    return known or (named[0] if len(named) == 1 else None)
 
 
 def _settings(caller: Caller, draft: _Draft, key: str) -> Choices:
@@ -143,9 +147,10 @@ def _settings(caller: Caller, draft: _Draft, key: str) -> Choices:
         list(PRESETS),
         key=f"{key}-scale",
         on_change=draft.forget_marks,
+        wrap=True,
         help="With none chosen, a program keeps its own. You can adjust it later on the Grading policy page.",
     )
-    file = line.popover("Policy file", type="tertiary").file_uploader(
+    file = line.popover("Policy file").file_uploader(
         "A whole policy in TOML, in place of a scale",
         "toml",
         key=f"{key}-policy",
@@ -159,7 +164,7 @@ def _settings(caller: Caller, draft: _Draft, key: str) -> Choices:
 def _preview(caller: Caller, upload: imports.Upload, draft: _Draft) -> Summary | Question:
     if draft.outcome is None or draft.previewed != upload.choices:
         try:
-            with st.spinner("Checking every row"):
+            with st.spinner("Checking every row", show_time=True):
                 draft.outcome = imports.preview(caller, upload)
         except Question as question:
             draft.outcome = question.with_traceback(None)

@@ -59,11 +59,24 @@ def test_a_file_of_known_students_is_offered_to_their_program(view, admin):
     assert "nothing to import" in page.info[0].value
 
 
+def test_a_new_program_takes_the_name_in_the_file_before_the_name_of_the_file(view, admin):
+    press(choose(view, admin, b"id,program,course,grade\n1,Physics,MAT211,A", "export (3).csv"), "Import")
+    assert list(imports.history(admin)[0].counts) == ["Physics"]
+
+
 def test_text_that_is_not_unicode_can_be_read_in_another_code_page(view, admin):
     page = choose(view, admin, "id,name,course,grade\n1,Мария,MAT211,A".encode("cp1251"))
     labelled(page.selectbox, "The file's letters are").set_value("cp1251").run()
     press(page, "Import")
     assert stored(admin).students.name.tolist() == ["Мария"]
+
+
+def test_a_file_with_no_grades_offers_its_numbers_as_scores_but_nothing_personal(view, admin):
+    page = choose(view, admin, b"id,final_gpa,sat_math,age,town\n1,3.2,610,19,Lyon\n2,2.5,540,23,Graz")
+    assert page.multiselect[0].options == ["sat_math"]
+    page.pills[0].set_value("4.0").run()
+    press(page.multiselect[0].set_value(["sat_math"]).run(), "Import")
+    assert stored(admin).students.scores["sat_math"].tolist() == [610, 540]
 
 
 def test_the_history_undoes_the_latest_import(view, admin):
