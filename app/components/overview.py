@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from app.components.charts import MAIN, MUTED, show_chart
-from app.components.text import chart_text
+from app.components.text import chart_text, literal
 from app.services.access import Caller
 from app.services.downloads import download_url
 from app.services.overview import early_help_file, early_help_list
@@ -29,6 +29,7 @@ def cohorts_section(overview: Overview) -> None:
             x=labels, y=table[name], name=name, mode="lines+markers", line={"color": colour, "dash": dash}
         )
         for name, colour, dash in (("Mean final GPA", MAIN, "solid"), ("Mean GPA so far", MUTED, "dot"))
+        if any(mean is not None for mean in table[name])
     ]
     show_chart(go.Figure(traces, {"xaxis": {"type": "category"}}), table, "cohorts", height=280)
 
@@ -56,20 +57,18 @@ def key_courses_section(caller: Caller, program: str, overview: Overview) -> Non
     if not overview.minimums:
         st.info("Key courses come from the roadmaps, and this program has none yet.")
         return
-    rows = [
-        {
-            "Year": key.year,
-            "Course": f"{key.course} {key.title}".strip(),
-            "Minimum": key.minimum,
-            "Current students under it": "Too few to show"
-            if key.under is None
-            else f"{key.under:,} of {key.graded:,}",
-        }
-        for key in overview.minimums
-    ]
-    st.dataframe(
-        rows, hide_index=True, width="content", alt="Key courses and current students under each minimum"
+    by_course: dict[tuple[int, str], list[str]] = {}
+    for key in overview.minimums:
+        under = "" if key.under is None else f" ({key.under:,} of {key.graded:,} under it)"
+        by_course.setdefault((key.year, f"{key.course} {key.title}".strip()), []).append(key.minimum + under)
+    st.caption(
+        "Each minimum on the roadmaps, with the current students under it where there are enough to show."
     )
+    rows = [
+        {"Year": str(year), "Course": literal(course), "Minimums": literal(" · ".join(minimums))}
+        for (year, course), minimums in by_course.items()
+    ]
+    st.table(rows, border="horizontal")
     courses = {f"{key.course} {key.title}".strip(): key.course for key in overview.minimums}
     chosen = st.selectbox(
         "Early-help list for a course", courses, None, placeholder="Choose a course", width=420

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from app.components.accounts.people import sees
-from app.components.session import current_visit, sign_out_button
+from app.components.session import current_visit
 from app.components.text import literal, messages
 from app.services import accounts
 from app.services.downloads import download_url
@@ -15,9 +15,12 @@ visit = current_visit()
 caller, user = visit.caller, visit.caller.user
 st.title("My account")
 mine = accounts.my_account(caller)
-reach = "your own record" if user.role == Role.STUDENT else f"{count(mine.students, 'student')}: {sees(user)}"
+reach = {
+    Role.STUDENT: "your own record",
+    Role.ADVISOR: f"{count(mine.students, 'student')}: {sees(user)}",
+    Role.ADMIN: "every student",
+}[user.role]
 st.write(literal(f"You are signed in as {user.username}, and can see {reach}."))
-sign_out_button()
 
 if user.student_id:
     st.subheader("Your data", anchor=False)

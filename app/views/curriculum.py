@@ -19,6 +19,11 @@ st.title("Curriculum")
 stored = get_program(caller, pick_program(caller))
 program, key = stored.program, f"curriculum-{stored.revision}"
 
+if not program.courses:
+    st.info("This program has no courses yet. Upload its grades or its course catalogue.")
+    st.page_link("views/upload.py", label="Upload a file", icon=":material/upload:")
+    st.stop()
+
 st.subheader(
     f"{len(program.required_courses):,} of {count(len(program.courses), 'course')} are required, "
     f"and graduating takes {count(program.credits_to_graduate, 'credit')} over {count(program.years, 'year')}",

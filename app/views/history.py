@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from app.components.pickers import show_empty
+from app.components.pickers import pick_program, show_empty
 from app.components.session import current_caller
 from app.components.text import literal
 from app.services import exports, imports
 from app.services.downloads import download_url
 from app.services.programs import program_names
-from core.words import count, listed
+from core.words import count, day, listed
 
 IN_FULL = 10
 
@@ -33,7 +33,9 @@ for entry in entries[:IN_FULL]:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
             st.markdown(f"{state}**{literal(lines[entry.id])}**")
-            st.caption(literal(f"{entry.filename} · {entry.at:%d %b %Y, %H:%M} UTC · {entry.username}"))
+            st.caption(
+                literal(f"{entry.filename} · {day(entry.at)}, {entry.at:%H:%M} UTC · {entry.username}")
+            )
         if entry.skipped_rows:
             url = download_url(exports.skipped_rows, import_id=entry.id)
             st.link_button(f"{count(entry.skipped_rows, 'row')} skipped", url, icon=":material/download:")
@@ -63,9 +65,9 @@ if older := entries[IN_FULL:]:
 
 if names:
     st.header("Export")
-    st.write("A program's records in the plain format. Importing them with its policy gives the same state.")
+    st.write("A program's records and policy, ready to import again here or elsewhere.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        program = st.selectbox("Program", names, width=360) if len(names) > 1 else names[0]
+        program = pick_program(caller)
         st.link_button(
             "Records (CSV)", download_url(exports.records, program=program), icon=":material/download:"
         )

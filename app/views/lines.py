@@ -30,16 +30,17 @@ st.write("These lines put a student on their advisor's caseload. Clear one to sw
 program = pick_program(caller)
 lines, policy = get_lines(caller, program), get_program(caller, program).program.policy
 
-with st.form(f"lines/{program}", width=560):
+with st.form(f"lines/{program}", width=760):
     chosen = {}
     for name, (label, effect) in FIELDS.items():
         key, line = f"lines/{program}/{name}", getattr(lines, name)
         st.session_state.setdefault(key, None if line is None else float(line))
-        value = st.number_input(
-            label, value=None, step=0.05, format="%.2f", key=key, placeholder="Off", width=200
+        row = st.container(horizontal=True, vertical_alignment="bottom")
+        value = row.number_input(
+            label, value=None, step=0.05, format="%.2f", key=key, placeholder="Off", width=170
         )
         chosen[name] = None if value is None else Decimal(f"{value:.2f}")
-        st.caption(effect)
+        row.caption(effect)
     if st.form_submit_button("Save", type="primary"):
         with messages():
             set_lines(caller, program, Lines(**chosen))
@@ -49,11 +50,11 @@ training_progress(caller, program)
 needed = "not set" if policy.graduation_gpa is None else gpa_text(policy.graduation_gpa)
 st.page_link(
     "views/policy.py",
-    label=f"The GPA needed to graduate ({needed}) is part of the grading policy",
+    label=f"GPA needed to graduate: {needed}",
     icon=":material/arrow_forward:",
 )
 st.page_link(
     "views/lab.py",
-    label="Early-warning and honours rules are adopted in the lab",
+    label="Adopt early-warning rules in the lab",
     icon=":material/arrow_forward:",
 )

@@ -7,6 +7,7 @@ from app.components.overview import classes_section, cohorts_section, key_course
 from app.components.pickers import pick_program
 from app.components.session import current_caller
 from app.services.overview import program_overview
+from core.words import count
 
 caller = current_caller()
 st.title("Program", anchor=False)
@@ -15,7 +16,9 @@ training_progress(caller, program)
 overview = program_overview(caller, program)
 
 st.subheader(
-    f"{overview.enrolled:,} enrolled, {overview.graduated:,} graduated, {overview.left:,} left.", anchor=False
+    f"{count(overview.enrolled + overview.graduated + overview.left, 'student')}: "
+    f"{overview.enrolled:,} enrolled, {overview.graduated:,} graduated and {overview.left:,} left",
+    anchor=False,
 )
 st.caption("Groups of under ten are not shown as statistics.")
 left, right = st.columns(2, gap="large")

@@ -17,6 +17,7 @@ from core.records.units import UNIT
 from core.words import count, listed, searchable
 
 SHOWN = 1000
+OPTIONAL = ("Name", "Cohort", "Left out because")
 LEARNED = "Learned from"
 
 caller = current_caller()
@@ -32,14 +33,17 @@ people = roster.students
 reasons = Counter(reason or LEARNED for reason in roster.left_out)
 totals = [f"{(people.status == status).sum():,} {status.word}" for status in Status]
 st.subheader(f"{count(len(people), 'student')}: {listed(totals)}", anchor=False)
-st.write(
-    f"Roadmaps and forecasts learn from {count(reasons[LEARNED], 'graduate')}. The table says why others are left out."
-)
+why = " The table says why others are left out." * (reasons[LEARNED] < len(people))
+st.write(f"Roadmaps and forecasts learn from {count(reasons[LEARNED], 'graduate')}.{why}")
 training_progress(caller, program)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
-    wanted = searchable(st.text_input("Find", placeholder="ID or name", width=260).strip())
-    reason = st.pills("Show only", sorted(reasons), format_func=lambda text: f"{text} ({reasons[text]:,})")
+    wanted = searchable(
+        st.text_input("Find a student", placeholder="Name or ID", type="search", width=260).strip()
+    )
+    reason = st.pills(
+        "Show only", sorted(reasons), format_func=lambda text: f"{text} ({reasons[text]:,})", wrap=True
+    )
 rows = (
     np.flatnonzero(roster.left_out == ("" if reason == LEARNED else reason))
     if reason
@@ -58,7 +62,7 @@ table: dict[str, Any] = {
     "Left out because": roster.left_out[shown],
 }
 picked = st.dataframe(
-    {name: cells for name, cells in table.items() if name not in ("Name", "Cohort") or any(cells)},
+    {name: cells for name, cells in table.items() if name not in OPTIONAL or any(cells)},
     key=f"roster-{stored.revision}-{reason}-{wanted}",
     hide_index=True,
     on_select="rerun",

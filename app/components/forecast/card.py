@@ -27,9 +27,10 @@ def _table(columns: dict[str, list[str]]) -> None:
 
 def verdict(card: ModelCard) -> None:
     first = card.years[min(1, len(card.years) - 1)]
-    st.markdown(
-        f"**{_when(first.year)}, the forecast typically misses the final GPA by {first.error:.2f}, and its 80% "
-        f"range holds for {first.coverage:.0%} of graduates that it has never seen.**"
+    st.subheader(
+        f"{_when(first.year)}, the forecast typically misses the final GPA by {first.error:.2f}, and its 80% "
+        f"range holds for {first.coverage:.0%} of graduates that it has never seen.",
+        anchor=False,
     )
     if card.latest and (drifted := card.latest.drifted):
         worst = max(drifted, key=lambda year: abs(year.surprise) / year.error)
@@ -57,8 +58,8 @@ def accuracy_section(card: ModelCard) -> None:
             when
             | {
                 "Forecast": [f"{year.error:.3f}" for year in years],
-                "GPA stays": [f"{year.carried_error:.3f}" if year.year else "" for year in years],
-                "All average": [f"{year.average_error:.3f}" for year in years],
+                "If GPA stays": [f"{year.carried_error:.3f}" if year.year else "" for year in years],
+                "If all are average": [f"{year.average_error:.3f}" for year in years],
             }
         )
         st.caption(

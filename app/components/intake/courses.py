@@ -41,16 +41,16 @@ def course_editor(program: Program, key: str) -> dict[str, dict[str, Any]]:
         disabled=["worked_out"],
         column_config={
             "code": config.TextColumn("Course", required=True, pinned=True, max_chars=100),
-            "title": config.TextColumn("Title", max_chars=300),
+            "title": config.TextColumn("Title", max_chars=300, width=260),
             "year": config.NumberColumn("Year", min_value=1, max_value=MOST_YEARS, step=1),
             "credits": config.NumberColumn("Credits", min_value=0, format="%g"),
             "required": config.CheckboxColumn("Required"),
             "min_grade": config.SelectboxColumn(
-                "Minimum",
+                "Grade needed",
                 options=["", *(g.text for g in program.ladder[::-1])],
                 help="The weakest grade that completes it, if above a pass",
             ),
-            "core": config.CheckboxColumn("Core"),
+            "core": config.CheckboxColumn("Core", help="The lab compares core courses with the others"),
             "repeatable": config.CheckboxColumn("Repeatable", help="Taking it again replaces nothing"),
             "same_as": config.SelectboxColumn(
                 "Renamed to",

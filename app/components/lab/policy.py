@@ -30,7 +30,9 @@ def indicator_choices(caller: Caller, program: str, run_id: int, run: Run) -> No
     if not run.indicators:
         st.info("No single mark clearly signals an outcome in these records.")
         return
-    st.caption("An adopted rule becomes a reason on advisors' caseloads. Students never see it.")
+    st.caption(
+        "An adopted rule becomes a reason on advisors' caseloads. Students do not see it on their pages."
+    )
     in_force = lab.adopted(caller, program).rules
     for index, rule in enumerate(run.indicators):
         if rule in in_force:

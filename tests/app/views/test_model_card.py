@@ -15,7 +15,7 @@ def test_the_card_answers_first_and_shows_each_group_large_enough(db, admin, vie
     store(db, replace(records, students=replace(records.students, group=group)))
     train(admin, "P")
     page = view("model_card", admin)
-    assert page.main.markdown[0].value.startswith("**After year 1, the forecast typically misses")
+    assert page.main.subheader[0].value.startswith("After year 1, the forecast typically misses")
     assert any("P, trained by admin" in caption.value for caption in page.caption)
     (groups,) = (table.value for table in page.table if "Group" in table.value)
     assert groups["Group"].tolist() == [literal("**big**")]
