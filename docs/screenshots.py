@@ -29,8 +29,14 @@ def main():
             enter(browser, server.url, "an advisor", 720).screenshot(path=IMAGES / "caseload.png")
             student = enter(browser, server.url, "a student", 1120)
             student.screenshot(path=IMAGES / "plan.png")
-            student.get_by_role("tab", name="Roadmap").click()
-            settle(student).screenshot(path=IMAGES / "roadmap.png")
+            student.set_viewport_size({"width": 1400, "height": 1500})
+            student.get_by_role("link", name="Roadmaps").click()
+            settle(student).get_by_label("Target GPA").fill("3.3")
+            student.keyboard.press("Enter")
+            # From the page's title to the end of the tree.
+            end = settle(student).get_by_role("button", name="Save SVG").bounding_box()
+            area = {"x": 320, "y": 64, "width": 1060, "height": end["y"] + end["height"] - 44}
+            student.screenshot(path=IMAGES / "roadmap.png", clip=area)
         finally:
             server.stop()
 

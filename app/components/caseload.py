@@ -4,6 +4,7 @@ import streamlit as st
 
 from app.components.html import Action, show_html
 from app.components.jobs import job_progress, training_progress
+from app.components.pickers import show_empty
 from app.components.text import literal, messages
 from app.services import jobs
 from app.services.access import Caller
@@ -27,6 +28,9 @@ PAGE = 20
 
 
 def student_search(caller: Caller) -> None:
+    if not program_names(caller):
+        show_empty(caller)
+        return
     search = _search_box()
     if search.strip():
         _students(caller, search, Filter())
@@ -45,7 +49,9 @@ def caseload_list(caller: Caller) -> None:
                     caller, list_reports, search=search, chosen=chosen
                 )
     _saved(caller, chosen)
-    if (job := st.session_state.get("reports-job")) and job_progress(caller, job):
+    if "reports-job" not in st.session_state:
+        st.session_state["reports-job"] = jobs.under_way(caller, list_reports)
+    if (job := st.session_state["reports-job"]) and job_progress(caller, job):
         st.link_button("Download the PDFs", download_url(jobs.result_file, job_id=job), type="primary")
     found = _students(caller, search, chosen)
     counts = found.counts

@@ -1,10 +1,13 @@
 """One look for every chart, and a table beside each for those who cannot see it."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import plotly.graph_objects as go
 import streamlit as st
+
+from app.components.html import show_html
 
 # Each has a contrast of at least 3:1 on both the light and the dark page.
 MAIN, ACCENT, SECOND, MUTED = "#1d9196", "#c9722a", "#7a7ee0", "#7d8c8e"
@@ -19,4 +22,12 @@ def show_chart(figure: go.Figure, table: Mapping[str, Sequence[Any]], key: str, 
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
     numbers = st.expander("As a table", key=f"{key}-table", on_change="rerun", type="compact")
     if numbers.open:
-        numbers.dataframe(dict(table), hide_index=True)
+        rows = [list(map(_cell, row)) for row in zip(*table.values(), strict=True)]
+        with numbers:
+            show_html("table", f"{key}-numbers", header=list(table), rows=rows)
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, float):
+        return "" if math.isnan(value) else f"{round(value, 4):g}"
+    return "" if value is None else str(value)

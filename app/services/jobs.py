@@ -48,10 +48,11 @@ def submit(caller: Caller, function: Callable[..., Any], /, **arguments: Any) ->
 
 
 @service(STAFF)
-def under_way(caller: Caller, function: Callable[..., Any], program: str) -> str | None:
+def under_way(caller: Caller, function: Callable[..., Any], program: str = "") -> str | None:
     """The caller's own unfinished job, for a page that was reloaded and has forgotten it."""
     with caller.db.read() as connection:
-        open_program(connection, caller.user, program)
+        if program:
+            open_program(connection, caller.user, program)
         return jobs.under_way(connection, service_name(function), caller.user, program)
 
 

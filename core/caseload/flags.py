@@ -102,8 +102,13 @@ class Review:
             Reason.GRADUATION, line, graduation & np.isnan(ahead), graduation, "needed to graduate"
         )
         line = lines.probation
+        # A forecast that is short of the graduation line has been named already.
         yield from under(
-            Reason.PROBATION, line, self._short(now, line), self._short(ahead, line), "probation line"
+            Reason.PROBATION,
+            line,
+            self._short(now, line),
+            self._short(ahead, line) & ~graduation,
+            "probation line",
         )
         # The records do not say who holds a scholarship, so only those about to cross the line are flagged.
         line = lines.scholarship

@@ -104,15 +104,15 @@ def caveats(planned: Planned) -> list[str]:
 
 
 def estimate_reasons(program: Program) -> list[str]:
-    reasons = {
-        "the records give no credits, so every course counts the same": program.credits_assumed,
-        "the required courses and credits to graduate have not been confirmed": not (
-            program.confirmed or program.end_assumed
-        ),
-        "with no graduate and no catalogue, the records do not show what the rest of the degree holds": program.end_assumed
-        and not program.confirmed,
-    }
-    return [reason for reason, holds in reasons.items() if holds]
+    reasons = ["the records give no credits, so every course counts the same"] * program.credits_assumed
+    if program.confirmed:
+        return reasons
+    if program.end_assumed:
+        return [
+            *reasons,
+            "with no graduate and no catalogue, the records do not show what the rest of the degree holds",
+        ]
+    return [*reasons, "the required courses and credits to graduate have not been confirmed"]
 
 
 def sheet_summary(planned: Planned) -> str:

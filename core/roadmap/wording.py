@@ -235,7 +235,7 @@ def fork_sentences(advice: Advice, fork: int, program: Program) -> list[str]:
         f"Of the past students who came to this fork, the {yes:,} with {or_better(split.at_least, program)} "
         f"graduated with {yes_gpa:.2f} on average, and the other {no:,} with {no_gpa:.2f}.",
         f"{verdict} turning point: it is a fork in {stability.anywhere} of {stability.resamples} trees grown "
-        f"on resampled graduates, and the first fork in {stability.first}.",
+        f"on resampled graduates, and the first fork in {stability.first or 'none'}.",
     ]
 
 

@@ -37,6 +37,8 @@ class Action:
 def show_html(
     template: str, key: str, on_action: Callable[[Action], None] | None = None, **values: object
 ) -> None:
+    key = key.replace("__", "_-")  # Streamlit reserves a double underscore, which a program's name may hold.
+
     def answer() -> None:
         sent = st.session_state[key].get("action")
         if on_action and isinstance(sent, list) and len(sent) == 3:

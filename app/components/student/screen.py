@@ -12,6 +12,7 @@ from app.components.student.notes import notes_section
 from app.components.student.plan import plan_section
 from app.components.student.progress import progress_section
 from app.components.text import literal, messages
+from app.components.turns import in_turn
 from app.services.access import STAFF, Caller
 from app.services.downloads import download_url
 from app.services.plans import plan_student
@@ -57,6 +58,7 @@ def student_screen(caller: Caller, record: StudentRecord) -> None:
 
 
 @st.fragment
+@in_turn()
 def _tabs(choices: Choices, planned: Planned | None, pins: list[Supposed]) -> None:
     """A fragment, so that a change of tab does not make the plan again. `pins` are those that it was made with."""
     if list(choices.pins.values()) != pins:
