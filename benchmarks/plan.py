@@ -54,7 +54,11 @@ def run(options: Options) -> Iterator[Row]:
     with closing(Database(url)) as db, warnings.catch_warnings(action="ignore"):
         caller, ids = Caller(db, User(COMMAND_LINE, Role.ADMIN)), past.ledger.records.students.id
         train(caller, PROGRAM)
-        plan = partial(plan_student, caller, target=Decimal(str(target)), after_year=1)
+
+        def plan(student_id: str) -> object:
+            planned = plan_student(caller, student_id, Decimal(str(target)), after_year=1)
+            return planned.milestones, planned.chance, planned.chance_after_year
+
         ours = statistics.median(seconds(partial(plan, ids[student]), 3) for student in short)
         peer = statistics.median(seconds(partial(counterfactuals, student), 3) for student in short)
     yield Row("One student's whole plan, read from the database", ours, "DiCE, random method", peer, 3)

@@ -26,3 +26,6 @@ def upsert(connection: Connection, table: Table, columns: Mapping[str, Sequence[
             f"ON CONFLICT ({', '.join(map(quote, keys))}) DO {f'UPDATE SET {changes}' if changes else 'NOTHING'}",
             rows,
         )
+        if dialect.name == "postgresql" and len(rows) >= 5000:
+            # Until it has looked at them, the planner takes the table for the size that it had before.
+            connection.exec_driver_sql(f"ANALYZE {quote(table.name)}")

@@ -27,5 +27,11 @@ def load(connection: Connection, key: str, owner: str, kind: type[T]) -> T | Non
     return None if value is None else from_json(value, kind)
 
 
+def load_each(connection: Connection, key: str, kind: type[T]) -> dict[str, T]:
+    """By owner."""
+    rows = connection.execute(select(settings.c.owner, settings.c.value).where(settings.c.key == key))
+    return {row.owner: from_json(row.value, kind) for row in rows}
+
+
 def save(connection: Connection, key: str, owner: str, value: object) -> None:
     upsert(connection, settings, {"key": [key], "owner": [owner], "value": [to_json(value)]})

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from sqlalchemy import (
@@ -30,7 +30,7 @@ from core.caseload.standing import Filter, Flag, Standing
 from core.plain import from_json, to_json
 from core.users import Role, User
 from core.words import searchable
-from db import programs
+from db import programs, settings
 from db.bulk import upsert
 from db.schema import metadata
 from db.students import own_students, programs_open_to, students, whole_programs
@@ -56,6 +56,7 @@ standings = Table(
 )
 # Adding "" keeps the primary key out of a query's plan: the list's index is narrower and already in order.
 _PROGRAM: ColumnElement[str] = standings.c.program + ""
+_COUNTS = "caseload counts"
 
 handled = Table(
     "handled_flags",
@@ -103,6 +104,7 @@ def save(connection: Connection, program: str, rows: Sequence[Standing]) -> None
         "standing": [to_json(row) for row in rows],
     }
     upsert(connection, standings, columns)
+    settings.save(connection, _COUNTS, program, _count(connection, standings.c.program == program))
 
 
 def listing(
@@ -118,11 +120,20 @@ def listing(
 
 
 def counts(connection: Connection, user: User) -> Counts:
+    """A whole program's are counted when its rows are saved, which spares each click 40,000 rows."""
+    given = _given(connection, user)
+    stored = settings.load_each(connection, _COUNTS, Counts)
+    parts = [stored[program] for program in given if program in stored]
+    if user.role != Role.ADMIN:
+        parts.append(_count(connection, _own(user, besides=given)))
+    return Counts(*(sum(getattr(part, field.name) for part in parts) for field in fields(Counts)))
+
+
+def _count(connection: Connection, among: ColumnElement[bool]) -> Counts:
     flagged, changed = func.count().filter(standings.c.reasons != 0), func.count().filter(standings.c.changed)
-    query = select(func.count(), flagged, changed).where(
-        _visible(connection, user, standings.c.program), standings.c.year > 0
+    return Counts(
+        *connection.execute(select(func.count(), flagged, changed).where(among, standings.c.year > 0)).one()
     )
-    return Counts(*connection.execute(query).one())
 
 
 def cohorts(connection: Connection, user: User) -> list[str]:
@@ -161,14 +172,23 @@ def _one(connection: Connection, program: str, student_id: str) -> Standing | No
     return None if stored is None else from_json(stored, Standing)
 
 
-def _visible(connection: Connection, user: User, program: ColumnElement[str]) -> ColumnElement[bool]:
+def _given(connection: Connection, user: User) -> list[str]:
+    return programs.names(connection) if user.role == Role.ADMIN else whole_programs(user)
+
+
+def _own(user: User, besides: list[str]) -> ColumnElement[bool]:
     """Asked of the students table as it is now, since a standing may be older than a change of advisor."""
-    given = programs.names(connection) if user.role == Role.ADMIN else whole_programs(user)
-    own = select(students.c.program, students.c.id).where(own_students(user))
-    named = tuple_(standings.c.program, standings.c.student_id).in_(own)
+    own = select(students.c.program, students.c.id).where(
+        own_students(user), students.c.program.not_in(besides)
+    )
+    return tuple_(standings.c.program, standings.c.student_id).in_(own)
+
+
+def _visible(connection: Connection, user: User, program: ColumnElement[str]) -> ColumnElement[bool]:
+    given = _given(connection, user)
     if user.role == Role.ADMIN or programs_open_to(connection, user) == set(given):
         return program.in_(given)
-    return or_(program.in_(given), named) if given else named
+    return or_(program.in_(given), _own(user, given)) if given else _own(user, given)
 
 
 def _matching(chosen: Filter) -> list[ColumnElement[bool]]:

@@ -6,6 +6,7 @@ from app.components.html import Action, show_html
 from app.components.jobs import job_progress, training_progress
 from app.components.pickers import show_empty
 from app.components.text import literal, messages
+from app.components.turns import in_turn
 from app.services import jobs
 from app.services.access import Caller
 from app.services.caseload import (
@@ -38,7 +39,10 @@ def student_search(caller: Caller) -> None:
         st.caption("Type a name or an ID, or start from the caseload.")
 
 
+@st.fragment
+@in_turn()
 def caseload_list(caller: Caller) -> None:
+    """A fragment, so that each letter typed redraws the list alone."""
     summary = st.container(gap="xsmall")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         search, chosen = _search_box(), _filters(caller)

@@ -38,7 +38,10 @@ def listed(caller, *arguments):
 def test_an_advisor_sees_only_their_own_students_and_the_neediest_first(advisor, admin):
     assert listed(advisor) == [("2", True), ("1", False)]
     assert listed(admin) == [("2", True), ("3", True), ("1", False)]
-    assert caseload(advisor).counts.flagged == 1
+    head = Caller(admin.db, replace(advisor.user, programs=frozenset({"Test"})))
+    assert [caseload(caller).counts.flagged for caller in (advisor, head, admin)] == [1, 2, 2]
+    mark_handled(advisor, "2", "Test")
+    assert [caseload(caller).counts.flagged for caller in (advisor, head, admin)] == [0, 1, 1]
 
 
 def test_a_student_who_changes_advisor_leaves_the_list_before_any_retraining(advisor, admin):
