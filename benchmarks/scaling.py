@@ -3,17 +3,18 @@
 Run it with `python -m benchmarks.scaling`. The last column should stay under 12.
 """
 
-import subprocess
 import time
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
 
 from app.services import exports
 from app.services.access import Caller
-from benchmarks.cohort import GRADEPATH
+from benchmarks.cohort import run_command
+from benchmarks.measure import seconds
 from benchmarks.university import large_program, scratch, store, with_electives
 from core.records.records import Records
 from core.users import COMMAND_LINE, Role, User
@@ -26,18 +27,18 @@ REPORTS = 50
 def export(each: list[Records], file: Path) -> Path:
     url = f"sqlite:///{file.with_suffix('.source.db')}"
     store(url, *each)
-    with closing(Database(url)) as db:
-        caller = Caller(db, User(COMMAND_LINE, Role.ADMIN))
-        files = [exports.records(caller, records.program.name).content.partition(b"\n") for records in each]
-    file.write_bytes(b"".join([*files[0][:2], *(rows for _, _, rows in files)]))
+    with closing(Database(url)) as db, file.open("wb") as out:
+        for records in each:
+            name = records.program.name
+            content = exports.records(Caller(db, User(COMMAND_LINE, Role.ADMIN)), name).content
+            header, _, rows = content.partition(b"\r\n")
+            out.write(header + b",program\r\n" if records is each[0] else b"")
+            out.write(rows.replace(b"\r\n", f",{name}\r\n".encode()))
     return file
 
 
 def timed(url: str, *arguments: object) -> float:
-    start = time.perf_counter()
-    command = [GRADEPATH, *map(str, arguments)]
-    subprocess.run(command, env={"GRADEPATH_DATABASE_URL": url}, check=True, capture_output=True)
-    return time.perf_counter() - start
+    return seconds(partial(run_command, url, *arguments), repeats=1)
 
 
 def measure(name: str, each: list[Records]) -> dict[str, float]:
