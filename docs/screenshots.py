@@ -4,7 +4,7 @@ import shutil
 import tempfile
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import WATCH_SOCKET, settle
 from tests.servers import Server
@@ -26,7 +26,10 @@ def main():
         server = Server.start(Path(folder), command="demo")
         try:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            enter(browser, server.url, "an advisor", 720).screenshot(path=IMAGES / "caseload.png")
+            advisor = enter(browser, server.url, "an advisor", 720)
+            advisor.locator("li.student").first.wait_for()
+            expect(advisor.get_by_test_id("stProgress")).to_have_count(0, timeout=60_000)
+            settle(advisor).screenshot(path=IMAGES / "caseload.png")
             student = enter(browser, server.url, "a student", 1120)
             student.screenshot(path=IMAGES / "plan.png")
             student.set_viewport_size({"width": 1400, "height": 1500})

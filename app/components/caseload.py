@@ -61,7 +61,8 @@ def caseload_list(caller: Caller) -> None:
     counts = found.counts
     talk = f"{counts.flagged:,} of your {count(counts.enrolled, 'current student')} may need a talk."
     news = f"{counts.changed:,} had new grades in the latest upload. " if counts.changed else ""
-    summary.subheader(talk if counts.enrolled else "None of your students is enrolled now.", anchor=False)
+    nobody = "Your list is being made." if found.updating else "None of your students is enrolled now."
+    summary.subheader(talk if counts.enrolled else nobody, anchor=False)
     summary.caption(f"{news}A reason is a prompt for a conversation; it decides nothing.")
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from app.components.jobs import training_progress
 from app.components.lab.published import class_tree_panel
 from app.components.roadmap.panel import roadmap_panel
 from app.components.student.choices import Choices, choose
@@ -54,6 +55,7 @@ def student_screen(caller: Caller, record: StudentRecord) -> None:
             else ["To try a target, choose an earlier year under “As of”."]
         )
         st.caption(literal(" ".join([wording.standing(record.ledger), *notes])))
+    training_progress(caller, record.program)
     _tabs(choices, planned, pins)
 
 

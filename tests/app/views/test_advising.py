@@ -87,3 +87,9 @@ def test_the_grades_pinned_in_an_agreed_plan_are_there_for_the_student_and_on_pa
     assert headline(view("student", struggling)) == answer
     [page] = PdfReader(io.BytesIO(student_report(struggling, "7").content)).pages
     assert answer in " ".join(page.extract_text().split())
+
+
+def test_before_the_first_training_the_caseload_does_not_claim_that_nobody_is_enrolled(
+    view, struggling, admin
+):
+    assert headline(view("caseload", admin)) == "Your list is being made."
