@@ -14,7 +14,7 @@ from benchmarks.measure import Options
 from core.arrays import Floats
 from core.errors import NotEnoughHistory
 from core.forecast.training import fit_forecaster, sample, take
-from core.forecast.validation import Trial, trial
+from core.forecast.validation import ForecastTrial, trial
 from core.records.graduates import Graduates, graduates
 from core.records.ledger import Ledger
 from core.records.timeline import as_of
@@ -55,7 +55,7 @@ def peers(past: Graduates, year: int, train: np.ndarray, test: np.ndarray) -> di
     return guesses | {"GPA carried forward": gpa[test]}
 
 
-def measure(past: Graduates, repeats: int = REPEATS) -> dict[int, tuple[Trial, dict[str, float]]]:
+def measure(past: Graduates, repeats: int = REPEATS) -> dict[int, tuple[ForecastTrial, dict[str, float]]]:
     """By year: the forecast's trial, and each peer's root mean squared error on the same students."""
     years = range(1, past.ledger.records.program.years) or range(1)
     trials, misses = {year: [] for year in years}, {year: [] for year in years}
@@ -66,14 +66,14 @@ def measure(past: Graduates, repeats: int = REPEATS) -> dict[int, tuple[Trial, d
             misses[year].append({n: g - final for n, g in peers(past, year, train, test).items()})
     return {
         year: (
-            Trial.joined(trials[year]),
+            ForecastTrial.joined(trials[year]),
             {n: np.sqrt(np.mean(np.concatenate([m[n] for m in folds]) ** 2)) for n in folds[0]},
         )
         for year, folds in misses.items()
     }
 
 
-def table(results: dict[int, tuple[Trial, dict[str, float]]]) -> str:
+def table(results: dict[int, tuple[ForecastTrial, dict[str, float]]]) -> str:
     columns = {}
     for year, (ours, others) in results.items():
         gaps = [abs(band.stated - band.observed) for band in ours.bands]

@@ -11,19 +11,19 @@ from benchmarks.measure import Options, Row, seconds
 from core.arrays import Floats, Ints
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
-from core.roadmap.growing import PAPER_VALUES, Table, cross_validate, regressor
-from core.roadmap.sample import Sample
+from core.roadmap.growing import PAPER_VALUES, GradeMatrix, cross_validate, regressor
+from core.roadmap.sample import RoadmapSample
 from core.roadmap.study import FOLDS
 from core.roadmap.training import samples
 
 SIZES = (558, 20_000)
 
 
-def our_curve(table: Table, outcome: Floats, sign: int, values: Ints = PAPER_VALUES) -> Floats:
+def our_curve(table: GradeMatrix, outcome: Floats, sign: int, values: Ints = PAPER_VALUES) -> Floats:
     return cross_validate(table, outcome, sign).curve(values)
 
 
-def grid_search_curve(table: Table, outcome: Floats, sign: int, values: Ints = PAPER_VALUES) -> Floats:
+def grid_search_curve(table: GradeMatrix, outcome: Floats, sign: int, values: Ints = PAPER_VALUES) -> Floats:
     grid, folds = {"min_samples_split": values.tolist()}, KFold(FOLDS)
     search = GridSearchCV(
         regressor(table.shape[1], sign), grid, scoring="neg_mean_squared_error", cv=folds, refit=False
@@ -37,11 +37,11 @@ def run(options: Options) -> Iterator[Row]:
     for size in (None,) if options.file else SIZES:
         # Over half of a simulated program has graduated.
         sample = next(samples(graduates(Ledger(cohort(options, 2 * (size or 0))))), None)
-        if isinstance(sample, Sample):
+        if isinstance(sample, RoadmapSample):
             yield _compare(sample.steps[:size].astype(np.float32), sample.final_gpa[:size], sample.sign)
 
 
-def _compare(table: Table, outcome: Floats, sign: int) -> Row:
+def _compare(table: GradeMatrix, outcome: Floats, sign: int) -> Row:
     ours, theirs = partial(our_curve, table, outcome, sign), []
     peer = seconds(lambda: theirs.append(grid_search_curve(table, outcome, sign)), 1)
     note = f"the curves differ by at most {np.abs(ours() / theirs[0] - 1).max():.2%}"

@@ -20,7 +20,7 @@ from core.roadmap.model import Roadmap, kinds_of, roadmap_name, roadmap_years
 
 
 @dataclass(frozen=True)
-class Choices:
+class TrainingSettings:
     """What admins have decided that bears on a training."""
 
     splitting: dict[str, int]
@@ -37,7 +37,7 @@ class Learned:
 
 def learn(
     ledger: Ledger,
-    choices: Choices,
+    choices: TrainingSettings,
     plans: Mapping[str, AgreedPlan],
     changes: Mapping[str, int],
     progress: Progress,

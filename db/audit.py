@@ -28,7 +28,7 @@ audit = Table(
 
 
 @dataclass(frozen=True)
-class Entry:
+class LogEntry:
     at: datetime
     username: str
     action: str
@@ -60,7 +60,7 @@ def log_view(
 
 def search(
     connection: Connection, *, student_id: str, username: str, action: str, since: datetime, limit: int | None
-) -> list[Entry]:
+) -> list[LogEntry]:
     """Newest first. A student's entries include those about the whole of their programs."""
     query = select(*audit.c["at", "username", "action", "program", "student_id"]).where(audit.c.at >= since)
     if student_id:
@@ -70,7 +70,7 @@ def search(
         if text:
             query = query.where(column.icontains(text, autoescape=True))
     rows = connection.execute(query.order_by(audit.c.at.desc(), audit.c.id.desc()).limit(limit))
-    return [Entry(*row) for row in rows]
+    return [LogEntry(*row) for row in rows]
 
 
 def who_changed(connection: Connection, program: str, at: datetime) -> str | None:

@@ -26,7 +26,7 @@ from sqlalchemy import (
 )
 
 from core.intake.merge import Merged
-from core.intake.summary import Counts, Summary
+from core.intake.summary import ImportCounts, Summary
 from core.intake.table import Skipped
 from core.intake.undo import Trace, stated_statuses
 from core.plain import from_json, to_json
@@ -74,12 +74,12 @@ import_students = Table(
 
 
 @dataclass(frozen=True)
-class Entry:
+class PastImport:
     id: int
     at: datetime
     username: str
     filename: str
-    counts: dict[str, Counts]  # By program.
+    counts: dict[str, ImportCounts]  # By program.
     skipped_rows: int
     changed: bool
     undone_at: datetime | None
@@ -166,7 +166,7 @@ def remove_program(connection: Connection, program: str) -> None:
     connection.execute(delete(programs).where(programs.c.name == program))
 
 
-def mark_undone(connection: Connection, entry: Entry) -> None:
+def mark_undone(connection: Connection, entry: PastImport) -> None:
     connection.execute(update(imports).where(imports.c.id == entry.id).values(undone_at=now()))
     for program in entry.counts:
         _drop_trace(connection, entry.id, program)
@@ -178,7 +178,7 @@ def traced_programs(connection: Connection, import_id: int) -> list[str]:
     )
 
 
-def history(connection: Connection, limit: int = 200) -> list[Entry]:
+def history(connection: Connection, limit: int = 200) -> list[PastImport]:
     """The latest first. An import can be undone while no later one has changed any of its programs."""
     latest = select(import_programs.c.program, func.max(import_programs.c.import_id)).group_by(
         import_programs.c.program
@@ -187,9 +187,9 @@ def history(connection: Connection, limit: int = 200) -> list[Entry]:
     shown = imports.c["id", "at", "username", "filename", "counts", "skipped_rows", "changed", "undone_at"]
     entries = []
     for row in connection.execute(select(*shown).order_by(imports.c.id.desc()).limit(limit)):
-        counts = from_json(row.counts, dict[str, Counts])
+        counts = from_json(row.counts, dict[str, ImportCounts])
         last = [newest.get(program, 0) for program in counts]
-        entries.append(Entry(**{**row._asdict(), "counts": counts}, can_undo=max(last) == row.id))
+        entries.append(PastImport(**{**row._asdict(), "counts": counts}, can_undo=max(last) == row.id))
     return entries
 
 

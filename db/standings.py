@@ -80,7 +80,7 @@ class Listed:
 
 
 @dataclass(frozen=True)
-class Counts:
+class CaseloadCounts:
     enrolled: int
     flagged: int
     changed: int
@@ -119,19 +119,21 @@ def listing(
     return [Listed(from_json(row.standing, Standing), row.reasons) for row in rows]
 
 
-def counts(connection: Connection, user: User) -> Counts:
+def counts(connection: Connection, user: User) -> CaseloadCounts:
     """A whole program's are counted when its rows are saved, which spares each click 40,000 rows."""
     given = _given(connection, user)
-    stored = settings.load_each(connection, _COUNTS, Counts)
+    stored = settings.load_each(connection, _COUNTS, CaseloadCounts)
     parts = [stored[program] for program in given if program in stored]
     if user.role != Role.ADMIN:
         parts.append(_count(connection, _own(user, besides=given)))
-    return Counts(*(sum(getattr(part, field.name) for part in parts) for field in fields(Counts)))
+    return CaseloadCounts(
+        *(sum(getattr(part, field.name) for part in parts) for field in fields(CaseloadCounts))
+    )
 
 
-def _count(connection: Connection, among: ColumnElement[bool]) -> Counts:
+def _count(connection: Connection, among: ColumnElement[bool]) -> CaseloadCounts:
     flagged, changed = func.count().filter(standings.c.reasons != 0), func.count().filter(standings.c.changed)
-    return Counts(
+    return CaseloadCounts(
         *connection.execute(select(func.count(), flagged, changed).where(among, standings.c.year > 0)).one()
     )
 

@@ -11,7 +11,7 @@ from core.records.inference import settle
 from core.records.policy import clean_mark
 from core.records.presets import PRESETS
 from core.records.program import Course, Program
-from core.records.records import NOT_GIVEN, Attempts, Flag, Records, Students
+from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Students
 from core.records.terms import Term, term_time
 from core.records.units import to_units
 from db import programs, students
@@ -26,7 +26,7 @@ def real_file(name):
     return SHARED_DATA / name
 
 
-def row(student, course, grade, credits=None, term=None, flag=Flag.NONE):
+def row(student, course, grade, credits=None, term=None, flag=RepeatFlag.NONE):
     return student, course, grade, credits, term, flag
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 from textwrap import dedent
 
 from app.services import imports
-from core.intake.choices import Choices, Mapping
+from core.intake.choices import ImportChoices, Mapping
 from core.intake.layout import lay_out
 from core.intake.merge import merge
 from core.intake.plain_file import plain_columns
@@ -21,7 +21,7 @@ def table_of(content):
 
 def choices_of(scale="4.0", fields=(), uses=(), words=(), **rest):
     mapping = Mapping(dict(fields), dict(uses), dict(words))
-    return Choices(**{"program": "Test", "policy": PRESETS.get(scale), "mapping": mapping} | rest)
+    return ImportChoices(**{"program": "Test", "policy": PRESETS.get(scale), "mapping": mapping} | rest)
 
 
 def merged(content, before=None, **options):

@@ -8,7 +8,7 @@ import click
 
 from app.cli.common import admin, json_option, print_json, print_progress, program_option
 from app.services import lab
-from core.lab.results import Table
+from core.lab.results import ResultTable
 from core.lab.setup import MODELS, OUTCOMES, TREATMENTS, VALIDATIONS, Setup, parse_cuts
 from core.progress import Progress
 
@@ -108,7 +108,7 @@ def _in_tenths() -> Progress:
     return progress
 
 
-def _print_table(table: Table) -> None:
+def _print_table(table: ResultTable) -> None:
     lines = [list(table.columns), *table.printed()]
     first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
     for name, *cells in lines:

@@ -9,7 +9,7 @@ import click
 from app.cli.common import admin, json_option, print_json, program_option
 from core.errors import GradepathError
 from core.intake import limits
-from core.intake.choices import CODE_PAGES, Choices, Mapping, Question, Use
+from core.intake.choices import CODE_PAGES, ImportChoices, Mapping, Question, Use
 from core.records.policy import REPEAT_RULES
 from core.records.presets import PRESETS
 from core.words import count, listed
@@ -114,7 +114,7 @@ def import_command(file: Path, dry_run: bool, as_json: bool, **options: Any) -> 
         _print_summary(summary, dry_run)
 
 
-def _choices(options: dict[str, Any]) -> Choices:
+def _choices(options: dict[str, Any]) -> ImportChoices:
     policy = PRESETS.get(options["scale"])
     if options["policy"]:
         from core.records.policy_file import read_policy
@@ -125,7 +125,7 @@ def _choices(options: dict[str, Any]) -> Choices:
     kinds: tuple[Use, ...] = ("score", "course", "ignore")
     uses = {column: use for use in kinds for column in options[use]}
     order = options["term_order"].split(";" if ";" in options["term_order"] else ",")
-    return Choices(
+    return ImportChoices(
         program=options["program"],
         mapping=Mapping(options["fields"], uses, options["words"]),
         policy=policy,

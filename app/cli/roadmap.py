@@ -12,7 +12,7 @@ from app.services.training import train_if_stale
 from core.records.ledger import Ledger
 from core.records.program import Program
 from core.roadmap import wording
-from core.roadmap.model import KINDS, Kind
+from core.roadmap.model import KINDS, RoadmapKind
 from core.roadmap.routes import Advice, Route, advise
 
 
@@ -31,7 +31,7 @@ from core.roadmap.routes import Advice, Route, advise
 def roadmap_command(
     program: str,
     year: int,
-    kind: Kind | None,
+    kind: RoadmapKind | None,
     student_id: str | None,
     as_of: int | None,
     target: Decimal | None,

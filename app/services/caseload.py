@@ -10,7 +10,7 @@ from core.errors import GradepathError
 from core.records.records import Status
 from core.records.terms import term_time
 from db import audit, models, settings, standings
-from db.standings import Counts, Listed
+from db.standings import CaseloadCounts, Listed
 
 SAVED_FILTERS = "caseload filters"
 MOST_SAVED_FILTERS = 20
@@ -18,7 +18,7 @@ MOST_SAVED_FILTERS = 20
 
 @dataclass(frozen=True)
 class Caseload:
-    counts: Counts
+    counts: CaseloadCounts
     students: list[Listed]
     more: bool
     programs: list[str]

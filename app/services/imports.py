@@ -11,13 +11,13 @@ from app.services.access import ADMIN, Caller, service
 from app.services.changes import is_current, save_program
 from app.services.demo import refuse_real_records
 from core.errors import GradepathError
-from core.intake.choices import CODE_PAGES, Choices, Mapping
+from core.intake.choices import CODE_PAGES, ImportChoices, Mapping
 from core.intake.courses import catalogues_for
 from core.intake.layout import describe, lay_out
 from core.intake.merge import Merged, merge
 from core.intake.rows import split_by_program
 from core.intake.summary import Summary, summarise
-from core.intake.table import Table
+from core.intake.table import TextTable
 from core.intake.undo import revert
 from core.progress import Progress, unreported
 from core.records.graduates import SMALLEST_GROUP
@@ -29,9 +29,9 @@ _MAPPING = "mapping"
 @dataclass(frozen=True)
 class Upload:
     filename: str
-    table: Table
-    choices: Choices = field(default_factory=Choices)
-    catalogue: Table | None = None
+    table: TextTable
+    choices: ImportChoices = field(default_factory=ImportChoices)
+    catalogue: TextTable | None = None
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class _Prepared:
 
 
 @service(ADMIN)
-def remembered_mapping(caller: Caller, table: Table) -> Mapping:
+def remembered_mapping(caller: Caller, table: TextTable) -> Mapping:
     with caller.db.read() as connection:
         return settings.load(connection, _MAPPING, _fingerprint(table), Mapping) or Mapping()
 
@@ -74,13 +74,13 @@ def import_file(caller: Caller, upload: Upload, progress: Progress = unreported)
 
 
 @service(ADMIN)
-def history(caller: Caller) -> list[imports.Entry]:
+def history(caller: Caller) -> list[imports.PastImport]:
     with caller.db.read() as connection:
         return imports.history(connection)
 
 
 @service(ADMIN)
-def undo(caller: Caller, import_id: int | None = None, program: str | None = None) -> imports.Entry:
+def undo(caller: Caller, import_id: int | None = None, program: str | None = None) -> imports.PastImport:
     """By default the latest import that changed anything, or the latest of one program."""
     with caller.db.write() as connection:
         live = [entry for entry in imports.history(connection) if entry.changed and not entry.undone_at]
@@ -100,7 +100,7 @@ def undo(caller: Caller, import_id: int | None = None, program: str | None = Non
     return entry
 
 
-def _fingerprint(table: Table) -> str:
+def _fingerprint(table: TextTable) -> str:
     return hashlib.sha256("\n".join(sorted(table.columns)).encode()).hexdigest()
 
 

@@ -20,11 +20,11 @@ from core.planning.earned_value import EarnedValue, earned_value
 from core.planning.plan import Plan
 from core.planning.planner import Planned, Planner
 from core.planning.prospects import Prospects
-from core.planning.remaining import current_years
-from core.planning.suppose import Supposed
 from core.progress import Progress, unreported
 from core.records.ledger import Ledger
 from core.records.records import Status
+from core.records.remaining import current_years
+from core.records.suppose import Supposed
 from core.roadmap.model import roadmap_years
 from core.users import User
 from core.words import gpa_text

@@ -17,11 +17,11 @@ from core.records.transcript import transcript
 from core.records.units import from_units
 from core.users import Role
 from db import audit, backups, erasure, jobs, programs, standings, students
-from db.audit import Entry
+from db.audit import LogEntry
 from db.database import StorageError
 from db.schema import all_tables
 
-__all__ = ["Entry"]
+__all__ = ["LogEntry"]
 
 _SECRET_COLUMNS = {"password_hash"}
 _FORECAST_TABLES = {standings.standings.name, standings.handled.name}
@@ -43,7 +43,7 @@ def search_log(
     action: str = "",
     days: int = 0,
     limit: int | None = 500,
-) -> list[Entry]:
+) -> list[LogEntry]:
     since = programs.now() - timedelta(days=days) if days else datetime.min
     with caller.db.read() as connection:
         return audit.search(

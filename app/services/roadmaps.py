@@ -5,7 +5,7 @@ from sqlalchemy import Connection
 from app.services.access import ADMIN, ANYONE, Caller, open_program, service
 from core.errors import GradepathError, NotEnoughHistory
 from core.records.program import Program
-from core.roadmap.model import Kind, Roadmap, kinds_of, roadmap_name, roadmap_years, study_name
+from core.roadmap.model import Roadmap, RoadmapKind, kinds_of, roadmap_name, roadmap_years, study_name
 from core.roadmap.publishing import publish
 from core.roadmap.study import Study
 from db import audit, models, settings
@@ -13,7 +13,9 @@ from db import audit, models, settings
 SPLITTING = "splitting"  # The setting that holds an admin's own splitting values, by roadmap name.
 
 
-def stored_roadmap(connection: Connection, program: str, year: int, kind: Kind | None = None) -> Roadmap:
+def stored_roadmap(
+    connection: Connection, program: str, year: int, kind: RoadmapKind | None = None
+) -> Roadmap:
     """With no kind: the year's default, or the next kind where there is too little history for that one."""
     *preferred, last = (kind,) if kind else kinds_of(year)
     for choice in preferred:
@@ -29,13 +31,15 @@ def stored_splitting(connection: Connection, program: str) -> dict[str, int]:
 
 
 @service(ANYONE)
-def get_roadmap(caller: Caller, program: str, year: int, kind: Kind | None = None) -> tuple[Program, Roadmap]:
+def get_roadmap(
+    caller: Caller, program: str, year: int, kind: RoadmapKind | None = None
+) -> tuple[Program, Roadmap]:
     with caller.db.read() as connection:
         return _open(connection, caller, program, year, kind), stored_roadmap(connection, program, year, kind)
 
 
 @service(ADMIN)
-def get_study(caller: Caller, program: str, year: int, kind: Kind) -> tuple[Study, int | None]:
+def get_study(caller: Caller, program: str, year: int, kind: RoadmapKind) -> tuple[Study, int | None]:
     """With the splitting value that an admin chose, if one did."""
     with caller.db.read() as connection:
         _open(connection, caller, program, year, kind)
@@ -44,7 +48,7 @@ def get_study(caller: Caller, program: str, year: int, kind: Kind) -> tuple[Stud
 
 
 @service(ADMIN)
-def choose_splitting(caller: Caller, program: str, year: int, kind: Kind, value: int | None) -> None:
+def choose_splitting(caller: Caller, program: str, year: int, kind: RoadmapKind, value: int | None) -> None:
     """Publish the tree of this splitting value, now and after each training. None is the automatic choice."""
     if value is not None and value < 2:
         raise GradepathError("A splitting value is a whole number from 2 up.")
@@ -61,7 +65,7 @@ def choose_splitting(caller: Caller, program: str, year: int, kind: Kind, value:
         audit.log(connection, caller.user.username, "chose a splitting value", program)
 
 
-def _open(connection: Connection, caller: Caller, name: str, year: int, kind: Kind | None) -> Program:
+def _open(connection: Connection, caller: Caller, name: str, year: int, kind: RoadmapKind | None) -> Program:
     program = open_program(connection, caller.user, name).program
     years = roadmap_years(program)
     if not years:

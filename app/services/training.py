@@ -10,7 +10,7 @@ from app.services.roadmaps import stored_splitting
 from core.progress import Progress, unreported
 from core.records.ledger import Ledger
 from core.records.program import Program
-from core.training import Choices, learn
+from core.training import TrainingSettings, learn
 from db import audit, imports, models, plans, programs, standings, students
 
 
@@ -58,8 +58,8 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
     return True
 
 
-def _choices(connection: Connection, program: Program) -> Choices:
-    return Choices(
+def _choices(connection: Connection, program: Program) -> TrainingSettings:
+    return TrainingSettings(
         stored_splitting(connection, program.name),
         stored_lines(connection, program),
         adopted_rules(connection, program.name),

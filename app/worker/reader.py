@@ -10,12 +10,12 @@ import sys
 from core.errors import GradepathError
 from core.intake.choices import Question, Topic
 from core.intake.reading import read_table
-from core.intake.table import Table
+from core.intake.table import TextTable
 
 LARGE = 2 * 10**6  # A smaller file is read sooner than a process starts.
 
 
-def read_upload(data: bytes, sheet: str | None, code_page: str) -> Table:
+def read_upload(data: bytes, sheet: str | None, code_page: str) -> TextTable:
     if len(data) < LARGE:
         return read_table(data, sheet, code_page)
     command = [sys.executable, "-P", "-m", __name__]
@@ -24,12 +24,14 @@ def read_upload(data: bytes, sheet: str | None, code_page: str) -> Table:
         try:
             with process.stdin:
                 pickle.dump((data, sheet, code_page), process.stdin)
-            answer: Table | GradepathError | tuple[Topic, str, tuple[str, ...]] = pickle.load(process.stdout)
+            answer: TextTable | GradepathError | tuple[Topic, str, tuple[str, ...]] = pickle.load(
+                process.stdout
+            )
         except (OSError, EOFError, pickle.UnpicklingError):
             raise GradepathError(
                 "The file could not be read, perhaps for lack of memory. Split it, and import the parts."
             ) from None
-    if isinstance(answer, Table):
+    if isinstance(answer, TextTable):
         return answer
     raise Question(*answer) if isinstance(answer, tuple) else answer
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.planning.remaining import current_years, remaining
 from core.records.ledger import Ledger
+from core.records.remaining import current_years, remaining
 
 
 @dataclass(frozen=True)

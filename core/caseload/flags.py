@@ -15,10 +15,10 @@ from core.lab.results import IndicatorRule
 from core.planning.agreed import AgreedPlan, compare
 from core.planning.earned_value import ON_PLAN, earned_value
 from core.planning.pace import Pace, term_load, terms_finished, terms_since_entry
-from core.planning.remaining import current_years
 from core.planning.wording import amount
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
+from core.records.remaining import current_years
 from core.records.timeline import rewind
 from core.records.transcript import counted_in_term
 from core.records.units import UNIT

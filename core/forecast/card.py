@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints, Texts
 from core.forecast.bands import Band
-from core.forecast.validation import Trial
+from core.forecast.validation import ForecastTrial
 from core.records.graduates import SMALLEST_GROUP
 from core.records.records import Records
 from core.records.terms import term_time
@@ -32,7 +32,7 @@ class Accuracy:
     coverage_by_third: tuple[float, ...]  # Weakest first. Empty where thirds are too small, or mean nothing.
 
 
-def accuracy(year: int, trial: Trial) -> Accuracy:
+def accuracy(year: int, trial: ForecastTrial) -> Accuracy:
     # With neither grades nor scores, everyone has the same forecast and nobody is weak or strong.
     ranked = year > 0 or trial.forecast.std() > trial.final.std() / 5
     return Accuracy(
@@ -81,7 +81,9 @@ class ModelCard:
     small_groups: int  # Too small to show.
 
 
-def group_accuracy(groups: Texts, trials: dict[int, Trial]) -> tuple[dict[str, tuple[Accuracy, ...]], int]:
+def group_accuracy(
+    groups: Texts, trials: dict[int, ForecastTrial]
+) -> tuple[dict[str, tuple[Accuracy, ...]], int]:
     """Each group's accuracy by year, and the number of groups that are too small to show."""
     names, sizes = np.unique(groups[groups != ""], return_counts=True)
     shown = {

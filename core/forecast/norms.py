@@ -7,12 +7,12 @@ import numpy as np
 from core.arrays import Floats, Ints, run_starts
 from core.forecast.scores import ScoreNorms, fit_score_norms
 from core.forecast.situations import Situations
-from core.planning.remaining import remaining
 from core.records.graduates import SMALLEST_GROUP, Graduates
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
 from core.records.program import MOST_YEARS
 from core.records.records import NOT_GIVEN
+from core.records.remaining import remaining
 from core.records.units import UNIT
 
 MOST_COURSES = 64  # With a weight of their own. Every other course counts through the averages.

@@ -23,7 +23,7 @@ from core.forecast.norms import fit_norms
 from core.forecast.situations import STAGES, Situations
 from core.forecast.snapshots import snapshots
 from core.forecast.spread import fit_spread
-from core.forecast.validation import Trial, trial
+from core.forecast.validation import ForecastTrial, trial
 from core.progress import Progress, part_of, unreported
 from core.records.graduates import Graduates, graduates, reasons_left_out
 from core.records.ledger import Ledger
@@ -98,7 +98,7 @@ def _card(ledger: Ledger, past: Graduates, progress: Progress) -> ModelCard:
     years = range(ledger.records.program.years if past.ledger.graded.any() else 1)
     then = {year: as_of(past.ledger, year) for year in years}
 
-    def tried(seen: Ints, unseen: Ints) -> dict[int, Trial]:
+    def tried(seen: Ints, unseen: Ints) -> dict[int, ForecastTrial]:
         forecaster = _fit(take(past, seen))
         return {year: trial(forecaster, past, then[year], unseen) for year in years}
 
@@ -106,7 +106,7 @@ def _card(ledger: Ledger, past: Graduates, progress: Progress) -> ModelCard:
     for index in range(FOLDS):
         progress(index / (FOLDS + 1), "Trying the forecast on unseen students")
         folds.append(tried(np.flatnonzero(fold != index), np.flatnonzero(fold == index)))
-    trials = {year: Trial.joined([each[year] for each in folds]) for year in years}
+    trials = {year: ForecastTrial.joined([each[year] for each in folds]) for year in years}
 
     progress(FOLDS / (FOLDS + 1), "Trying the forecast on the latest cohort")
     entered, latest = entry_years(past.ledger.records), None
@@ -120,7 +120,7 @@ def _card(ledger: Ledger, past: Graduates, progress: Progress) -> ModelCard:
         left_out.pop(""),
         dict(sorted(left_out.items(), key=lambda item: (-item[1], item[0]))),
         tuple(accuracy(*item) for item in trials.items()),
-        Trial.joined(list(trials.values())).bands,
+        ForecastTrial.joined(list(trials.values())).bands,
         latest,
         *group_accuracy(past.ledger.records.students.group, trials),
     )

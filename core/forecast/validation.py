@@ -15,7 +15,7 @@ TARGETS = np.linspace(-2, 2, 81)  # In standard deviations of the final GPA.
 
 
 @dataclass(frozen=True)
-class Trial:
+class ForecastTrial:
     """One position per forecast. GPAs are multiplied by the policy's sign."""
 
     student: Ints
@@ -62,12 +62,12 @@ class Trial:
         return bands_of(self.chances.ravel(), self.reached.ravel(), self.student.repeat(len(TARGETS)))
 
 
-def trial(forecaster: Forecaster, past: Graduates, then: Ledger, unseen: Ints) -> Trial:
+def trial(forecaster: Forecaster, past: Graduates, then: Ledger, unseen: Ints) -> ForecastTrial:
     """Forecast some of these graduates from `then`, which holds all their records at an earlier point."""
     then, sign, spread = Ledger(then.records.take(unseen)), then.policy.sign, forecaster.spread
     forecasts, final = forecaster.predict(then).for_everyone(), past.final_gpa[unseen]
     targets = spread.mean + spread.deviation * TARGETS
-    return Trial(
+    return ForecastTrial(
         student=unseen,
         final=sign * final,
         forecast=forecasts.centre,

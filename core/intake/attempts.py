@@ -10,7 +10,7 @@ from core.intake.choices import Question, SameTerm
 from core.intake.table import Skipped
 from core.records.policy import Meaning
 from core.records.program import Program
-from core.records.records import NOT_GIVEN, Attempts, Flag
+from core.records.records import NOT_GIVEN, Attempts, RepeatFlag
 from core.records.units import to_units
 from core.words import count
 
@@ -93,7 +93,7 @@ class _Judge:
         )
         self.blank, self.dated = (meaning == Meaning.BLANK).tolist(), (attempts.term != NOT_GIVEN).tolist()
         self.contends = (
-            graded & (attempts.flag != Flag.EXCLUDED) & (attempts.flag != Flag.GPA_ONLY)
+            graded & (attempts.flag != RepeatFlag.EXCLUDED) & (attempts.flag != RepeatFlag.GPA_ONLY)
         ).tolist()
         self.passed = (
             (graded & (merit >= policy.sign * to_units(policy.passing))) | (meaning == Meaning.CREDIT)

@@ -8,7 +8,7 @@ from core.intake.headers import header_key, is_course_code
 from core.intake.limits import MOST_CHARACTERS
 from core.records.policy import MOST_POINTS, clean_mark
 from core.records.program import MOST_YEARS
-from core.records.records import NOT_GIVEN, Flag, Status
+from core.records.records import NOT_GIVEN, RepeatFlag, Status
 from core.records.units import to_units
 
 UNKNOWN_STATUS = "unknown"  # Says that the student exists, and leaves the status to be worked out.
@@ -28,11 +28,11 @@ STATUSES = _meanings(
 )
 FLAGS = _meanings(
     {
-        Flag.COUNTS: "i include included incl",
-        Flag.IN_GPA: "yes y true t 1 counted",
-        Flag.EXCLUDED: "e exclude excluded excl no n false f 0",
-        Flag.GPA_ONLY: "a gpaonly",
-        Flag.NONE: "none",
+        RepeatFlag.COUNTS: "i include included incl",
+        RepeatFlag.IN_GPA: "yes y true t 1 counted",
+        RepeatFlag.EXCLUDED: "e exclude excluded excl no n false f 0",
+        RepeatFlag.GPA_ONLY: "a gpaonly",
+        RepeatFlag.NONE: "none",
     }
 )
 _YES_NO = _meanings(

@@ -58,7 +58,7 @@ class Mapping:
 
 
 @dataclass(frozen=True)
-class Choices:
+class ImportChoices:
     program: str = ""  # For rows that name none.
     mapping: Mapping = field(default_factory=Mapping)
     policy: Policy | None = None  # Default: the program's own, else what the marks leave no doubt about.

@@ -11,7 +11,7 @@ from core.intake import cells, limits
 from core.intake.choices import Mapping
 from core.intake.layout import lay_out
 from core.intake.rows import Rows, split_by_program
-from core.intake.table import Column, Table
+from core.intake.table import Column, TextTable
 from core.records.curriculum import LISTED, check_curriculum, with_course_edits, with_settings
 from core.records.program import Course, Program
 from core.records.units import from_units
@@ -49,7 +49,7 @@ def _key(text: str) -> str:
     return cells.course_key(cells.course_and_title(text)[0])
 
 
-def catalogues_for(table: Table | None, parts: list[Rows]) -> dict[str, Table]:
+def catalogues_for(table: TextTable | None, parts: list[Rows]) -> dict[str, TextTable]:
     """By program, its part of a catalogue that comes with a file of grades."""
     if table is None:
         return {}
@@ -76,7 +76,7 @@ def catalogues_for(table: Table | None, parts: list[Rows]) -> dict[str, Table]:
     return shares
 
 
-def with_courses(program: Program, table: Table, catalogue: bool) -> Program:
+def with_courses(program: Program, table: TextTable, catalogue: bool) -> Program:
     """A file of grades fills in missing titles only, so that it never undoes an admin's wording."""
     program = _with_new_courses(program, table.columns["course"])
     columns = dict(table.columns)

@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.intake.choices import Choices
+from core.intake.choices import ImportChoices
 from core.intake.merge import merge
 from core.intake.rows import Rows
-from core.intake.table import Column, Table
+from core.intake.table import Column, TextTable
 from core.records.ledger import Ledger
 from core.records.policy import Policy, clean_mark
 from core.records.program import Program
 from core.records.transcript import Transcript, transcript
 
-Line = tuple[str, str, str, str]  # Year, course, credits, grade.
+ExampleRow = tuple[str, str, str, str]  # Year, course, credits, grade.
 
 
-def example_lines(policy: Policy) -> list[Line]:
+def example_lines(policy: Policy) -> list[ExampleRow]:
     """A good grade, a fail and its retake, and each kind of mark outside the GPA."""
     ladder = [grade.text for grade in Program("", policy).ladder]
     good, fair = ladder[-2], ladder[len(ladder) * 2 // 3]
@@ -26,7 +26,7 @@ def example_lines(policy: Policy) -> list[Line]:
     return lines + [("2", "Physics", "3", mark) for mark in policy.ignored[:1]]
 
 
-def try_policy(policy: Policy, lines: Sequence[Line]) -> Transcript:
+def try_policy(policy: Policy, lines: Sequence[ExampleRow]) -> Transcript:
     rows = np.arange(1, len(lines) + 1)
     years, courses, credits, grades = zip(*lines, strict=True)
     texts = {
@@ -37,6 +37,6 @@ def try_policy(policy: Policy, lines: Sequence[Line]) -> Transcript:
         "credits": credits,
         "grade": list(map(clean_mark, grades)),
     }
-    table = Table({name: Column.of(name, cells, rows - 1, rows) for name, cells in texts.items()}, rows)
-    merged = merge(None, Rows("Example", table, table), Choices(policy=policy, same_term="resit"))
+    table = TextTable({name: Column.of(name, cells, rows - 1, rows) for name, cells in texts.items()}, rows)
+    merged = merge(None, Rows("Example", table, table), ImportChoices(policy=policy, same_term="resit"))
     return transcript(Ledger(merged.after))

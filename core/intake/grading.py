@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from core.errors import GradepathError
 from core.intake import cells
-from core.intake.choices import Choices, Question, some
+from core.intake.choices import ImportChoices, Question, some
 from core.intake.table import Column
 from core.records.policy import Meaning, Policy, clean_mark
 from core.records.presets import PRESETS
@@ -18,7 +18,7 @@ DEFAULT = PRESETS["4.0"]
 
 
 def choose_policy(
-    program: Program | None, choices: Choices, marks: list[str], gpas: list[int]
+    program: Program | None, choices: ImportChoices, marks: list[str], gpas: list[int]
 ) -> tuple[Policy, list[str]]:
     """`marks` are the file's, and `gpas` its recorded GPAs, in units. Also gives what to tell the admin."""
     policy, notes = choices.policy, []
@@ -99,7 +99,7 @@ def meaning_in_words(policy: Policy, mark: str) -> str:
     return {Meaning.CREDIT: "credit only", Meaning.BLANK: "no grade"}.get(meaning, meaning.name.lower())
 
 
-def read_marks(grades: Column, policy: Policy, choices: Choices) -> tuple[Column, list[str]]:
+def read_marks(grades: Column, policy: Policy, choices: ImportChoices) -> tuple[Column, list[str]]:
     """The column with NA and its like made blank, and how each mark outside the GPA was read."""
     said = {mark: meaning_in_words(policy, mark) for mark in grades.values[1:]}
     missing = {mark for mark, words in said.items() if words == "unknown" and cells.is_missing(mark)}

@@ -6,19 +6,19 @@ from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import Mapping, some
 from core.intake.headers import ALIASES, FIELDS, header_key, is_course_code, is_identifying, is_personal
-from core.intake.table import Column, Table
+from core.intake.table import Column, TextTable
 
 _CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}(\.0| ?[-/] ?[0-9]{2,4})?")
 
 
-def find(table: Table, header: str) -> str:
+def find(table: TextTable, header: str) -> str:
     same = [name for name in table.columns if header_key(name) == header_key(header)]
     if header not in table.columns and len(same) != 1:
         raise GradepathError(f"The file has no column “{header}”. It has {some(list(table.columns), 40)}.")
     return header if header in table.columns else same[0]
 
 
-def guess_fields(table: Table, mapping: Mapping) -> dict[str, str]:
+def guess_fields(table: TextTable, mapping: Mapping) -> dict[str, str]:
     """What the admin chose, and for the other fields the most telling header."""
     if unknown := [field for field in mapping.fields if field not in FIELDS]:
         raise GradepathError(f"{some(unknown)} is not a field. The fields are: {', '.join(FIELDS)}.")
@@ -56,7 +56,7 @@ def _plausible(field: str, column: Column) -> bool:
 
 
 def _reconsider(
-    table: Table, guessed: dict[str, str], chosen: dict[str, str], course_like: list[str]
+    table: TextTable, guessed: dict[str, str], chosen: dict[str, str], course_like: list[str]
 ) -> None:
     """Headers whose meaning depends on their neighbours and their cells."""
     columns, fields = table.columns, guessed | chosen

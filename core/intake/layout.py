@@ -19,10 +19,10 @@ from core.intake.headers import (
     is_personal,
     words,
 )
-from core.intake.table import Column, Table
+from core.intake.table import Column, TextTable
 from core.records.policy import clean_mark
 
-Kind = Literal["long", "wide", "roster", "catalogue"]
+FileKind = Literal["long", "wide", "roster", "catalogue"]
 
 STUDENT_FIELDS = (
     "name",
@@ -37,7 +37,7 @@ STUDENT_FIELDS = (
 )
 CATALOGUE_FIELDS = ("course_credits", "required", "min_grade", "core", "repeatable", "same_as")
 _PER_STUDENT = {"student_id", "program", *STUDENT_FIELDS}
-_USED_BY: dict[Kind, set[str]] = {
+_USED_BY: dict[FileKind, set[str]] = {
     "long": set(FIELDS),
     "wide": _PER_STUDENT | {"term", "term_year"},
     "roster": _PER_STUDENT,
@@ -51,15 +51,15 @@ _NO_COURSE = re.compile(
 
 
 @dataclass(frozen=True)
-class Layout:
-    kind: Kind
+class FileLayout:
+    kind: FileKind
     fields: dict[str, str]  # Field: its column.
     courses: tuple[str, ...] = ()  # The columns of a wide file that hold grades.
     scores: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
 
 
-def lay_out(table: Table, mapping: Mapping) -> Layout:
+def lay_out(table: TextTable, mapping: Mapping) -> FileLayout:
     fields, uses = guess_fields(table, mapping), {find(table, n): use for n, use in mapping.uses.items()}
     free = [name for name in table.columns if name not in fields.values()]
     for name in free:
@@ -77,7 +77,7 @@ def lay_out(table: Table, mapping: Mapping) -> Layout:
         "grade"
     )
     if {"student_id", "course", "grade"} <= fields.keys() and not spread:
-        kind: Kind = "long"
+        kind: FileKind = "long"
         _check_ids(table, fields, mapping)
     elif (
         "course" in fields
@@ -103,10 +103,10 @@ def lay_out(table: Table, mapping: Mapping) -> Layout:
                 [name, f"{name} (2)"],
             )
     used = {*fields.values(), *courses, *scores}
-    return Layout(kind, fields, tuple(courses), scores, tuple(n for n in table.columns if n not in used))
+    return FileLayout(kind, fields, tuple(courses), scores, tuple(n for n in table.columns if n not in used))
 
 
-def suggest(table: Table, mapping: Mapping) -> dict[str, str]:
+def suggest(table: TextTable, mapping: Mapping) -> dict[str, str]:
     """For a mapping screen: each column's field or use, as far as it can be told, even where questions remain."""
     try:
         layout = lay_out(table, mapping)
@@ -116,7 +116,7 @@ def suggest(table: Table, mapping: Mapping) -> dict[str, str]:
             return suggest(table, set_aside) | dict.fromkeys(open_, "undecided")
         fields = guess_fields(table, mapping)
         codes = (name for name in table.columns if is_course_code(name) and name not in fields.values())
-        layout = Layout("wide", fields, tuple(codes))
+        layout = FileLayout("wide", fields, tuple(codes))
     roles = dict.fromkeys(table.columns, "ignore") | dict.fromkeys(layout.courses, "course column")
     return (
         roles | dict.fromkeys(layout.scores, "score") | {name: field for field, name in layout.fields.items()}
@@ -158,7 +158,7 @@ def _course_columns(columns: dict[str, Column], identified: bool, roster_like: b
     return sure
 
 
-def _check_ids(table: Table, fields: dict[str, str], mapping: Mapping) -> None:
+def _check_ids(table: TextTable, fields: dict[str, str], mapping: Mapping) -> None:
     """A database's own row number is often headed ID."""
     ids, courses = table.columns[fields["student_id"]], table.columns[fields["course"]]
     numbering = (
@@ -173,7 +173,7 @@ def _check_ids(table: Table, fields: dict[str, str], mapping: Mapping) -> None:
 
 
 def _check_one_row_per_student(
-    table: Table, fields: dict[str, str], courses: list[str], scores: tuple[str, ...], repeats: bool
+    table: TextTable, fields: dict[str, str], courses: list[str], scores: tuple[str, ...], repeats: bool
 ) -> None:
     """A long file with a header that we do not know must not pass for a wide file or a roster."""
     ids = fields.get("student_id")
@@ -194,7 +194,7 @@ def _check_one_row_per_student(
         )
 
 
-def describe(layout: Layout) -> list[str]:
+def describe(layout: FileLayout) -> list[str]:
     """How the columns were read, wherever the headers are not our own."""
     renamed = [
         f"“{name}” as {field}"

@@ -8,18 +8,18 @@ from core.arrays import Bools, Ints
 from core.intake import cells
 from core.intake.attempts import Correction, Incoming, merge_attempts, term_ranks, without_doubles
 from core.intake.calendar import place_terms
-from core.intake.choices import Choices
+from core.intake.choices import ImportChoices
 from core.intake.courses import positions, with_courses
 from core.intake.grading import check_gpas, check_marks, choose_policy, read_marks
 from core.intake.headers import header_key
 from core.intake.people import differing, make_room, meanings, with_details
 from core.intake.rows import Rows
-from core.intake.table import Column, Skipped, Table
+from core.intake.table import Column, Skipped, TextTable
 from core.records.curriculum import check_curriculum
 from core.records.inference import settle
 from core.records.policy import Meaning
 from core.records.program import Program
-from core.records.records import NOT_GIVEN, Attempts, Flag, Records, Students
+from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Students
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,9 @@ class Merged:
         return self.before.program != replace(self.after.program, marks=self.before.program.marks)
 
 
-def merge(before: Records | None, rows: Rows, choices: Choices, catalogue: Table | None = None) -> Merged:
+def merge(
+    before: Records | None, rows: Rows, choices: ImportChoices, catalogue: TextTable | None = None
+) -> Merged:
     table, graded = rows.table, rows.attempts
     program, grades, notes = _with_policy(None if before is None else before.program, rows, choices)
     if catalogue is not None:
@@ -89,7 +91,7 @@ def merge(before: Records | None, rows: Rows, choices: Choices, catalogue: Table
 
 
 def _with_policy(
-    stored: Program | None, rows: Rows, choices: Choices
+    stored: Program | None, rows: Rows, choices: ImportChoices
 ) -> tuple[Program, Column | None, list[str]]:
     grades, gpas = rows.attempts.columns.get("grade"), rows.table.columns.get("final_gpa")
     recorded = sorted(gpas.parsed(cells.units)[1:]) if gpas else []
@@ -105,7 +107,7 @@ def _with_policy(
     return program, grades, notes
 
 
-def _with_terms(program: Program, table: Table, choices: Choices) -> tuple[Program, dict[str, int]]:
+def _with_terms(program: Program, table: TextTable, choices: ImportChoices) -> tuple[Program, dict[str, int]]:
     if "term" not in table.columns:
         return program, {}
     column, stated = table.columns["term"], {}
@@ -119,7 +121,7 @@ def _with_terms(program: Program, table: Table, choices: Choices) -> tuple[Progr
     return replace(program, terms=terms), dict(zip(column.values[1:], places, strict=True))
 
 
-def _look_up(table: Table, field: str, places: dict[str, int]) -> Ints:
+def _look_up(table: TextTable, field: str, places: dict[str, int]) -> Ints:
     if field not in table.columns:
         return np.full(len(table), NOT_GIVEN, dtype=np.int32)
     column = table.columns[field]
@@ -128,11 +130,11 @@ def _look_up(table: Table, field: str, places: dict[str, int]) -> Ints:
 
 def _incoming(
     program: Program,
-    table: Table,
+    table: TextTable,
     grades: Column,
     student_of: dict[str, int],
     term_of: dict[str, int],
-    choices: Choices,
+    choices: ImportChoices,
 ) -> Incoming:
     """A flag of NOT_GIVEN says that the file has none, so that a stored one stays."""
     mark_of = {mark: index for index, mark in enumerate(program.marks)}
@@ -144,7 +146,7 @@ def _incoming(
         )
         # A pass that is “not in the GPA” still earns its credit. Only an exclusion takes that away.
         outside = column.where(lambda text: header_key(text)[:1] in ("n", "f", "0"))
-        flag[outside & (program.mark_table[0][mark] != Meaning.GRADED)] = Flag.NONE
+        flag[outside & (program.mark_table[0][mark] != Meaning.GRADED)] = RepeatFlag.NONE
     numbers = {}
     for field, parse in (("credits", cells.units), ("attempt", cells.whole), ("sequence", cells.whole)):
         column = table.columns.get(field)

@@ -10,7 +10,7 @@ from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import Question, Topic, some
 from core.intake.headers import SCORE_PREFIX, header_key
-from core.intake.table import Column, Table
+from core.intake.table import Column, TextTable
 from core.records.records import NOT_GIVEN, Students
 
 
@@ -64,7 +64,7 @@ def _columns(students: Students) -> dict[str, Any]:
 
 
 def with_details(
-    students: Students, table: Table, student: Ints, when: Ints, words: dict[str, str]
+    students: Students, table: TextTable, student: Ints, when: Ints, words: dict[str, str]
 ) -> Students:
     """Fills `students` in. Per row, `student` is a position or -1, and `when` the rank of its term.
 

@@ -13,7 +13,7 @@ from core.intake.attempts import occurrences, sitting
 from core.intake.cells import UNKNOWN_STATUS, is_placeholder
 from core.intake.headers import SCORE_PREFIX
 from core.records.curriculum import LISTED, statements
-from core.records.records import NOT_GIVEN, Flag, Records, Status
+from core.records.records import NOT_GIVEN, Records, RepeatFlag, Status
 from core.records.terms import term_time
 from core.records.units import from_units
 
@@ -21,11 +21,11 @@ from core.records.units import from_units
 Cells = tuple[list[str], Ints]
 
 _FLAGS = {
-    Flag.NONE: "",
-    Flag.COUNTS: "included",
-    Flag.EXCLUDED: "excluded",
-    Flag.GPA_ONLY: "gpa only",
-    Flag.IN_GPA: "yes",
+    RepeatFlag.NONE: "",
+    RepeatFlag.COUNTS: "included",
+    RepeatFlag.EXCLUDED: "excluded",
+    RepeatFlag.GPA_ONLY: "gpa only",
+    RepeatFlag.IN_GPA: "yes",
 }
 _RENAMED = {"credits": "course_credits", "years": "program_years"}
 
@@ -78,7 +78,7 @@ def plain_columns(records: Records) -> dict[str, Cells]:
         "grade": ([program.mark_text(mark) for mark in range(len(program.marks))], own(attempts.mark)),
         "credits": (_amounts(amounts), own(credits)),
         "term": ([term.name for term in program.terms], own(attempts.term)),
-        "counted": ([_FLAGS[Flag(flag)] for flag in range(len(Flag))], own(attempts.flag)),
+        "counted": ([_FLAGS[RepeatFlag(flag)] for flag in range(len(RepeatFlag))], own(attempts.flag)),
         "attempt": (list(range(1, int(size.max(initial=0)) + 1)), own(np.where(size > 1, place, -1))),
         "status": (status, student),
         "final_gpa": (_amounts(people.recorded_gpa), student),

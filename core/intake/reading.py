@@ -18,7 +18,7 @@ from core.errors import GradepathError
 from core.intake import limits
 from core.intake.choices import Question
 from core.intake.headers import ALIASES, header_key, is_course_code
-from core.intake.table import Column, Table, clean_cell
+from core.intake.table import Column, TextTable, clean_cell
 from core.intake.workbooks import is_workbook, sheet_rows
 
 _TOP_ROWS = 60  # The header is looked for among these.
@@ -28,7 +28,7 @@ _TOP_BYTES = 120_000
 Raw = tuple[list[str], Ints]
 
 
-def read_table(data: bytes, sheet: str | None = None, code_page: str = "cp1252") -> Table:
+def read_table(data: bytes, sheet: str | None = None, code_page: str = "cp1252") -> TextTable:
     """The code page is for text that is not Unicode. It is named, since detectors misread João and José."""
     limits.within(len(data), limits.MOST_BYTES, "bytes")
     if is_workbook(data):
@@ -167,7 +167,7 @@ def _check_quotes(columns: list[Raw], separator: str, width: int, unpaired: bool
                 raise GradepathError(f"In row {row}, column {number}, a quote is opened and never closed.")
 
 
-def _table(raw: list[Raw], rows: Ints) -> Table:
+def _table(raw: list[Raw], rows: Ints) -> TextTable:
     top = list(zip(*([texts[code] for code in codes[:_TOP_ROWS]] for texts, codes in raw), strict=True))
     _, filled, at = _header(top)
     if not filled:
@@ -198,7 +198,7 @@ def _table(raw: list[Raw], rows: Ints) -> Table:
         "Repeats the header": echoes > max(1, filled / 2),
         "Has more cells than the header; a cell that holds the separator needs quotes around it": beyond,
     }
-    table = Table(columns, rows).without(reasons)
+    table = TextTable(columns, rows).without(reasons)
     if not len(table):
         first = f" Row {table.skipped[0].row}: {table.skipped[0].reason}." if table.skipped else ""
         raise GradepathError(f"The file has no rows of data below its header in row {at + 1}.{first}")

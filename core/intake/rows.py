@@ -11,8 +11,8 @@ from core.errors import GradepathError
 from core.intake import cells, limits
 from core.intake.choices import Question
 from core.intake.headers import SCORE_PREFIX, is_course_code
-from core.intake.layout import CATALOGUE_FIELDS, STUDENT_FIELDS, Layout
-from core.intake.table import Column, Skipped, Table
+from core.intake.layout import CATALOGUE_FIELDS, STUDENT_FIELDS, FileLayout
+from core.intake.table import Column, Skipped, TextTable
 from core.records.policy import clean_mark
 from core.records.terms import UNDATED, term_time
 
@@ -32,12 +32,12 @@ class Rows:
     """One program's part of a file. Columns are named by field, and scores by SCORE_PREFIX and their name."""
 
     program: str
-    table: Table
-    attempts: Table  # With student_id, course and grade, unless the file has no grades.
+    table: TextTable
+    attempts: TextTable  # With student_id, course and grade, unless the file has no grades.
 
 
 def split_by_program(
-    table: Table, layout: Layout, default: str, existing: list[str]
+    table: TextTable, layout: FileLayout, default: str, existing: list[str]
 ) -> tuple[list[Rows], list[Skipped]]:
     table = _mapped(table, layout)
     table = table.without(_unusable(table, layout))
@@ -48,7 +48,7 @@ def split_by_program(
     return [_rows(name, part, layout) for name, part in parts.items()], list(table.skipped)
 
 
-def _mapped(table: Table, layout: Layout) -> Table:
+def _mapped(table: TextTable, layout: FileLayout) -> TextTable:
     """From here on the other columns are gone, so they cannot reach the database."""
     named = layout.fields | {_score_key(name): name for name in layout.scores}
     columns = {field: table.columns[name] for field, name in named.items()}
@@ -118,7 +118,7 @@ def _join(
         columns[field] = only
 
 
-def _unusable(table: Table, layout: Layout) -> dict[str, Bools]:
+def _unusable(table: TextTable, layout: FileLayout) -> dict[str, Bools]:
     columns = table.columns
 
     def any_filled(names: list[str] | tuple[str, ...]) -> Bools:
@@ -157,7 +157,7 @@ def _unusable(table: Table, layout: Layout) -> dict[str, Bools]:
     return reasons
 
 
-def _programs(table: Table, default: str, existing: list[str]) -> dict[str, Table]:
+def _programs(table: TextTable, default: str, existing: list[str]) -> dict[str, TextTable]:
     spelling = {name.casefold(): name for name in existing}
     column = table.columns.get("program")
     named = {name.casefold() for name in column.values[1:]} if column else set()
@@ -174,7 +174,7 @@ def _programs(table: Table, default: str, existing: list[str]) -> dict[str, Tabl
     return {name: table.take(rows) for name, rows in zip(column.values, groups, strict=True) if len(rows)}
 
 
-def _rows(program: str, table: Table, layout: Layout) -> Rows:
+def _rows(program: str, table: TextTable, layout: FileLayout) -> Rows:
     columns = dict(table.columns)
     if "student_id" not in columns and layout.kind == "roster":
         # An ID stands for one person in every program, so a made-up one carries its program's name.
@@ -182,17 +182,17 @@ def _rows(program: str, table: Table, layout: Layout) -> Rows:
         columns["student_id"] = Column.of("student_id", ids, np.arange(len(table)), table.rows)
     if layout.kind == "long":
         columns["grade"] = columns["grade"].cleaned(clean_mark)
-    table = Table(columns, table.rows)
+    table = TextTable(columns, table.rows)
     if layout.kind == "wide":
         return Rows(program, table, _melt(table, layout))
     if layout.kind != "long":
-        return Rows(program, table, Table({}, table.rows[:0]))
+        return Rows(program, table, TextTable({}, table.rows[:0]))
     return Rows(
         program, table, table.without({"": ~(columns["student_id"].filled & columns["course"].filled)})
     )
 
 
-def _melt(table: Table, layout: Layout) -> Table:
+def _melt(table: TextTable, layout: FileLayout) -> TextTable:
     """An empty cell of a wide file is a course not taken, so it makes no attempt."""
     grades = [table.columns[f"course:{name}"].cleaned(clean_mark) for name in layout.courses]
     taken = [np.flatnonzero(column.codes).astype(np.int32) for column in grades]
@@ -202,7 +202,7 @@ def _melt(table: Table, layout: Layout) -> Table:
     )
     course: Ints = np.repeat(np.arange(len(grades), dtype=np.int16), list(map(len, taken)))
     shared = {name: column for name, column in table.columns.items() if name in ("student_id", "term")}
-    long = Table(shared, table.rows).take(np.concatenate(taken))
+    long = TextTable(shared, table.rows).take(np.concatenate(taken))
     headers = Column.of("course", [column.header for column in grades], course, long.rows)
     grade = Column.of("grade", [mark for column in grades for mark in column.values], marks, long.rows)
     return replace(long, columns=long.columns | {"course": headers, "grade": replace(grade, sources=headers)})

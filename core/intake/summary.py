@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.intake.layout import Layout
+from core.intake.layout import FileLayout
 from core.intake.merge import Merged
 from core.intake.table import Skipped
 from core.records.ledger import Ledger
@@ -17,7 +17,7 @@ SHOWN_CORRECTIONS = 200
 
 
 @dataclass(frozen=True)
-class Counts:
+class ImportCounts:
     """Of one program's part of a file."""
 
     students: int
@@ -52,7 +52,7 @@ class CorrectedGrade:
 @dataclass(frozen=True)
 class ProgramSummary:
     program: str
-    counts: Counts
+    counts: ImportCounts
     changes_anything: bool
     scale: str
     repeats: str
@@ -65,7 +65,7 @@ class ProgramSummary:
 
 @dataclass(frozen=True)
 class Summary:
-    layout: Layout
+    layout: FileLayout
     programs: list[ProgramSummary]
     skipped: list[Skipped]
     notes: list[str]
@@ -78,7 +78,7 @@ class Summary:
 def summarise(merged: Merged) -> ProgramSummary:
     records, program = merged.after, merged.after.program
     changed, all_changes = len(merged.corrections.now), int(merged.changes.sum())
-    counts = Counts(
+    counts = ImportCounts(
         students=int(merged.in_file.sum()),
         new_students=int((merged.was_at < 0).sum()),
         grades=merged.grades,

@@ -101,7 +101,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     columns: dict[str, Column]  # By header, with " (2)" after a header that repeats.
     rows: Ints
     skipped: tuple[Skipped, ...] = ()

@@ -6,11 +6,11 @@ from itertools import combinations
 import numpy as np
 
 from core.lab.measures import ALPHA, Confusion, holm, marascuilo, mcnemar, wilson
-from core.lab.results import Score, Table, plain_rows, rate
-from core.lab.sample import Sample
+from core.lab.results import ResultTable, Score, plain_rows, rate
+from core.lab.sample import LabSample
 from core.lab.setup import BASELINE, LABELS, TREATMENTS
 from core.lab.splits import Split
-from core.lab.validation import Tested, Trial
+from core.lab.validation import LabTrial, Tested
 from core.words import count
 
 Ranked = dict[str, Tested]
@@ -58,7 +58,7 @@ def headline(models: Ranked, p: PValues) -> str:
     return f"{LABELS[best]} is best: {result}, {guess}. {verdict}"
 
 
-def _measures(sample: Sample) -> dict[str, Callable[[Confusion], tuple[int, int]]]:
+def _measures(sample: LabSample) -> dict[str, Callable[[Confusion], tuple[int, int]]]:
     """With two classes, the one to be found is the second: low achievers, or leavers."""
     measures = {"Accuracy": lambda c: (c.right, c.students)}
     if len(sample.classes) == 2:
@@ -66,9 +66,9 @@ def _measures(sample: Sample) -> dict[str, Callable[[Confusion], tuple[int, int]
     return measures
 
 
-def overview(models: Ranked, sample: Sample, splits: list[Split]) -> Iterator[Table]:
+def overview(models: Ranked, sample: LabSample, splits: list[Split]) -> Iterator[ResultTable]:
     scores = [score(name, model.test) for name, model in models.items()]
-    yield Table(
+    yield ResultTable(
         "Models",
         "Accuracy on unseen students",
         "With its 95% interval. Kappa, in the table, is 0 for a model no better than chance, and 1 for a perfect one.",
@@ -87,7 +87,7 @@ def overview(models: Ranked, sample: Sample, splits: list[Split]) -> Iterator[Ta
                 critical = marascuilo([train * students, hits], [students, of_test])[1][0, 1]
                 rows.append((LABELS[name], train, test, train - test, _real(abs(train - test) > critical)))
         about = {"Sensitivity": sample.classes[1], "Specificity": sample.classes[0]}.get(title)
-        yield Table(
+        yield ResultTable(
             "Models",
             f"{title}, training against test",
             (f"The share of “{about}” students who were recognised. " if about else "")
@@ -96,7 +96,7 @@ def overview(models: Ranked, sample: Sample, splits: list[Split]) -> Iterator[Ta
             plain_rows(rows),
         )
     if len(splits) > 1:
-        yield Table(
+        yield ResultTable(
             "Models",
             "Accuracy in each test",
             "How far the result moves from one set of test students to another.",
@@ -108,9 +108,9 @@ def overview(models: Ranked, sample: Sample, splits: list[Split]) -> Iterator[Ta
         )
 
 
-def differences(models: Ranked, p: PValues, sample: Sample) -> Iterator[Table]:
+def differences(models: Ranked, p: PValues, sample: LabSample) -> Iterator[ResultTable]:
     pairs = list(combinations(enumerate(models), 2))
-    yield Table(
+    yield ResultTable(
         "Differences",
         "McNemar's test",
         "It looks at the students on whom two models disagree, and so finds differences that the Marascuilo "
@@ -133,7 +133,7 @@ def differences(models: Ranked, p: PValues, sample: Sample) -> Iterator[Table]:
         if rate(hits[0], students[0]) is None:
             continue
         gap, critical = marascuilo(hits, students)
-        yield Table(
+        yield ResultTable(
             "Differences",
             f"Marascuilo procedure: {title.lower()}",
             "A difference is real where it exceeds its critical range.",
@@ -155,13 +155,13 @@ def _real(significant: bool) -> str:
 
 
 def before_and_after(
-    models: Ranked, trials: dict[str, Trial], sample: Sample, splits: int
-) -> Iterator[Table]:
+    models: Ranked, trials: dict[str, LabTrial], sample: LabSample, splits: int
+) -> Iterator[ResultTable]:
     names = [name for name in models if all(name in trial.tested for trial in trials.values())]
     before = np.array([models[name].test.accuracy for name in names])
     after = {t: np.array([trial.tested[name].test.accuracy for name in names]) for t, trial in trials.items()}
     changes = [f"{TREATMENTS[t]} {100 * (a - before).mean():+.1f}" for t, a in after.items()]
-    yield Table(
+    yield ResultTable(
         "Selection",
         "Accuracy before and after",
         f"“Selected” is recursive elimination. Each is redone inside every training part. "
@@ -171,7 +171,7 @@ def before_and_after(
     )
     if kept := {TREATMENTS[t]: trial.kept for t, trial in trials.items() if t != "oversample"}:
         rows = plain_rows(zip(sample.predictors.labels, *kept.values(), strict=True))
-        yield Table(
+        yield ResultTable(
             "Selection",
             "Predictors kept",
             f"In how many of the {count(splits, 'training part')} each predictor was kept.",

@@ -8,9 +8,9 @@ from core.arrays import Floats, Ints
 from core.lab.forest import out_of_bag
 from core.lab.measures import Confusion
 from core.lab.models import booster, learnable
-from core.lab.results import Cell, ClassTree, Format, Table, if_then, plain_rows, rate
+from core.lab.results import Cell, ClassTree, Format, ResultTable, if_then, plain_rows, rate
 from core.lab.rules import Rule
-from core.lab.sample import Sample
+from core.lab.sample import LabSample
 from core.lab.setup import Setup
 from core.lab.splits import Split
 from core.lab.trees import tree_fit
@@ -28,9 +28,9 @@ _RULE_COLUMNS: dict[str, Format] = {
 _OWN_STUDENTS = "Learned from all the students and counted on them, so the accuracy is flattering."
 
 
-def confusion_table(name: str, test: Confusion, classes: tuple[str, ...]) -> Table:
+def confusion_table(name: str, test: Confusion, classes: tuple[str, ...]) -> ResultTable:
     measures = (test.precision, test.sensitivity, test.specificity)
-    return Table(
+    return ResultTable(
         SECTION,
         "Confusion matrix",
         f"On unseen students. Recall is sensitivity. A share of under {SMALLEST_GROUP} students is not shown.",
@@ -51,14 +51,14 @@ def _rule_row(sentence: str, covered: int, right: int, students: int) -> tuple[C
     return sentence, covered, covered / students, right / covered
 
 
-def tree_tables(name: str, tree: ClassTree) -> Iterator[Table]:
+def tree_tables(name: str, tree: ClassTree) -> Iterator[ResultTable]:
     nodes, fit = tree.nodes, tree_fit(tree)
     rows = (
         _rule_row(tree.sentence(leaf), nodes[leaf].students, max(nodes[leaf].counts), nodes[0].students)
         for leaf in reversed(tree.leaves)
     )
-    yield Table(SECTION, "The tree as rules", _OWN_STUDENTS, _RULE_COLUMNS, plain_rows(rows), name)
-    yield Table(
+    yield ResultTable(SECTION, "The tree as rules", _OWN_STUDENTS, _RULE_COLUMNS, plain_rows(rows), name)
+    yield ResultTable(
         SECTION,
         "Fit of the tree",
         "On the students that it was grown from.",
@@ -73,7 +73,7 @@ def tree_tables(name: str, tree: ClassTree) -> Iterator[Table]:
     )
 
 
-def rules_table(rules: list[Rule], sample: Sample) -> Table:
+def rules_table(rules: list[Rule], sample: LabSample) -> ResultTable:
     rows = (
         _rule_row(
             if_then(sample.predictors, r.conditions, sample.classes[r.predicted]),
@@ -84,17 +84,17 @@ def rules_table(rules: list[Rule], sample: Sample) -> Table:
         for r in rules
     )
     note = f"The first rule that fits a student decides. {_OWN_STUDENTS}"
-    return Table(SECTION, "The rules", note, _RULE_COLUMNS, plain_rows(rows), "rules")
+    return ResultTable(SECTION, "The rules", note, _RULE_COLUMNS, plain_rows(rows), "rules")
 
 
 def _points(length: int) -> Ints:
     return np.unique(np.linspace(0, length - 1, CURVE_POINTS).round().astype(int))
 
 
-def forest_tables(name: str, sample: Sample, setup: Setup, progress: Progress) -> Iterator[Table]:
+def forest_tables(name: str, sample: LabSample, setup: Setup, progress: Progress) -> Iterator[ResultTable]:
     found = out_of_bag(name, sample.x, sample.y, setup.trees, setup.seed, progress)
     shown = np.flatnonzero(sample.counts >= SMALLEST_GROUP)
-    yield Table(
+    yield ResultTable(
         SECTION,
         "Out-of-bag error by number of trees",
         "Each student is judged only by the trees that did not learn from them.",
@@ -116,17 +116,17 @@ def forest_tables(name: str, sample: Sample, setup: Setup, progress: Progress) -
     for measure, kind, values, note in importances:
         rows = plain_rows((labels[column], values[column]) for column in np.argsort(-values, kind="stable"))
         columns: dict[str, Format] = {"Predictor": "text", f"Mean decrease in {measure}": kind}
-        yield Table(SECTION, f"Importance by decrease in {measure}", note, columns, rows, name, "bars")
+        yield ResultTable(SECTION, f"Importance by decrease in {measure}", note, columns, rows, name, "bars")
 
 
-def boosting_tables(sample: Sample, split: Split, setup: Setup) -> Iterator[Table]:
+def boosting_tables(sample: LabSample, split: Split, setup: Setup) -> Iterator[ResultTable]:
     seen = sample.take(split.train)
     train, test = seen.filled_from(seen), sample.take(split.test).filled_from(seen)
     if not learnable(train):
         return
     model = booster(setup).fit(train.x, train.y)
     errors = 1 - np.array([list(model.staged_score(part.x, part.y)) for part in (train, test)]).T
-    yield Table(
+    yield ResultTable(
         SECTION,
         "Error by iteration",
         f"Trained on {len(train):,} students and tested on {len(test):,} others.",

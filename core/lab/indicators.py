@@ -11,8 +11,8 @@ from core.arrays import Bools, Floats
 from core.lab.cuts import all_cuts
 from core.lab.measures import wilson
 from core.lab.predictors import Condition
-from core.lab.results import IndicatorRule, Table, plain_rows, rate
-from core.lab.sample import Sample
+from core.lab.results import IndicatorRule, ResultTable, plain_rows, rate
+from core.lab.sample import LabSample
 from core.lab.splits import Split
 from core.records.graduates import SMALLEST_GROUP
 
@@ -20,10 +20,10 @@ EXTREME = 0.1  # The poor classes are the fewest from the bottom that hold this 
 PER_YEAR = 2
 BETA = 0.5  # In the F-measure: a false alarm weighs more than a miss.
 
-Kind = Literal["warning", "honours"]
+IndicatorKind = Literal["warning", "honours"]
 
 
-def find_indicators(sample: Sample, halves: Split, outcome: str) -> tuple[IndicatorRule, ...]:
+def find_indicators(sample: LabSample, halves: Split, outcome: str) -> tuple[IndicatorRule, ...]:
     train, test, rules = sample.take(halves.train), sample.take(halves.test), []
     for kind, labels in _extremes(train, outcome).items():
         names = " or ".join(sample.classes[label] for label in labels)
@@ -39,7 +39,7 @@ def find_indicators(sample: Sample, halves: Split, outcome: str) -> tuple[Indica
     return tuple(rules)
 
 
-def _extremes(train: Sample, outcome: str) -> dict[Kind, list[int]]:
+def _extremes(train: LabSample, outcome: str) -> dict[IndicatorKind, list[int]]:
     labels, share = list(range(len(train.classes))), train.counts / len(train)
     poor = min(int((share[::-1].cumsum() < EXTREME).sum()) + 1, len(labels) - 1)
     good = min(int((share.cumsum() < EXTREME).sum()) + 1, len(labels) - poor)
@@ -48,7 +48,7 @@ def _extremes(train: Sample, outcome: str) -> dict[Kind, list[int]]:
     return {"warning": labels[-poor:], "honours": labels[:good]}
 
 
-def _best_conditions(train: Sample, wanted: Bools, kind: Kind) -> list[Condition]:
+def _best_conditions(train: LabSample, wanted: Bools, kind: IndicatorKind) -> list[Condition]:
     """A few for each year, as a mark of year 2 warns nobody in year 1. Scores, where there are no courses."""
     found, columns = [], list(enumerate(train.predictors.columns))
     for column, predictor in [pair for pair in columns if pair[1].year] or columns:
@@ -79,7 +79,7 @@ def _best_cut(values: Floats, wanted: Bools, meets: bool) -> Iterator[tuple[floa
             return
 
 
-def indicator_table(rules: tuple[IndicatorRule, ...], halves: Split) -> Table:
+def indicator_table(rules: tuple[IndicatorRule, ...], halves: Split) -> ResultTable:
     rows = []
     for rule in rules:
         enough = rule.caught >= SMALLEST_GROUP
@@ -90,7 +90,7 @@ def indicator_table(rules: tuple[IndicatorRule, ...], halves: Split) -> Table:
         )
         found = rate(rule.right, rule.with_outcome) if enough else None
         rows.append((rule.text, rule.signals, *judged, rule.with_outcome / rule.unseen, found))
-    return Table(
+    return ResultTable(
         "Indicators",
         "Indicator marks",
         f"Derived from {len(halves.train):,} students and counted on {len(halves.test):,} others. “Right” has its 95% "

@@ -23,18 +23,18 @@ from core.forecast.norms import fit_norms
 from core.forecast.training import fit_forecaster
 from core.lab import rules
 from core.lab.forest import FORESTS, grow_forest, vote
-from core.lab.sample import Sample
+from core.lab.sample import LabSample
 from core.lab.setup import BASELINE, LIMITS, Setup
 from core.lab.trees import TREES
 from core.records.graduates import SMALLEST_GROUP, Graduates, final_gpas
 from core.records.ledger import Ledger
 from core.records.records import Status
 
-Classifier: TypeAlias = Callable[[Sample], Ints]
-Learner: TypeAlias = Callable[[Sample, Setup], Classifier]
+Classifier: TypeAlias = Callable[[LabSample], Ints]
+Learner: TypeAlias = Callable[[LabSample, Setup], Classifier]
 
 
-def leaf_size(train: Sample, setup: Setup) -> int:
+def leaf_size(train: LabSample, setup: Setup) -> int:
     return setup.min_leaf or max(SMALLEST_GROUP, len(train) // 50)
 
 
@@ -43,15 +43,15 @@ def booster(setup: Setup) -> AdaBoostClassifier:
     return AdaBoostClassifier(weak, n_estimators=setup.iterations, learning_rate=0.5, random_state=setup.seed)
 
 
-def _baseline(train: Sample, _setup: Setup) -> Classifier:
+def _baseline(train: LabSample, _setup: Setup) -> Classifier:
     return lambda test: np.full(len(test), train.counts.argmax())
 
 
-def _forecast(train: Sample, setup: Setup) -> Classifier:
+def _forecast(train: LabSample, setup: Setup) -> Classifier:
     """The likeliest class. It reads the transcripts themselves, gaps and all, as on the advising pages."""
     chances = (_chance_of_completing if setup.outcome == "completion" else _chances_of_cuts)(train)
 
-    def classify(test: Sample) -> Ints:
+    def classify(test: LabSample) -> Ints:
         at_least = chances(Ledger(test.so_far.records.take(test.rows)))
         likeliest: Ints = np.diff(at_least, axis=0, prepend=0, append=1).argmax(axis=0)
         return likeliest
@@ -59,13 +59,13 @@ def _forecast(train: Sample, setup: Setup) -> Classifier:
     return classify
 
 
-def _chances_of_cuts(train: Sample) -> Callable[[Ledger], list[Floats]]:
+def _chances_of_cuts(train: LabSample) -> Callable[[Ledger], list[Floats]]:
     sign = train.predictors.sign
     forecaster = fit_forecaster(Graduates(Ledger(train.whole.records.take(train.rows)), sign * train.value))
     return lambda ledger: list(map(forecaster.predict(ledger).for_everyone().chance, sign * train.bounds))
 
 
-def _chance_of_completing(train: Sample) -> Callable[[Ledger], list[Floats]]:
+def _chance_of_completing(train: LabSample) -> Callable[[Ledger], list[Floats]]:
     records = train.whole.records.take(train.rows)
     # The sample's outcomes count, not the records': they may have been shuffled.
     people = replace(records.students, status=np.where(train.value, Status.GRADUATED, Status.LEFT))
@@ -76,37 +76,37 @@ def _chance_of_completing(train: Sample) -> Callable[[Ledger], list[Floats]]:
     return lambda ledger: [completion.chance(norms.read(ledger))]
 
 
-def _tree(name: str, train: Sample, setup: Setup) -> Classifier:
+def _tree(name: str, train: LabSample, setup: Setup) -> Classifier:
     tree = TREES[name](train, leaf_size(train, setup))
     return lambda test: tree.predict(test.x)
 
 
-def _rules(train: Sample, setup: Setup) -> Classifier:
+def _rules(train: LabSample, setup: Setup) -> Classifier:
     found = rules.cover(train, leaf_size(train, setup))
     return lambda test: rules.predict(found, test.x)
 
 
-def _forest(name: str, train: Sample, setup: Setup) -> Classifier:
+def _forest(name: str, train: LabSample, setup: Setup) -> Classifier:
     members = list(grow_forest(name, train.x, train.y, setup.trees, setup.seed))
     return lambda test: vote(members, test.x, len(test.classes))
 
 
-def _regression(train: Sample, _setup: Setup) -> Classifier:
+def _regression(train: LabSample, _setup: Setup) -> Classifier:
     model = LinearRegression().fit(train.x, train.value)
     return lambda test: test.classify(model.predict(test.x))
 
 
-def _library(make: Callable[[Sample, Setup], Any]) -> Learner:
+def _library(make: Callable[[LabSample, Setup], Any]) -> Learner:
     """Standardised first, so that a score out of 800 does not drown a grade out of 4."""
 
-    def learn(train: Sample, setup: Setup) -> Classifier:
+    def learn(train: LabSample, setup: Setup) -> Classifier:
         model = make_pipeline(StandardScaler(), make(train, setup)).fit(train.x, train.y)
         return lambda test: model.predict(test.x)
 
     return learn
 
 
-def _network(train: Sample, setup: Setup) -> MLPClassifier:
+def _network(train: LabSample, setup: Setup) -> MLPClassifier:
     hidden = (len(train.predictors) + len(train.classes)) // 2 + 1
     return MLPClassifier((hidden,), solver="lbfgs", alpha=5, max_iter=150, random_state=setup.seed)
 
@@ -129,16 +129,16 @@ LEARNERS: dict[str, Learner] = {
 }
 
 
-def learnable(train: Sample) -> bool:
+def learnable(train: LabSample) -> bool:
     return bool(np.ptp(train.y) and np.ptp(train.x, axis=0).any())
 
 
-def learn(name: str, train: Sample, setup: Setup) -> Classifier:
+def learn(name: str, train: LabSample, setup: Setup) -> Classifier:
     """Where a training part has one class, or students who are all alike, the majority is all there is."""
     return LEARNERS[name if name == "forecast" or learnable(train) else BASELINE](train, setup)
 
 
-def candidates(name: str, train: Sample, setup: Setup) -> list[Setup]:
+def candidates(name: str, train: LabSample, setup: Setup) -> list[Setup]:
     """The set-ups that tuning chooses among."""
     if setup.tune and name in (*TREES, "rules"):
         sizes = (min(leaf_size(train, setup) * times, LIMITS["min_leaf"][1]) for times in (1, 2, 3, 5))

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from sklearn.cluster import KMeans
 
-from core.lab.results import Table, plain_rows
-from core.lab.sample import Sample
+from core.lab.results import ResultTable, plain_rows
+from core.lab.sample import LabSample
 from core.lab.splits import pooled_cohorts
 from core.records.graduates import SMALLEST_GROUP, graduates
 from core.records.program import Course
@@ -34,7 +34,7 @@ def _core(courses: list[Course]) -> tuple[list[bool], str]:
     ], f"taken to be the {main} courses, as the catalogue marks none"
 
 
-def core_correlations(sample: Sample) -> Iterator[Table]:
+def core_correlations(sample: LabSample) -> Iterator[ResultTable]:
     program, predictors = sample.whole.records.program, sample.predictors.columns
     columns = [column for column, predictor in enumerate(predictors) if predictor.year]
     if not columns:
@@ -52,7 +52,7 @@ def core_correlations(sample: Sample) -> Iterator[Table]:
     if len(pools) > 1:
         found.insert(0, "Mean", found.mean(axis=1))
     names = [f"{predictors[other].label} with {predictors[c].label}" for other, c in pairs]
-    yield Table(
+    yield ResultTable(
         "Indicators",
         "Non-core with core courses",
         f"Pearson's correlation in each cohort, small cohorts pooled. Core courses are {how}.",
@@ -61,7 +61,7 @@ def core_correlations(sample: Sample) -> Iterator[Table]:
     )
 
 
-def progressions(sample: Sample, seed: int) -> Iterator[Table]:
+def progressions(sample: LabSample, seed: int) -> Iterator[ResultTable]:
     ledger = graduates(sample.whole).ledger
     records, credits, averages = ledger.records, ledger.credits * ledger.counted, {}
     for year in range(1, records.program.years + 1):
@@ -78,7 +78,7 @@ def progressions(sample: Sample, seed: int) -> Iterator[Table]:
     means, sizes = grouped.mean(), grouped.size()
     order = (-ledger.policy.sign * means.mean(axis=1))[sizes >= SMALLEST_GROUP].sort_values().index
     names = [f"Group {place}: {sizes[group]:,} students" for place, group in enumerate(order, 1)]
-    yield Table(
+    yield ResultTable(
         "Indicators",
         "Typical progressions",
         "Graduates grouped by their average in each year's courses (k-means), strongest group first.",

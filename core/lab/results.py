@@ -22,7 +22,7 @@ _PATTERNS = {"text": "{}", "count": "{:,}", "share": "{:.1%}", "change": "{:+.1%
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     """One result, as the page, the report, the CSV and the command all show it. Column 0 names the row."""
 
     section: str
@@ -185,7 +185,7 @@ class Run:
     tested: int
     baseline: float
     scores: tuple[Score, ...]  # Best first.
-    tables: tuple[Table, ...]
+    tables: tuple[ResultTable, ...]
     trees: dict[str, ClassTree]
     indicators: tuple[IndicatorRule, ...]
 

@@ -8,7 +8,7 @@ from core.arrays import Bools, Floats, Ints
 from core.lab.cuts import best_cut, information_gain
 from core.lab.measures import wilson
 from core.lab.predictors import Condition
-from core.lab.sample import Sample
+from core.lab.sample import LabSample
 
 MOST_RULES = 40
 MOST_CONDITIONS = 4
@@ -28,7 +28,7 @@ class Rule:
         return covered
 
 
-def cover(sample: Sample, least: int) -> list[Rule]:
+def cover(sample: LabSample, least: int) -> list[Rule]:
     """The first rule that fits a student decides. The last has no condition."""
     rules, x, y = list[Rule](), sample.x, sample.y
     while len(rules) < MOST_RULES - 1 and (rule := _learn_one(x, y, len(sample.classes), least)):

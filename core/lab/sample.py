@@ -24,7 +24,7 @@ MOST_COURSES = 100
 
 
 @dataclass(frozen=True)
-class Sample:
+class LabSample:
     """Arrays have one position per student. Class 0 is the best, and a greater `value` is better."""
 
     predictors: Predictors
@@ -64,7 +64,7 @@ class Sample:
     def narrow(self, columns: Ints) -> Self:
         return replace(self, x=self.x[:, columns], predictors=self.predictors.take(columns))
 
-    def filled_from(self, training: "Sample") -> Self:
+    def filled_from(self, training: "LabSample") -> Self:
         """Each gap takes a real value from the training part: its median, or else one at random."""
         x, random = self.x.copy(), np.random.default_rng(len(self))
         for values, seen in zip(x.T, training.x.T, strict=True):
@@ -74,7 +74,7 @@ class Sample:
         return replace(self, x=x)
 
 
-def draw_sample(ledger: Ledger, setup: Setup) -> tuple[Sample, list[str]]:
+def draw_sample(ledger: Ledger, setup: Setup) -> tuple[LabSample, list[str]]:
     """The sample, and the sentences that say who and what is in it."""
     program, random = ledger.records.program, np.random.default_rng(setup.seed)
     if len(ledger.records.attempts) and setup.year > program.years:
@@ -108,7 +108,7 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[Sample, list[str]]:
     else:
         classes, bounds = _classes(program.policy, setup, value, notes)
     rows = np.arange(len(value))
-    sample = Sample(
+    sample = LabSample(
         predictors, classes, bounds, predictors.table(so_far), value, rows, whole, so_far, completion
     )
     if np.sort(sample.counts)[-2] < SMALLEST_GROUP:

@@ -9,31 +9,31 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.lab import cuts
 from core.lab.rules import cover
-from core.lab.sample import Sample
+from core.lab.sample import LabSample
 from core.lab.trees import TREES, grow
 
 
-def oversample(sample: Sample) -> Sample:
+def oversample(sample: LabSample) -> LabSample:
     """Each class is copied until it is as large as the largest."""
     y, counts = sample.y, sample.counts
     copies = [np.resize(np.flatnonzero(y == label), counts.max()) for label in np.flatnonzero(counts)]
     return sample.take(np.concatenate(copies))
 
 
-def _by_tree(criterion: cuts.Criterion, sample: Sample, min_leaf: int) -> Floats:
+def _by_tree(criterion: cuts.Criterion, sample: LabSample, min_leaf: int) -> Floats:
     weights = np.zeros(len(sample.predictors))
     grow(criterion, sample, min_leaf, weights)
     return weights
 
 
-def _by_rules(sample: Sample, min_leaf: int) -> Floats:
+def _by_rules(sample: LabSample, min_leaf: int) -> Floats:
     weights = np.zeros(len(sample.predictors))
     for rule in cover(sample, min_leaf):
         weights[[condition.column for condition in rule.conditions]] += rule.right
     return weights
 
 
-WEIGHTS: dict[str, Callable[[Sample, int], Floats]] = {
+WEIGHTS: dict[str, Callable[[LabSample, int], Floats]] = {
     "gini": partial(_by_tree, cuts.gini),
     "gain-ratio": partial(_by_tree, cuts.gain_ratio),
     "chi-squared": partial(_by_tree, cuts.chi_squared),
@@ -41,7 +41,7 @@ WEIGHTS: dict[str, Callable[[Sample, int], Floats]] = {
 }
 
 
-def eliminate(weighting: str, sample: Sample, min_leaf: int, keep: int) -> Ints:
+def eliminate(weighting: str, sample: LabSample, min_leaf: int, keep: int) -> Ints:
     """Weigh the predictors, drop the lightest quarter, and weigh the rest again, until `keep` are left."""
     # Predictors that no fork or rule uses all weigh nothing. The best cut of each alone ranks those.
     alone, every = np.zeros(len(sample.predictors)), cuts.all_cuts(sample.x, sample.y, len(sample.classes), 1)
@@ -54,14 +54,14 @@ def eliminate(weighting: str, sample: Sample, min_leaf: int, keep: int) -> Ints:
     return columns
 
 
-def vote(sample: Sample, min_leaf: int) -> Ints:
+def vote(sample: LabSample, min_leaf: int) -> Ints:
     """The predictors in at least two of the four trees; all of them, where the trees share none."""
     trees = [grow_tree(sample, min_leaf) for grow_tree in TREES.values()]
     votes = Counter(c for tree in trees for c in {node.fork.column for node in tree.nodes if node.fork})
     return np.array(sorted(c for c, number in votes.items() if number >= 2) or range(len(sample.predictors)))
 
 
-def select(treatment: str, sample: Sample, min_leaf: int, keep: int) -> Ints:
+def select(treatment: str, sample: LabSample, min_leaf: int, keep: int) -> Ints:
     if treatment in WEIGHTS:
         return eliminate(treatment, sample, min_leaf, keep)
     return vote(sample, min_leaf) if treatment == "vote" else np.arange(len(sample.predictors))

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Bools, Ints, Texts
 from core.errors import NotEnoughHistory
-from core.lab.sample import Sample
+from core.lab.sample import LabSample
 from core.lab.setup import Setup
 from core.records.terms import term_time
 from core.words import count
@@ -65,7 +65,7 @@ def _parted(name: str, tested: Bools) -> Split:
     return Split(name, np.flatnonzero(~tested), np.flatnonzero(tested))
 
 
-def choose_validation(sample: Sample, setup: Setup) -> Validation:
+def choose_validation(sample: LabSample, setup: Setup) -> Validation:
     kind, y, cohort = setup.validation, sample.y, sample.cohort
     pools = pooled_cohorts(cohort)
     if kind == "auto":

@@ -9,8 +9,8 @@ from scipy.stats.contingency import association, crosstab
 
 from core.arrays import Bools, Floats, Ints
 from core.lab.measures import ALPHA, common_language, effect_size, holm
-from core.lab.results import Table, plain_rows
-from core.lab.sample import Sample
+from core.lab.results import ResultTable, plain_rows
+from core.lab.sample import LabSample
 from core.records.graduates import SMALLEST_GROUP
 
 SHAPIRO_LIMIT = 5000  # SciPy's p-value holds up to here.
@@ -25,7 +25,7 @@ def two_groups(high: Floats, low: Floats) -> tuple[float, str, float, float]:
     return normal, "t" if normal >= ALPHA else "Wilcoxon", result.statistic, result.pvalue
 
 
-def _high_group(sample: Sample) -> tuple[Bools, str]:
+def _high_group(sample: LabSample) -> tuple[Bools, str]:
     """Of many classes, those above the boundary that parts the students most evenly."""
     above = int(np.abs(sample.counts.cumsum()[:-1] - len(sample) / 2).argmin()) + 1
     return (
@@ -34,7 +34,7 @@ def _high_group(sample: Sample) -> tuple[Bools, str]:
     )
 
 
-def group_tables(sample: Sample) -> Iterator[Table]:
+def group_tables(sample: LabSample) -> Iterator[ResultTable]:
     is_high, groups = _high_group(sample)
     tests, p_values, effects = [], [], []
     for label, sign, values in zip(
@@ -47,7 +47,7 @@ def group_tables(sample: Sample) -> Iterator[Table]:
             p_values.append(p)
             effects.append((label, *effect_size(high, low)))
     effects.sort(key=lambda row: -np.nan_to_num(abs(row[1])))
-    yield Table(
+    yield ResultTable(
         "Statistics",
         "Effect sizes",
         f"{groups}. Cohen's d, with its 95% interval, is positive where the first group has the better grades or "
@@ -56,7 +56,7 @@ def group_tables(sample: Sample) -> Iterator[Table]:
         plain_rows((*row, common_language(row[1])) for row in effects),
         chart="ranges",
     )
-    yield Table(
+    yield ResultTable(
         "Statistics",
         "High against low",
         "Welch's t where Shapiro-Wilk finds both groups normal, else Wilcoxon's rank sum. "
@@ -93,7 +93,7 @@ def correlations(numeric: Floats, categorical: Ints) -> Floats:
     return matrix
 
 
-def correlation_table(sample: Sample, outcome: str) -> Table:
+def correlation_table(sample: LabSample, outcome: str) -> ResultTable:
     numeric, categorical = sample.x * sample.predictors.signs, {"Outcome (category)": sample.y}
     names = [predictor.key for predictor in sample.predictors.columns]
     if outcome != "completion":
@@ -108,7 +108,7 @@ def correlation_table(sample: Sample, outcome: str) -> Table:
     matrix, names = correlations(numeric, np.column_stack([*categorical.values()])), [*names, *categorical]
     # A score may be named like a course, and each column needs a heading of its own.
     names = [name + "′" * ["With", *names[:index]].count(name) for index, name in enumerate(names)]
-    return Table(
+    return ResultTable(
         "Statistics",
         "Correlations",
         "Pearson's r between numbers, the correlation ratio between a number and a category, and Cramér's V between "

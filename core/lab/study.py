@@ -12,9 +12,9 @@ from core.lab.forest import FORESTS
 from core.lab.indicators import find_indicators, indicator_table
 from core.lab.models import leaf_size
 from core.lab.predictors import scale_of
-from core.lab.results import SECTIONS, ClassTree, Run, Table
+from core.lab.results import SECTIONS, ClassTree, ResultTable, Run
 from core.lab.rules import cover
-from core.lab.sample import Sample, draw_sample
+from core.lab.sample import LabSample, draw_sample
 from core.lab.setup import BASELINE, LABELS, MODELS, Setup
 from core.lab.splits import Split, choose_validation
 from core.lab.trees import TREES
@@ -97,8 +97,8 @@ def _run(ledger: Ledger, setup: Setup, progress: Progress) -> Run:
 
 
 def _inside(
-    name: str, sample: Sample, trees: dict[str, ClassTree], halves: Split, setup: Setup, progress: Progress
-) -> Iterator[Table]:
+    name: str, sample: LabSample, trees: dict[str, ClassTree], halves: Split, setup: Setup, progress: Progress
+) -> Iterator[ResultTable]:
     if name in TREES:
         yield from details.tree_tables(name, trees[name])
     elif name in FORESTS:

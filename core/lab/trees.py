@@ -12,7 +12,7 @@ from core.arrays import Floats, Ints
 from core.lab import cuts
 from core.lab.predictors import Condition
 from core.lab.results import ClassTree, Node
-from core.lab.sample import Sample
+from core.lab.sample import LabSample
 
 DEEPEST = 10
 
@@ -20,7 +20,7 @@ DEEPEST = 10
 Forks = Callable[[Ints, tuple[bool, ...]], Condition | None]
 
 
-def _assemble(sample: Sample, fork_at: Forks) -> ClassTree:
+def _assemble(sample: LabSample, fork_at: Forks) -> ClassTree:
     """A fork whose two sides end in one class says nothing, and is folded away."""
     nodes, y = list[Node](), sample.y
 
@@ -41,7 +41,7 @@ def _assemble(sample: Sample, fork_at: Forks) -> ClassTree:
 
 
 def grow(
-    criterion: cuts.Criterion, sample: Sample, min_leaf: int, weights: Floats | None = None
+    criterion: cuts.Criterion, sample: LabSample, min_leaf: int, weights: Floats | None = None
 ) -> ClassTree:
     """Each fork's score is added to its predictor's place in `weights`."""
     y, classes = sample.y, len(sample.classes)
@@ -57,7 +57,7 @@ def grow(
     return _assemble(sample, fork_at)
 
 
-def _grow_by_library(criterion: str, sample: Sample, min_leaf: int) -> ClassTree:
+def _grow_by_library(criterion: str, sample: LabSample, min_leaf: int) -> ClassTree:
     model = DecisionTreeClassifier(
         criterion=criterion, min_samples_leaf=min_leaf, max_depth=DEEPEST, random_state=0
     )
@@ -76,7 +76,7 @@ def _grow_by_library(criterion: str, sample: Sample, min_leaf: int) -> ClassTree
     return _assemble(sample, fork_at)
 
 
-TREES: dict[str, Callable[[Sample, int], ClassTree]] = {
+TREES: dict[str, Callable[[LabSample, int], ClassTree]] = {
     "tree-gini": partial(_grow_by_library, "gini"),
     "tree-information-gain": partial(_grow_by_library, "entropy"),
     "tree-gain-ratio": partial(grow, cuts.gain_ratio),

@@ -8,7 +8,7 @@ from core.arrays import Bools, Ints
 from core.errors import NotEnoughHistory
 from core.lab.measures import Confusion
 from core.lab.models import candidates, leaf_size, learn
-from core.lab.sample import Sample
+from core.lab.sample import LabSample
 from core.lab.selection import oversample, select
 from core.lab.setup import LABELS, TREATMENTS, Setup
 from core.lab.splits import Split, folds
@@ -28,20 +28,20 @@ class Tested:
 
 
 @dataclass(frozen=True)
-class Trial:
+class LabTrial:
     tested: dict[str, Tested]
     kept: Ints  # Per predictor: in how many splits it was used.
     unfit: dict[str, str]  # Models that some training part was too thin for, and why.
 
 
 def validate(
-    sample: Sample,
+    sample: LabSample,
     splits: list[Split],
     names: list[str],
     setup: Setup,
     treatment: str = "",
     progress: Progress = unreported,
-) -> Trial:
+) -> LabTrial:
     answers: dict[str, list[tuple[Ints, Ints]]] = {name: [] for name in names}
     kept, unfit = np.zeros(len(sample.predictors), dtype=int), dict[str, str]()
     for index, split in enumerate(splits):
@@ -60,12 +60,12 @@ def validate(
                 unfit[name] = str(missing)
             else:
                 answers[name].append((classify(train), classify(test)))
-    return Trial(
+    return LabTrial(
         {name: _tested(sample, splits, answers[name]) for name in names if name not in unfit}, kept, unfit
     )
 
 
-def tuned(name: str, train: Sample, setup: Setup) -> Setup:
+def tuned(name: str, train: LabSample, setup: Setup) -> Setup:
     choices = candidates(name, train, setup)
     if len(choices) == 1:
         return setup
@@ -77,7 +77,7 @@ def tuned(name: str, train: Sample, setup: Setup) -> Setup:
     return max(choices, key=accuracy)
 
 
-def _tested(sample: Sample, splits: list[Split], answers: list[tuple[Ints, Ints]]) -> Tested:
+def _tested(sample: LabSample, splits: list[Split], answers: list[tuple[Ints, Ints]]) -> Tested:
     y, classes = sample.y, len(sample.classes)
     on_train, on_test = map(np.concatenate, zip(*answers, strict=True))
     trained, tested = np.concatenate([s.train for s in splits]), np.concatenate([s.test for s in splits])

@@ -10,10 +10,10 @@ import numpy as np
 from core.arrays import Ints
 from core.planning.pace import terms_finished, terms_since_entry
 from core.planning.plan import Plan, SheetLine
-from core.planning.suppose import Supposed, suppose
 from core.records.ledger import Ledger
 from core.records.policy import Meaning, clean_mark
 from core.records.program import Program
+from core.records.suppose import Supposed, suppose
 from core.records.units import from_units
 
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from core.planning.agreed import AgreedPlan
 from core.planning.pace import Pace, term_name, terms_finished, terms_since_entry
-from core.planning.remaining import remaining
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
+from core.records.remaining import remaining
 from core.records.timeline import rewind
 from core.records.units import UNIT
 from core.words import count

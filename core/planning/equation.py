@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from core.planning.remaining import Remaining
 from core.records.ledger import pool_weights
 from core.records.policy import Policy
+from core.records.remaining import Remaining
 from core.records.units import UNIT
 
 

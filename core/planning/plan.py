@@ -15,10 +15,10 @@ from core.planning import retakes
 from core.planning.equation import Equation, equation
 from core.planning.knapsack import cheapest
 from core.planning.prospects import Prospects
-from core.planning.remaining import Remaining
 from core.planning.retakes import Retake
-from core.planning.suppose import Supposed
 from core.records.program import Grade
+from core.records.remaining import Remaining
+from core.records.suppose import Supposed
 from core.records.units import UNIT, from_units
 
 Verdict = Literal["secured", "reachable", "needs_retakes", "out_of_reach"]

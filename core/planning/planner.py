@@ -15,13 +15,13 @@ from core.planning.agreed import Milestone, milestones
 from core.planning.pace import term_load
 from core.planning.plan import Plan, SheetLine, make_plan
 from core.planning.prospects import Prospects
-from core.planning.remaining import Remaining, current_years, remaining
-from core.planning.suppose import Supposed, suppose
 from core.progress import Progress, unreported
 from core.records.graduates import final_gpa
 from core.records.ledger import Ledger
 from core.records.policy import Policy
 from core.records.records import Status
+from core.records.remaining import Remaining, current_years, remaining
+from core.records.suppose import Supposed, suppose
 from core.records.units import UNIT
 from core.roadmap.model import Roadmap
 from core.roadmap.routes import Advice, Route, advise

@@ -7,9 +7,9 @@ from decimal import Decimal
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.planning.remaining import Remaining
-from core.planning.suppose import Supposed
 from core.records.ledger import Ledger
+from core.records.remaining import Remaining
+from core.records.suppose import Supposed
 from core.records.units import UNIT, from_units
 
 

@@ -4,12 +4,12 @@ from decimal import Decimal
 
 from core.planning.plan import Plan, SheetLine
 from core.planning.planner import Planned
-from core.planning.remaining import current_years
 from core.planning.retakes import Retake
 from core.records.graduates import final_gpa
 from core.records.ledger import Ledger
 from core.records.program import Program
 from core.records.records import Status
+from core.records.remaining import current_years
 from core.records.units import from_units
 from core.roadmap.wording import or_better, route_text
 from core.words import chance, count, gpa_text, listed

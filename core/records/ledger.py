@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints, run_starts
 from core.records.policy import Meaning, Policy
-from core.records.records import NOT_GIVEN, Flag, Records, Status
+from core.records.records import NOT_GIVEN, Records, RepeatFlag, Status
 from core.records.units import UNIT, to_units
 
 
@@ -127,7 +127,7 @@ class Ledger:
     def replaced(self) -> Bools:
         """Attempts that the registrar's flag, or else the repeat rule, takes out of the GPA."""
         flag, policy = self.records.attempts.flag, self.policy
-        contending = self.graded & (flag != int(Flag.EXCLUDED))
+        contending = self.graded & (flag != int(RepeatFlag.EXCLUDED))
         if policy.repeats == "latest":
             replaced = self.before_another(contending)
         elif policy.repeats == "drop-first":
@@ -138,10 +138,10 @@ class Ledger:
             replaced = self._mask(rows[best_first][~run_starts(run)])
         else:
             replaced = np.zeros(len(flag), dtype=bool)
-        replaced &= flag == int(Flag.NONE)
+        replaced &= flag == int(RepeatFlag.NONE)
         if policy.replacement_cap is not None:
             replaced = self._within_cap(replaced, to_units(policy.replacement_cap))
-        return replaced | np.equal(flag, int(Flag.EXCLUDED))
+        return replaced | np.equal(flag, int(RepeatFlag.EXCLUDED))
 
     def _within_cap(self, replaced: Bools, cap: int) -> Bools:
         """Grant replacements in the order in which the retakes happened, each one if it still fits."""
@@ -162,15 +162,15 @@ class Ledger:
         """Attempts in the cumulative GPA."""
         counted = self.graded & ~self.replaced
         if self.policy.passed_only:
-            counted &= self.passed | (self.records.attempts.flag != int(Flag.NONE))
+            counted &= self.passed | (self.records.attempts.flag != int(RepeatFlag.NONE))
         return counted
 
     @cached_property
     def earns(self) -> Bools:
         """Attempts that earn credit: once for each course, unless the registrar's flag says otherwise."""
         flag = self.records.attempts.flag
-        earning: Bools = self.passed & ~self.replaced & (flag != int(Flag.GPA_ONLY))
-        confirmed: Bools = flag == int(Flag.COUNTS)
+        earning: Bools = self.passed & ~self.replaced & (flag != int(RepeatFlag.GPA_ONLY))
+        confirmed: Bools = flag == int(RepeatFlag.COUNTS)
         return earning & (~self.before_another(earning) | confirmed)
 
     @cached_property

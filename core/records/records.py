@@ -23,7 +23,7 @@ class Status(IntEnum):
         return self.name.lower()
 
 
-class Flag(IntEnum):
+class RepeatFlag(IntEnum):
     """The registrar's own word on whether an attempt counts. It outranks the policy's repeat rule."""
 
     NONE = 0

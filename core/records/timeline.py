@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.records.ledger import Ledger
 from core.records.program import MOST_YEARS
-from core.records.records import Flag, Records
+from core.records.records import Records, RepeatFlag
 from core.records.terms import term_time
 
 
@@ -60,7 +60,7 @@ def rewind(ledger: Ledger, keep: Bools) -> Ledger:
     """The ledger with only these attempts. A repeat flag that a dropped retake caused is lifted."""
     attempts = ledger.records.attempts
     caused = ledger.before_another(ledger.graded) & ~ledger.before_another(ledger.graded & keep)
-    flags = np.where(caused, int(Flag.NONE), attempts.flag).astype(attempts.flag.dtype)
+    flags = np.where(caused, int(RepeatFlag.NONE), attempts.flag).astype(attempts.flag.dtype)
     return Ledger(replace(ledger.records, attempts=replace(attempts, flag=flags).take(keep)))
 
 

@@ -9,13 +9,13 @@ import numpy as np
 from core.arrays import Bools, run_starts
 from core.records.ledger import Ledger
 from core.records.policy import clean_mark
-from core.records.records import NOT_GIVEN, Flag
+from core.records.records import NOT_GIVEN, RepeatFlag
 from core.records.timeline import rewind
 from core.records.units import UNIT, from_units
 
 
 @dataclass(frozen=True)
-class Line:
+class TranscriptLine:
     course: str
     title: str
     grade: str
@@ -31,7 +31,7 @@ class TranscriptTerm:
     gpa: Fraction | None
     cumulative_gpa: Fraction | None
     earned_credits: Decimal  # Up to and including this term.
-    lines: tuple[Line, ...]
+    lines: tuple[TranscriptLine, ...]
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def transcript(ledger: Ledger) -> Transcript:
 
 def counted_in_term(ledger: Ledger) -> Bools:
     """Attempts in their own term's GPA, which a later retake does not change."""
-    struck: Bools = (ledger.records.attempts.flag == int(Flag.EXCLUDED)) & ~ledger.before_another(
+    struck: Bools = (ledger.records.attempts.flag == int(RepeatFlag.EXCLUDED)) & ~ledger.before_another(
         ledger.graded
     )
     return ledger.counted | (ledger.graded & ~struck & (ledger.passed | (not ledger.policy.passed_only)))
@@ -94,9 +94,9 @@ def _notes(ledger: Ledger) -> list[str]:
     return list(np.select(list(notes.values()), list(notes), "not counted").tolist())
 
 
-def _line(ledger: Ledger, row: int, note: str) -> Line:
+def _line(ledger: Ledger, row: int, note: str) -> TranscriptLine:
     program, attempts = ledger.records.program, ledger.records.attempts
     course, grade = program.courses[attempts.course[row]], program.mark_text(attempts.mark[row])
-    return Line(
+    return TranscriptLine(
         course.code, course.title, grade, from_units(ledger.credits[row]), bool(ledger.counted[row]), note
     )

@@ -13,14 +13,14 @@ from core.records.graduates import SMALLEST_GROUP
 from core.roadmap.model import MOST_LEAVES, Stability
 from core.roadmap.pruning import Forks, total_from
 from core.roadmap.publishing import correlation
-from core.roadmap.sample import Sample
+from core.roadmap.sample import RoadmapSample
 from core.roadmap.study import FOLDS, CrossValidation, Curve, Study, Tree
 
 PAPER_VALUES = np.arange(2, 141)
 RESAMPLES = 25
 SLOPE_ROUNDS, SLOPE_LEAVES = 5, 10
 
-Table = NDArray[np.float32]
+GradeMatrix = NDArray[np.float32]
 
 
 def regressor(columns: int, sign: int, **settings: Any) -> DecisionTreeRegressor:
@@ -29,7 +29,7 @@ def regressor(columns: int, sign: int, **settings: Any) -> DecisionTreeRegressor
     return DecisionTreeRegressor(min_samples_leaf=SMALLEST_GROUP, monotonic_cst=[sign] * columns, **settings)
 
 
-def run_study(sample: Sample, most_leaves: int = MOST_LEAVES) -> Study:
+def run_study(sample: RoadmapSample, most_leaves: int = MOST_LEAVES) -> Study:
     training, known, test = sample.parts
     table, sign, prior = sample.steps[: test.stop].astype(np.float32), sample.sign, sample.filled_prior
     slope = 0.0
@@ -62,7 +62,7 @@ def splitting_values(students: int) -> Ints:
     return np.concatenate((PAPER_VALUES, further.round().astype(int)))
 
 
-def cross_validate(table: Table, outcome: Floats, sign: int) -> CrossValidation:
+def cross_validate(table: GradeMatrix, outcome: Floats, sign: int) -> CrossValidation:
     """One tree per fold serves every splitting value: each value's tree is that one, cut off early."""
     folds, error = [], 0.0
     for rows in np.array_split(np.arange(len(outcome)), FOLDS):
@@ -75,7 +75,7 @@ def cross_validate(table: Table, outcome: Floats, sign: int) -> CrossValidation:
     return CrossValidation(tuple(folds), len(outcome), float(error))
 
 
-def _grow(table: Table, outcome: Floats, sign: int, **settings: Any) -> Any:
+def _grow(table: GradeMatrix, outcome: Floats, sign: int, **settings: Any) -> Any:
     # On a small program, scikit-learn's checks of its input would take longer than the growing.
     with config_context(skip_parameter_validation=True):
         return regressor(table.shape[1], sign, **settings).fit(table, outcome, check_input=False).tree_
@@ -112,7 +112,7 @@ def _as_arrays(grown: Any, forks: Forks) -> Tree:
     )
 
 
-def _predict_each(grown: Any, table: Table, values: Ints) -> Floats:
+def _predict_each(grown: Any, table: GradeMatrix, values: Ints) -> Floats:
     """Students by splitting values. A prediction is the root's mean plus the change at each fork passed."""
     parents, means = _parents(grown), grown.value[:, 0, 0]
     changes = (means - means[parents])[:, None] * (grown.n_node_samples[parents][:, None] >= values)
@@ -121,7 +121,7 @@ def _predict_each(grown: Any, table: Table, values: Ints) -> Floats:
     return predicted
 
 
-def _slope(table: Table, prior: Floats, final: Floats, sign: int) -> float:
+def _slope(table: GradeMatrix, prior: Floats, final: Floats, sign: int) -> float:
     """Take turns: grow a tree on what the prior GPA leaves unexplained, then refit the slope within leaves."""
 
     def within(groups: Ints) -> float:
@@ -134,7 +134,9 @@ def _slope(table: Table, prior: Floats, final: Floats, sign: int) -> float:
     return slope
 
 
-def _stability(table: Table, outcome: Floats, sample: Sample, leaves: int) -> dict[str, Stability]:
+def _stability(
+    table: GradeMatrix, outcome: Floats, sample: RoadmapSample, leaves: int
+) -> dict[str, Stability]:
     random = np.random.RandomState(0)
     anywhere, first = np.zeros((2, table.shape[1]), dtype=int)
     for _ in range(RESAMPLES):

@@ -50,7 +50,7 @@ class Box:
 
 
 @dataclass(frozen=True)
-class Layout:
+class TreeLayout:
     width: float
     height: float
     sideways: bool
@@ -68,7 +68,7 @@ def text_width(text: str) -> float:
     )
 
 
-def lay_out(nodes: tuple[DrawnNode, ...]) -> Layout:
+def lay_out(nodes: tuple[DrawnNode, ...]) -> TreeLayout:
     shape = []
     for node in nodes:
         width = max(48, *map(text_width, node.lines), 0.88 * text_width(node.detail)) + 2 * _PADDING
@@ -87,14 +87,14 @@ def _wrapped(text: str) -> tuple[str, ...]:
 
 
 @lru_cache(256)
-def _best(shape: _Shape, edge_width: int) -> Layout:
+def _best(shape: _Shape, edge_width: int) -> TreeLayout:
     upright = _run(shape, False, apart=max(14, edge_width - 50), between=42)
     if upright.width <= WIDEST:
         return upright
     return min(upright, _run(shape, True, apart=10, between=edge_width + 34), key=lambda layout: layout.width)
 
 
-def _run(shape: _Shape, sideways: bool, apart: int, between: int) -> Layout:
+def _run(shape: _Shape, sideways: bool, apart: int, between: int) -> TreeLayout:
     gaps = {"nodesep": f"{apart / _INCH:.3f}", "ranksep": f"{between / _INCH:.3f}"}
     graph = graphviz.Digraph(
         graph_attr={"rankdir": "LR" if sideways else "TB", "ordering": "out", "splines": "none", **gaps},
@@ -114,4 +114,4 @@ def _run(shape: _Shape, sideways: bool, apart: int, between: int) -> Layout:
         if row[0] == "node":
             x, y, wide, high = (round(float(inches) * _INCH) for inches in row[2:6])
             boxes[int(row[1])] = Box(x, round(total_height - y), wide, high)
-    return Layout(round(total_width), round(total_height), sideways, boxes)
+    return TreeLayout(round(total_width), round(total_height), sideways, boxes)

@@ -10,8 +10,8 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.records.program import Grade, Program
 
-Kind = Literal["courses", "prior-gpa", "personal"]
-KINDS: tuple[Kind, ...] = get_args(Kind)
+RoadmapKind = Literal["courses", "prior-gpa", "personal"]
+KINDS: tuple[RoadmapKind, ...] = get_args(RoadmapKind)
 PRIOR_GPA = "prior_gpa"  # In place of a course code.
 MOST_LEAVES = 16
 
@@ -21,16 +21,16 @@ def roadmap_years(program: Program) -> range:
     return range(1, program.years)
 
 
-def kinds_of(year: int) -> tuple[Kind, ...]:
+def kinds_of(year: int) -> tuple[RoadmapKind, ...]:
     """The default first."""
     return ("courses",) if year == 1 else ("personal", "prior-gpa", "courses")
 
 
-def roadmap_name(year: int, kind: Kind) -> str:
+def roadmap_name(year: int, kind: RoadmapKind) -> str:
     return f"roadmap/{year}/{kind}"
 
 
-def study_name(year: int, kind: Kind) -> str:
+def study_name(year: int, kind: RoadmapKind) -> str:
     return f"study/{year}/{kind}"
 
 
@@ -82,7 +82,7 @@ class Past:
 @dataclass(frozen=True)
 class Roadmap:
     year: int
-    kind: Kind
+    kind: RoadmapKind
     sign: int  # As Policy.sign.
     span: tuple[float, float]
     nodes: tuple[Node, ...]  # In preorder, the `below` side first. A node's id is its position.

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.planning.remaining import current_years
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
+from core.records.remaining import current_years
 from core.records.timeline import rewind
 from core.roadmap.model import PRIOR_GPA, Roadmap
 

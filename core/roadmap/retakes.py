@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.planning.suppose import with_attempts
 from core.records.ledger import Ledger
 from core.records.program import Grade
+from core.records.suppose import with_attempts
 from core.records.units import to_units
 from core.roadmap.position import earlier_years
 

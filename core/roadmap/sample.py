@@ -10,7 +10,7 @@ from core.records.graduates import SMALLEST_GROUP, Graduates
 from core.records.ledger import Ledger
 from core.records.program import Grade
 from core.records.units import UNIT, to_units
-from core.roadmap.model import PRIOR_GPA, Kind
+from core.roadmap.model import PRIOR_GPA, RoadmapKind
 
 FEWEST_GRADUATES = 50
 COMMON_SHARE = 0.5  # Of graduates must have a grade in a course for it to be a fork.
@@ -20,11 +20,11 @@ GPA_STEP = UNIT // 100
 
 
 @dataclass(frozen=True)
-class Sample:
+class RoadmapSample:
     """One row per graduate, shuffled: the training part, then validation, then the test, then any others."""
 
     year: int
-    kind: Kind
+    kind: RoadmapKind
     sign: int
     span: tuple[float, float]
     columns: tuple[str, ...]
@@ -64,7 +64,7 @@ class Sample:
         lowest, highest = (round(end * 100) for end in self.span)
         return (np.arange(lowest, highest + 1) * GPA_STEP)[:: self.sign]
 
-    def of_kind(self, kind: Kind) -> "Sample":
+    def of_kind(self, kind: RoadmapKind) -> "RoadmapSample":
         """The same students for another kind of roadmap."""
         if kind != "courses" and np.isnan(self.prior_gpa).mean() > 1 - COMMON_SHARE:
             raise NotEnoughHistory(f"Most graduates have no grades from before year {self.year}.")
@@ -76,7 +76,7 @@ class Sample:
         )
 
 
-def year_sample(past: Graduates, then: Ledger, prior_gpa: Floats, year: int) -> Sample:
+def year_sample(past: Graduates, then: Ledger, prior_gpa: Floats, year: int) -> RoadmapSample:
     """`then` is the graduates' ledger as of the end of the year."""
     program, policy = then.records.program, then.policy
     if len(past) < FEWEST_GRADUATES:
@@ -101,7 +101,7 @@ def year_sample(past: Graduates, then: Ledger, prior_gpa: Floats, year: int) -> 
     # NumPy promises that this generator's stream never changes.
     order = np.random.RandomState(0).permutation(len(past))
     lowest, highest = policy.span
-    return Sample(
+    return RoadmapSample(
         year,
         "courses",
         policy.sign,

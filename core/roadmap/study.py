@@ -7,7 +7,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.roadmap.model import Stability
 from core.roadmap.pruning import Forks, strengths, total_from
-from core.roadmap.sample import Sample
+from core.roadmap.sample import RoadmapSample
 
 FOLDS = 10
 ABOUT_AS_GOOD = 1.01  # Times the least cross-validated error.
@@ -65,7 +65,7 @@ class Levels:
 
 @dataclass(frozen=True)
 class Study:
-    sample: Sample
+    sample: RoadmapSample
     slope: float
     tree: Tree
     validation: CrossValidation

@@ -12,7 +12,7 @@ from core.records.timeline import rewind, study_years
 from core.roadmap.growing import run_study
 from core.roadmap.model import MOST_LEAVES, kinds_of, roadmap_name, roadmap_years, study_name
 from core.roadmap.publishing import publish
-from core.roadmap.sample import Sample, year_sample
+from core.roadmap.sample import RoadmapSample, year_sample
 
 
 def train_roadmaps(
@@ -40,7 +40,7 @@ def train_roadmaps(
     return trained
 
 
-def samples(past: Graduates) -> Iterator[Sample | NotEnoughHistory]:
+def samples(past: Graduates) -> Iterator[RoadmapSample | NotEnoughHistory]:
     """For each year that has roadmaps, from the records as they stood at its end."""
     taken_in, prior_gpa = study_years(past.ledger), np.full(len(past), np.nan)
     for year in roadmap_years(past.ledger.records.program):

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 
 from core.records.ledger import Ledger
 from core.records.program import Grade, Program
-from core.roadmap.model import PRIOR_GPA, Kind, Roadmap, Split
+from core.roadmap.model import PRIOR_GPA, Roadmap, RoadmapKind, Split
 from core.roadmap.retakes import lift_prior
 from core.roadmap.routes import Advice, Route
 from core.words import count, gpa_text, listed
 
-KIND_NAMES: dict[Kind, str] = {
+KIND_NAMES: dict[RoadmapKind, str] = {
     "personal": "Personal",
     "prior-gpa": "With prior GPA",
     "courses": "Courses only",

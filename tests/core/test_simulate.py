@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from core.planning.remaining import current_years
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
 from core.records.records import Status
+from core.records.remaining import current_years
 from core.simulate import university
 
 

@@ -5,7 +5,7 @@ import streamlit as st
 from core.intake.cells import is_number
 from core.intake.choices import Mapping, Question, Use
 from core.intake.headers import FIELDS, is_identifying, is_personal
-from core.intake.table import Column, Table
+from core.intake.table import Column, TextTable
 
 _USES: dict[str, Use] = {"ignore": "ignore", "course column": "course", "score": "score"}
 _LABELS = {"ignore": "Not stored", "course column": "One course's grades", "score": "A score to keep"} | {
@@ -15,7 +15,7 @@ _LABELS["undecided"] = "Please choose"
 _ROLES = {label: role for role, label in _LABELS.items()}
 
 
-def score_picker(table: Table, suggested: dict[str, str], key: str) -> list[str]:
+def score_picker(table: TextTable, suggested: dict[str, str], key: str) -> list[str]:
     """In a file with no grades, the columns of numbers are probably what it was uploaded for."""
     if {"grade", "course column", "undecided"} & set(suggested.values()):
         return []
@@ -30,7 +30,7 @@ def score_picker(table: Table, suggested: dict[str, str], key: str) -> list[str]
     return st.multiselect("Scores to keep, for the lab and the forecast", numbers, key=key, placeholder=hint)
 
 
-def mapping_editor(table: Table, suggested: dict[str, str], scores: list[str], key: str) -> Mapping:
+def mapping_editor(table: TextTable, suggested: dict[str, str], scores: list[str], key: str) -> Mapping:
     """Empty while the admin has changed nothing."""
     shown = {
         "Column": list(table.columns),

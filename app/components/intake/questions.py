@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from app.components.text import literal
-from core.intake.choices import Choices, SameTerm, Topic
+from core.intake.choices import ImportChoices, SameTerm, Topic
 
 MOST_ASKED = 24  # More unknown marks or words than this mean a wrong scale or column, not a few oddities.
 
@@ -21,7 +21,7 @@ _SAME_TERM: dict[SameTerm, str] = {
 }
 
 
-def answers(asked: dict[Topic, tuple[str, ...]], choices: Choices, key: str) -> Choices:
+def answers(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: str) -> ImportChoices:
     marks, words = dict[str, str](), dict[str, str]()
     with st.container(horizontal=True):
         for mark in asked.get("marks", ())[:MOST_ASKED]:

@@ -15,10 +15,10 @@ from app.services import imports
 from app.services.access import Caller
 from app.services.programs import program_names
 from app.worker.reader import read_upload
-from core.intake.choices import CODE_PAGES, Choices, Question, Topic
+from core.intake.choices import CODE_PAGES, ImportChoices, Question, Topic
 from core.intake.layout import suggest
 from core.intake.summary import Summary
-from core.intake.table import Table
+from core.intake.table import TextTable
 from core.records.policy import REPEAT_WORDS
 from core.records.policy_file import read_policy
 from core.records.presets import PRESETS
@@ -35,11 +35,11 @@ class _Draft:
     sheets: tuple[str, ...] = ()
     not_unicode: bool = False
     read_as: tuple[str | None, str] = (None, "")
-    table: Table | None = None
+    table: TextTable | None = None
     suggested: dict[str, str] = field(default_factory=dict)
     program: str = ""
     asked: dict[Topic, tuple[str, ...]] = field(default_factory=dict)
-    previewed: Choices | None = None
+    previewed: ImportChoices | None = None
     outcome: Summary | Question | None = None
 
     def forget_marks(self) -> None:
@@ -84,7 +84,7 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
     return None
 
 
-def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> Table | None:
+def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> TextTable | None:
     sheet, page = None, "cp1252"
     if draft.sheets:
         sheet = st.selectbox("Which sheet?", draft.sheets, None, key=f"{file.file_id}-sheet", width=360)
@@ -112,7 +112,7 @@ def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> Table | None:
     return draft.table
 
 
-def _likely_program(caller: Caller, table: Table, suggested: dict[str, str]) -> str | None:
+def _likely_program(caller: Caller, table: TextTable, suggested: dict[str, str]) -> str | None:
     values = {role: table.columns[name].values[1:] for name, role in suggested.items()}
     ids, named, names = values.get("student_id", []), values.get("program", []), program_names(caller)
     if names and not ids and "course" in values and "status" not in values:
@@ -122,7 +122,7 @@ def _likely_program(caller: Caller, table: Table, suggested: dict[str, str]) -> 
     return known or (named[0] if len(named) == 1 else None)
 
 
-def _settings(caller: Caller, draft: _Draft, key: str) -> Choices:
+def _settings(caller: Caller, draft: _Draft, key: str) -> ImportChoices:
     with st.container(horizontal=True):
         program = st.selectbox(
             "Program",
@@ -158,7 +158,7 @@ def _settings(caller: Caller, draft: _Draft, key: str) -> Choices:
         max_upload_size=1,
     )
     policy = read_policy(file.getvalue()) if file else PRESETS[scale] if scale else None
-    return Choices(program or "", policy=policy, repeats=repeats)
+    return ImportChoices(program or "", policy=policy, repeats=repeats)
 
 
 def _preview(caller: Caller, upload: imports.Upload, draft: _Draft) -> Summary | Question:

@@ -9,7 +9,7 @@ import streamlit as st
 
 from app.components.charts import ACCENT, MAIN, MUTED, SECOND, show_chart
 from app.components.text import chart_text, literal
-from core.lab.results import Table, print_cell
+from core.lab.results import ResultTable, print_cell
 from core.lab.setup import BASELINE, LABELS
 
 MOST_BARS = 20
@@ -17,7 +17,7 @@ LONGEST_LABEL = 30
 _COLUMN_FORMATS = {"count": "localized", "share": "%.1f%%", "change": "%+.1f%%", "number": "%.3f"}
 
 
-def show_table(table: Table) -> None:
+def show_table(table: ResultTable) -> None:
     st.subheader(table.title, anchor=False)
     cut_short = table.chart in ("ranges", "bars") and len(table.rows) > MOST_BARS
     st.caption(literal(table.note + (f" The chart has the first {MOST_BARS}." if cut_short else "")))
@@ -35,7 +35,7 @@ def show_table(table: Table) -> None:
         _grid(table)
 
 
-def _grid(table: Table) -> None:
+def _grid(table: ResultTable) -> None:
     """Numbers stay numbers, so that a column sorts as one expects."""
     data: dict[str, list[Any]] = table.by_column()
     config = {}
@@ -50,11 +50,11 @@ def _grid(table: Table) -> None:
     st.dataframe(data, column_config=config, hide_index=True, height=height, placeholder="–")
 
 
-def _axis(table: Table) -> dict[str, str]:
+def _axis(table: ResultTable) -> dict[str, str]:
     return {"tickformat": ".1~%" if list(table.columns.values())[1] == "share" else ".3~f"}
 
 
-def _sideways(table: Table, trace: Callable[..., Any]) -> tuple[go.Figure, int]:
+def _sideways(table: ResultTable, trace: Callable[..., Any]) -> tuple[go.Figure, int]:
     """One line per row, the first on top. Rows are placed by number, as two shortened names may be alike."""
     first, *numbers = (column[:MOST_BARS] for column in table.by_column().values())
     places, names = list(range(len(first))), [str(name) for name in first]
@@ -88,7 +88,7 @@ def _ranges(
     )
 
 
-def _lines(table: Table) -> tuple[go.Figure, int]:
+def _lines(table: ResultTable) -> tuple[go.Figure, int]:
     (along, steps), *series = table.by_column().items()
     figure = go.Figure()
     looks = zip(cycle((MAIN, ACCENT, SECOND, MUTED)), cycle(("solid", "dash", "dot")), strict=False)
@@ -101,7 +101,7 @@ def _lines(table: Table) -> tuple[go.Figure, int]:
     return figure, 360
 
 
-def _heat(table: Table) -> tuple[go.Figure, int]:
+def _heat(table: ResultTable) -> tuple[go.Figure, int]:
     names = [chart_text(name) for name in list(table.columns)[1:]]
     colours = [ACCENT, "#eef1f0", MAIN]
     hover = "%{y} with %{x}: %{z:.2f}<extra></extra>"
@@ -117,7 +117,7 @@ def _heat(table: Table) -> tuple[go.Figure, int]:
     return figure, min(240 + 18 * len(names), 900)
 
 
-_CHARTS: dict[str, Callable[[Table], tuple[go.Figure, int]]] = {
+_CHARTS: dict[str, Callable[[ResultTable], tuple[go.Figure, int]]] = {
     "ranges": lambda table: _sideways(table, _ranges),
     "bars": lambda table: _sideways(table, _bars),
     "lines": _lines,

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.records.policy import Policy
 from core.records.program import Program
-from core.roadmap.model import Kind, kinds_of, roadmap_years
+from core.roadmap.model import RoadmapKind, kinds_of, roadmap_years
 from core.roadmap.wording import KIND_NAMES
 
 KIND_HELP = (
@@ -29,7 +29,7 @@ def pick_year(program: Program, key: str, default: int = 1) -> int:
     )
 
 
-def pick_kind(year: int, default: Kind, key: str) -> Kind:
+def pick_kind(year: int, default: RoadmapKind, key: str) -> RoadmapKind:
     kinds = kinds_of(year)
     if len(kinds) == 1:
         return kinds[0]

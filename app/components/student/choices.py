@@ -10,15 +10,15 @@ from app.services.plans import agreed_plans
 from app.services.students import StudentRecord, student_record
 from core.planning.agreed import open_pins
 from core.planning.planner import suggested_target
-from core.planning.remaining import current_years
-from core.planning.suppose import Supposed
 from core.records.policy import Policy
 from core.records.records import Status
+from core.records.remaining import current_years
+from core.records.suppose import Supposed
 from core.words import gpa_text
 
 
 @dataclass(frozen=True)
-class Choices:
+class PlanInputs:
     caller: Caller
     record: StudentRecord  # As of the chosen moment.
     after_year: int | None
@@ -27,7 +27,7 @@ class Choices:
     key: str  # Sets this student's widgets apart from the next one's.
 
 
-def choose(caller: Caller, record: StudentRecord) -> Choices:
+def choose(caller: Caller, record: StudentRecord) -> PlanInputs:
     key, program = f"{record.program}/{record.student_id}", record.ledger.records.program
     agreed = agreed_plans(caller, record.student_id, record.program)
     first = agreed[0].plan.target if agreed else suggested_target(record.ledger)
@@ -60,7 +60,7 @@ def choose(caller: Caller, record: StudentRecord) -> Choices:
         kept = open_pins(record.ledger, agreed[0].plan) if agreed and after_year is None else []
         st.session_state[pins_key] = {pin.course: pin for pin in kept}
     pins = st.session_state[pins_key]
-    return Choices(caller, record, after_year, target, pins, f"{key}/{after_year}")
+    return PlanInputs(caller, record, after_year, target, pins, f"{key}/{after_year}")
 
 
 def gpa_input(label: str, policy: Policy, first: Decimal, key: str) -> Decimal:

@@ -7,7 +7,7 @@ import streamlit as st
 
 from app.components.charts import ACCENT, BAND, MAIN, MUTED, show_chart
 from app.components.html import show_html
-from app.components.student.choices import Choices
+from app.components.student.choices import PlanInputs
 from app.components.text import chart_text, literal
 from core.planning.planner import Planned
 from core.records.transcript import Transcript, transcript
@@ -16,7 +16,7 @@ from core.words import gpa_text
 END = "Graduation"
 
 
-def grades_section(choices: Choices, planned: Planned | None) -> None:
+def grades_section(choices: PlanInputs, planned: Planned | None) -> None:
     ledger = choices.record.ledger
     whole, program = transcript(ledger), ledger.records.program
     if not whole.terms:
@@ -36,7 +36,7 @@ def grades_section(choices: Choices, planned: Planned | None) -> None:
     )
 
 
-def _chart(choices: Choices, whole: Transcript, planned: Planned | None) -> None:
+def _chart(choices: PlanInputs, whole: Transcript, planned: Planned | None) -> None:
     policy = choices.record.ledger.policy
     terms = [term for term in whole.terms if term.cumulative_gpa is not None and term.gpa is not None]
     if not terms:

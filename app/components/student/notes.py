@@ -3,13 +3,13 @@
 import streamlit as st
 
 from app.components.html import show_html
-from app.components.student.choices import Choices
+from app.components.student.choices import PlanInputs
 from app.components.text import messages
 from app.services.access import STAFF
 from app.services.notes import LONGEST_NOTE, add_note, private_notes, shared_notes
 
 
-def notes_section(choices: Choices) -> None:
+def notes_section(choices: PlanInputs) -> None:
     caller, whose = choices.caller, (choices.record.student_id, choices.record.program)
     staff = caller.user.role in STAFF
     if staff:

@@ -6,7 +6,7 @@ import streamlit as st
 
 from app.components.forecast import forecast_summary
 from app.components.html import Action, show_html
-from app.components.student.choices import Choices, gpa_input
+from app.components.student.choices import PlanInputs, gpa_input
 from app.components.text import literal, messages
 from app.services.lines import get_lines
 from app.services.plans import agree_plan, agreed_plans, plan_next_term
@@ -14,12 +14,12 @@ from core.planning import wording
 from core.planning.plan import SheetLine
 from core.planning.planner import Planned, suggested_target
 from core.planning.retakes import first_tries
-from core.planning.suppose import Supposed
 from core.records.records import Status
+from core.records.suppose import Supposed
 from core.words import day, gpa_text
 
 
-def plan_section(choices: Choices, planned: Planned) -> None:
+def plan_section(choices: PlanInputs, planned: Planned) -> None:
     record = choices.record
     if planned.route and planned.key_lines:
         st.subheader("This year's key courses", anchor=False)
@@ -49,7 +49,7 @@ def plan_section(choices: Choices, planned: Planned) -> None:
         _nearer_goal(choices)
 
 
-def _sheet(choices: Choices, planned: Planned) -> None:
+def _sheet(choices: PlanInputs, planned: Planned) -> None:
     program = planned.ledger.records.program
     grades = [grade.text for grade in reversed(program.ladder)]
     lines = planned.lines
@@ -81,7 +81,7 @@ def _sheet(choices: Choices, planned: Planned) -> None:
     )
 
 
-def _retakes(choices: Choices, planned: Planned) -> None:
+def _retakes(choices: PlanInputs, planned: Planned) -> None:
     ledger, plan = choices.record.ledger, planned.plan
     if helpful := [retake for retake in plan.retakes if not retake.needed]:
         listed = "".join(f"\n- {literal(wording.retake_sentence(retake))}" for retake in helpful)
@@ -105,7 +105,7 @@ def _retakes(choices: Choices, planned: Planned) -> None:
             st.button("Unpin all grades", on_click=choices.pins.clear)
 
 
-def _agreeing(choices: Choices) -> None:
+def _agreeing(choices: PlanInputs) -> None:
     caller, record = choices.caller, choices.record
     seen_key = f"seen/{choices.key}"
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -131,7 +131,7 @@ def _agreeing(choices: Choices) -> None:
             )
 
 
-def _nearer_goal(choices: Choices) -> None:
+def _nearer_goal(choices: PlanInputs) -> None:
     record, policy = choices.record, choices.record.ledger.policy
     lines, gpa = get_lines(choices.caller, record.program), record.ledger.gpa() or Decimal(0)
     short = lines.probation is not None and not policy.meets(gpa, lines.probation)

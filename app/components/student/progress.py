@@ -7,7 +7,7 @@ import streamlit as st
 
 from app.components.charts import MAIN, MUTED, show_chart
 from app.components.html import show_html
-from app.components.student.choices import Choices
+from app.components.student.choices import PlanInputs
 from app.components.text import chart_text, literal
 from app.services.plans import Following, follow_plan, plan_student
 from core.planning import wording
@@ -16,7 +16,7 @@ from core.planning.earned_value import EarnedValue
 from core.words import day, gpa_text
 
 
-def progress_section(choices: Choices) -> None:
+def progress_section(choices: PlanInputs) -> None:
     following = follow_plan(choices.caller, choices.record.student_id, choices.record.program)
     if following.value:
         _earned_value(following.value)
@@ -54,7 +54,7 @@ def _earned_value(value: EarnedValue) -> None:
     show_chart(go.Figure(traces, layout), table, "earned-value", height=260)
 
 
-def _agreed(choices: Choices, following: Following) -> None:
+def _agreed(choices: PlanInputs, following: Following) -> None:
     record, latest = choices.record, following.versions[0]
     st.subheader(f"The agreed plan: {gpa_text(latest.plan.target)}", anchor=False)
     if following.comparisons:

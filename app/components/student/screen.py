@@ -7,7 +7,7 @@ import streamlit as st
 from app.components.jobs import training_progress
 from app.components.lab.published import class_tree_panel
 from app.components.roadmap.panel import roadmap_panel
-from app.components.student.choices import Choices, choose
+from app.components.student.choices import PlanInputs, choose
 from app.components.student.grades import grades_section
 from app.components.student.notes import notes_section
 from app.components.student.plan import plan_section
@@ -22,8 +22,8 @@ from app.services.students import StudentRecord
 from core.plain import to_json
 from core.planning import wording
 from core.planning.planner import Planned
-from core.planning.suppose import Supposed
 from core.records.records import Status
+from core.records.suppose import Supposed
 
 
 def student_screen(caller: Caller, record: StudentRecord) -> None:
@@ -61,7 +61,7 @@ def student_screen(caller: Caller, record: StudentRecord) -> None:
 
 @st.fragment
 @in_turn()
-def _tabs(choices: Choices, planned: Planned | None, pins: list[Supposed]) -> None:
+def _tabs(choices: PlanInputs, planned: Planned | None, pins: list[Supposed]) -> None:
     """A fragment, so that a change of tab does not make the plan again. `pins` are those that it was made with."""
     if list(choices.pins.values()) != pins:
         st.rerun()
@@ -84,7 +84,7 @@ def _tabs(choices: Choices, planned: Planned | None, pins: list[Supposed]) -> No
                 draw()
 
 
-def _roadmap_section(choices: Choices, planned: Planned | None) -> None:
+def _roadmap_section(choices: PlanInputs, planned: Planned | None) -> None:
     caller, record = choices.caller, choices.record
     ledger = planned.ledger if planned else record.ledger
     year = planned.year if planned else 1

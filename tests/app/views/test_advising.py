@@ -9,7 +9,7 @@ from app.services.lines import get_lines
 from app.services.plans import agree_plan
 from app.services.reports import student_report
 from app.services.training import train
-from core.planning.suppose import Supposed
+from core.records.suppose import Supposed
 from core.simulate import simulate
 from core.users import Role, User
 from tests.build import listed_course, records_of, store

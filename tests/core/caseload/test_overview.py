@@ -8,12 +8,12 @@ from core.progress import unreported
 from core.records.ledger import Ledger
 from core.records.records import Status
 from core.simulate import simulate
-from core.training import Choices, learn
+from core.training import TrainingSettings, learn
 from tests.build import listed_course, records_of
 
 
 def overview_of(records):
-    choices = Choices({}, Lines.usual(records.program.policy), (), forecasts_shown=True)
+    choices = TrainingSettings({}, Lines.usual(records.program.policy), (), forecasts_shown=True)
     return learn(Ledger(records), choices, {}, {}, unreported).models[MODEL]
 
 

@@ -8,14 +8,14 @@ import pytest
 
 from core.forecast.model import Forecaster
 from core.forecast.training import fit_forecaster
-from core.forecast.validation import Trial, trial
+from core.forecast.validation import ForecastTrial, trial
 from core.plain import from_json, to_json
-from core.planning.remaining import remaining
-from core.planning.suppose import Supposed, suppose
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
 from core.records.presets import PRESETS
 from core.records.program import Course, Program
+from core.records.remaining import remaining
+from core.records.suppose import Supposed, suppose
 from core.records.timeline import as_of, entry_times, rewind
 from tests.core.forecast.past import POLICIES, SEEN, enrolled, history, scores_only, with_grades
 
@@ -37,9 +37,11 @@ def test_ranges_and_chances_hold_on_unseen_students(policy, cut, points):
         assert each.error < each.error_of(each.carried)
         assert 0.74 < each.coverage < 0.86
         assert min(each.coverage_by_third) > 0.69
-    assert Trial.joined(trials).coverage == pytest.approx(0.8, abs=0.04)
+    assert ForecastTrial.joined(trials).coverage == pytest.approx(0.8, abs=0.04)
     two_standard_errors = np.sqrt(1 / SEEN + 1 / len(unseen))
-    assert all(abs(band.stated - band.observed) < two_standard_errors for band in Trial.joined(trials).bands)
+    assert all(
+        abs(band.stated - band.observed) < two_standard_errors for band in ForecastTrial.joined(trials).bands
+    )
 
 
 @every_policy

@@ -3,8 +3,8 @@ from datetime import date
 from decimal import Decimal
 
 from core.forecast.outlook import NO_HISTORY, outlook
-from core.planning.suppose import Supposed, suppose
 from core.records.ledger import Ledger
+from core.records.suppose import Supposed, suppose
 from tests.core.forecast.past import history, with_grades
 
 DAY = date(2027, 2, 3)

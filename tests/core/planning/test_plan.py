@@ -10,11 +10,11 @@ import pytest
 from core.errors import GradepathError
 from core.planning.plan import make_plan
 from core.planning.prospects import CourseProspect, Prospects
-from core.planning.remaining import remaining
-from core.planning.suppose import Supposed, suppose
 from core.records.ledger import Ledger
 from core.records.policy import REPEAT_RULES, NumericScale
 from core.records.presets import PRESETS
+from core.records.remaining import remaining
+from core.records.suppose import Supposed, suppose
 from tests.build import listed_course, records_of
 
 FOUR = PRESETS["4.0"]

@@ -6,12 +6,12 @@ import pytest
 from core.planning import wording
 from core.planning.planner import Planner, read_target, suggested_target
 from core.planning.prospects import fit_prospects
-from core.planning.suppose import Supposed, suppose
 from core.progress import unreported
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
 from core.records.presets import PRESETS
 from core.records.records import Status
+from core.records.suppose import Supposed, suppose
 from core.roadmap.model import kinds_of, roadmap_name
 from core.roadmap.training import train_roadmaps
 from core.simulate import simulate

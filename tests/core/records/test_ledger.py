@@ -9,7 +9,7 @@ import pytest
 from core.records.ledger import Ledger
 from core.records.policy import REPEAT_RULES
 from core.records.presets import PRESETS
-from core.records.records import Flag
+from core.records.records import RepeatFlag
 from core.records.transcript import transcript
 from tests.build import listed_course, records_of
 
@@ -28,7 +28,7 @@ def one_term(text, policy=FOUR):
 
 
 def one_course(grades, policy=FOUR, flags=None, courses=()):
-    flags = flags or [Flag.NONE] * len(grades)
+    flags = flags or [RepeatFlag.NONE] * len(grades)
     rows = [("s", "X", g, 3, f"Fall {2020 + i}", flags[i]) for i, g in enumerate(grades)]
     return Ledger(records_of(rows, policy, courses))
 
@@ -121,8 +121,8 @@ def test_a_special_topics_course_repeats_without_replacing():
 
 
 def test_the_registrars_flag_outranks_the_repeat_rule():
-    assert one_course("AC", flags=[Flag.COUNTS, Flag.EXCLUDED]).gpa() == 4
-    averaged = transcript(one_course("DA", flags=[Flag.GPA_ONLY, Flag.COUNTS]))
+    assert one_course("AC", flags=[RepeatFlag.COUNTS, RepeatFlag.EXCLUDED]).gpa() == 4
+    averaged = transcript(one_course("DA", flags=[RepeatFlag.GPA_ONLY, RepeatFlag.COUNTS]))
     assert (averaged.gpa, averaged.earned_credits) == (Fraction(5, 2), 3)
 
 

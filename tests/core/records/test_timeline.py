@@ -1,5 +1,5 @@
 from core.records.ledger import Ledger
-from core.records.records import Flag
+from core.records.records import RepeatFlag
 from core.records.timeline import as_of
 from tests.build import listed_course, records_of
 
@@ -25,5 +25,8 @@ def test_a_retake_with_no_term_is_put_in_the_following_year():
 
 
 def test_the_flag_that_a_later_retake_caused_does_not_leak_back():
-    rows = [("ONE", "D", 3, "Fall 2020", Flag.EXCLUDED), ("ONE", "A", 3, "Fall 2021", Flag.COUNTS)]
+    rows = [
+        ("ONE", "D", 3, "Fall 2020", RepeatFlag.EXCLUDED),
+        ("ONE", "A", 3, "Fall 2021", RepeatFlag.COUNTS),
+    ]
     assert gpas_by_year(rows)[1:3] == [1, 4]

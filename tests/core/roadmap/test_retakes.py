@@ -4,10 +4,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from core.planning.suppose import Supposed, suppose
 from core.records.policy import REPEAT_RULES
 from core.records.presets import PRESETS
 from core.records.program import Grade
+from core.records.suppose import Supposed, suppose
 from core.records.units import from_units
 from core.roadmap.retakes import lift_prior
 from tests.core.roadmap.trained import student

@@ -4,9 +4,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from core.planning.suppose import Supposed, suppose
 from core.records.ledger import Ledger
 from core.records.presets import PRESETS
+from core.records.suppose import Supposed, suppose
 from core.roadmap.model import PRIOR_GPA
 from core.roadmap.position import Position, positions
 from core.roadmap.routes import advise, advise_from

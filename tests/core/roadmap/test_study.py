@@ -9,7 +9,7 @@ from benchmarks.study import grid_search_curve, our_curve
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
 from core.roadmap.growing import regressor, run_study, splitting_values
-from core.roadmap.sample import Sample
+from core.roadmap.sample import RoadmapSample
 from tests.build import real_file
 
 
@@ -19,7 +19,9 @@ def study():
     random = np.random.default_rng(0)
     steps = random.integers(0, 5000, (600, 3))
     final = steps @ [3e-4, 2e-4, 1e-4] + random.normal(0, 0.3, 600)
-    return run_study(Sample(1, "courses", 1, (0, 4), ("A", "B", "C"), (), steps, np.full(600, np.nan), final))
+    return run_study(
+        RoadmapSample(1, "courses", 1, (0, 4), ("A", "B", "C"), (), steps, np.full(600, np.nan), final)
+    )
 
 
 def part(study, index):

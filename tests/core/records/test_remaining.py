@@ -3,9 +3,9 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from core.planning.remaining import current_years, remaining
-from core.planning.suppose import Supposed, suppose
 from core.records.ledger import Ledger
+from core.records.remaining import current_years, remaining
+from core.records.suppose import Supposed, suppose
 from core.simulate import simulate
 from tests.build import listed_course, records_of
 

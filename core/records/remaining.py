@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.planning.suppose import with_attempts
 from core.records.ledger import Ledger, pool_of, pool_weights
 from core.records.program import Program
+from core.records.suppose import with_attempts
 from core.records.units import UNIT, to_units
 
 

@@ -11,7 +11,7 @@ from core.errors import GradepathError
 from core.records.ledger import Ledger
 from core.records.policy import clean_mark
 from core.records.program import Program
-from core.records.records import NOT_GIVEN, Attempts, Flag, Records
+from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag
 from core.records.units import to_units
 
 
@@ -32,10 +32,12 @@ def with_attempts(
         old.student.astype(np.int64) * width + ledger.course, student.astype(np.int64) * width + course
     )
     # A grade ends the wait for it, and the registrar would review a flag that says an old attempt counts.
-    flag = np.where(again & np.isin(old.flag, (Flag.COUNTS, Flag.IN_GPA)), int(Flag.NONE), old.flag)
+    flag = np.where(
+        again & np.isin(old.flag, (RepeatFlag.COUNTS, RepeatFlag.IN_GPA)), int(RepeatFlag.NONE), old.flag
+    )
     old = replace(old, flag=flag).take(~(again & ledger.in_progress))
     none = np.full(len(student), NOT_GIVEN)
-    new = Attempts(student, course, none, mark, credits, np.full(len(student), int(Flag.NONE)))
+    new = Attempts(student, course, none, mark, credits, np.full(len(student), int(RepeatFlag.NONE)))
     both = Attempts(*(np.concatenate((getattr(old, f.name), getattr(new, f.name))) for f in fields(Attempts)))
     order = np.argsort(both.student, kind="stable")
     return Ledger(Records(program, ledger.records.students, both.take(order))), order >= len(old)
