@@ -13,7 +13,7 @@ from cachetools import TTLCache
 from sqlalchemy import Connection
 
 from core.errors import GradepathError
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.records import Status
 from core.users import Role, User
 from core.words import listed
@@ -94,7 +94,9 @@ def open_program(connection: Connection, user: User, name: str) -> StoredProgram
     return stored
 
 
-def open_student(connection: Connection, user: User, student_id: str, program: str | None = None) -> Ledger:
+def open_student(
+    connection: Connection, user: User, student_id: str, program: str | None = None
+) -> StudentLedger:
     """One student's ledger. With no program named: their only one, else the one they are enrolled in."""
     found = [row for row in students.programs_of(connection, user, student_id) if program in (None, row[0])]
     if not found:
@@ -105,7 +107,7 @@ def open_student(connection: Connection, user: User, student_id: str, program: s
         raise GradepathError(f"{student_id} has records in {listed(names)}. Name the program.")
     stored = programs.load(connection, names[0])
     assert stored is not None, "the foreign key guarantees it"
-    return Ledger(students.load(connection, stored.program, student_id=student_id))
+    return StudentLedger(students.load(connection, stored.program, student_id=student_id))
 
 
 def log_access(caller: Caller, action: str, program: str = "", ids: tuple[str, ...] = ("",)) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 from sqlalchemy import Connection
 
 from app.services.access import ANYONE, Caller, Forbidden, log_access, open_student, service
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.records import NOT_GIVEN, Status
 from core.records.timeline import as_of
 from db import programs, students
@@ -15,7 +15,7 @@ from db import programs, students
 
 @dataclass(frozen=True)
 class StudentRecord:
-    ledger: Ledger
+    ledger: StudentLedger
     data_date: datetime
 
     @property
@@ -70,5 +70,5 @@ def read_record(
         then = replace(
             ledger.records.students, status=np.array([Status.ENROLLED]), recorded_gpa=np.array([NOT_GIVEN])
         )
-        ledger = Ledger(replace(as_of(ledger, after_year).records, students=then))
+        ledger = StudentLedger(replace(as_of(ledger, after_year).records, students=then))
     return StudentRecord(ledger, stored.changed_at)

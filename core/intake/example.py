@@ -8,7 +8,7 @@ from core.intake.choices import ImportChoices
 from core.intake.merge import merge
 from core.intake.rows import Rows
 from core.intake.table import Column, TextTable
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.policy import Policy, clean_mark
 from core.records.program import Program
 from core.records.transcript import Transcript, transcript
@@ -39,4 +39,4 @@ def try_policy(policy: Policy, lines: Sequence[ExampleRow]) -> Transcript:
     }
     table = TextTable({name: Column.of(name, cells, rows - 1, rows) for name, cells in texts.items()}, rows)
     merged = merge(None, Rows("Example", table, table), ImportChoices(policy=policy, same_term="resit"))
-    return transcript(Ledger(merged.after))
+    return transcript(StudentLedger(merged.after))

@@ -1,15 +1,17 @@
 """The one place where a policy meets attempts: what counts, what earns credit, and the exact GPA."""
 
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints, run_starts
 from core.records.policy import Meaning, Policy
 from core.records.records import NOT_GIVEN, Records, RepeatFlag, Status
-from core.records.units import UNIT, to_units
+from core.records.units import UNIT, from_units, to_units
 
 
 def pool_weights(policy: Policy) -> list[Fraction]:
@@ -63,6 +65,11 @@ class Ledger:
         """In units; zero unless graded."""
         points: Ints = self.records.program.mark_table[1]
         return points[self.records.attempts.mark]
+
+    @cached_property
+    def merit(self) -> Ints:
+        """The points, turned so that greater is better on every scale."""
+        return self.policy.merit(self.points)
 
     @cached_property
     def credits(self) -> Ints:
@@ -203,18 +210,27 @@ class Ledger:
         pool, pools = pool_of(self.policy, self.course_year), range(len(pool_weights(self.policy)))
         return np.column_stack([self.records.per_student(values * (pool == index)) for index in pools])
 
-    def gpa(self, student: int = 0) -> Fraction | None:
+    def exact_gpa(self, student: int) -> Fraction | None:
         return exact_gpa(self.policy, self.pool_points[student], self.pool_credits[student])
 
     @cached_property
     def gpas(self) -> Floats:
         """Per student, the float nearest to the exact GPA, or NaN. Compare these, never print them."""
         if self.policy.year_weights:
-            exact = (self.gpa(student) for student in range(len(self.records)))
+            exact = (self.exact_gpa(student) for student in range(len(self.records)))
             return np.array([np.nan if gpa is None else float(gpa) for gpa in exact])
-        # One division of exact integers is correctly rounded, so this equals float(self.gpa(student)).
-        credits = self.pool_credits[:, 0] * float(UNIT)
-        gpas = self.pool_points[:, 0] / np.where(credits > 0, credits, np.nan)
+        return self.gpas_over(self.counted)
+
+    @cached_property
+    def gpa_merits(self) -> Floats:
+        return self.policy.merit(self.gpas)
+
+    def gpas_over(self, among: Bools) -> Floats:
+        """Per student: the GPA of these attempts alone, by their credits, as a term's is. NaN with none."""
+        credits = self.records.per_student(self.credits * among) * float(UNIT)
+        points = self.records.per_student(self.quality_points * among)
+        # One division of exact integers is correctly rounded, so this is the float nearest to the exact GPA.
+        gpas = points / np.where(credits > 0, credits, np.nan)
         return gpas if self.policy.cap is None else np.minimum(gpas, float(self.policy.cap))
 
     def grades(self, courses: list[int]) -> Floats:
@@ -225,3 +241,53 @@ class Ledger:
         table = np.full((len(self.records), len(courses)), np.nan)
         table[self.records.attempts.student[rows], column[self.course[rows]]] = self.points[rows] / UNIT
         return table
+
+    def merits(self, courses: list[int]) -> Floats:
+        """Students by these courses: the merit of the grade that stands, or NaN."""
+        return self.policy.merit(self.grades(courses))
+
+    def student(self, position: int) -> "StudentLedger":
+        return StudentLedger(self.records.take([position]))
+
+    def gpa(self, student: int = 0) -> Fraction | None:
+        return self.exact_gpa(student)
+
+
+@dataclass(frozen=True)
+class StudentLedger(Ledger):
+    """The ledger of exactly one student, whose facts are single values and not columns."""
+
+    def __post_init__(self) -> None:
+        if len(self.records) != 1:
+            raise ValueError(f"A student's ledger cannot hold {len(self.records)} students.")
+
+    @property
+    def student_id(self) -> str:
+        return str(self.records.students.id[0])
+
+    @property
+    def name(self) -> str:
+        """Empty where the records give none."""
+        return str(self.records.students.name[0])
+
+    @property
+    def status(self) -> Status:
+        return Status(int(self.records.students.status[0]))
+
+    @property
+    def status_stated(self) -> bool:
+        return bool(self.records.students.status_given[0])
+
+    @property
+    def recorded_gpa(self) -> Decimal | None:
+        """The registrar's own figure, where a file gave one."""
+        recorded = self.records.students.recorded_gpa[0]
+        return None if recorded == NOT_GIVEN else from_units(recorded)
+
+    @property
+    def earned(self) -> Decimal:
+        """Credits."""
+        return from_units(self.earned_credits[0])
+
+
+AnyLedger = TypeVar("AnyLedger", bound=Ledger)  # For functions that give back the kind that they were given.

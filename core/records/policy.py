@@ -7,10 +7,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import IntEnum
 from fractions import Fraction
-from typing import Literal, get_args
+from typing import Literal, TypeVar, get_args
 
+from core.arrays import Floats, Ints
 from core.errors import GradepathError
 from core.records.units import to_units
+
+Number = TypeVar("Number", int, float, Decimal, Fraction, Ints, Floats)
 
 Repeats = Literal["latest", "best", "all", "drop-first"]
 REPEAT_RULES: tuple[Repeats, ...] = get_args(Repeats)
@@ -110,6 +113,24 @@ class Policy:
     def sign(self) -> int:
         """Multiply points or a GPA by this, and greater is always better."""
         return -1 if self.lower_is_better else 1
+
+    def merit(self, points: Number) -> Number:
+        """Points or a GPA, turned so that greater is better on every scale."""
+        return -points if self.lower_is_better else points
+
+    def from_merit(self, merit: Number) -> Number:
+        """Back to the scale's own direction, to be shown or stored."""
+        return self.merit(merit)
+
+    @property
+    def worst(self) -> Decimal:
+        """The points of the worst mark."""
+        return min(self._all_points(), key=self.merit)
+
+    @property
+    def best(self) -> Decimal:
+        """The points of the best mark."""
+        return max(self._all_points(), key=self.merit)
 
     @property
     def span(self) -> tuple[Decimal, Decimal]:

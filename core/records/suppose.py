@@ -8,7 +8,7 @@ import numpy as np
 
 from core.arrays import Bools, Ints
 from core.errors import GradepathError
-from core.records.ledger import Ledger
+from core.records.ledger import AnyLedger
 from core.records.policy import clean_mark
 from core.records.program import Program
 from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag
@@ -23,8 +23,8 @@ class Supposed:
 
 
 def with_attempts(
-    ledger: Ledger, student: Ints, course: Ints, mark: Ints, credits: Ints
-) -> tuple[Ledger, Bools]:
+    ledger: AnyLedger, student: Ints, course: Ints, mark: Ints, credits: Ints
+) -> tuple[AnyLedger, Bools]:
     """Add attempts after all others, and say which rows they are. Positions are those of `open_ended`."""
     program, old = ledger.records.program.open_ended, ledger.records.attempts
     width = len(program.courses)
@@ -40,10 +40,11 @@ def with_attempts(
     new = Attempts(student, course, none, mark, credits, np.full(len(student), int(RepeatFlag.NONE)))
     both = Attempts(*(np.concatenate((getattr(old, f.name), getattr(new, f.name))) for f in fields(Attempts)))
     order = np.argsort(both.student, kind="stable")
-    return Ledger(Records(program, ledger.records.students, both.take(order))), order >= len(old)
+    records = Records(program, ledger.records.students, both.take(order))
+    return replace(ledger, records=records), order >= len(old)
 
 
-def suppose(ledger: Ledger, grades: Iterable[Supposed]) -> Ledger:
+def suppose(ledger: AnyLedger, grades: Iterable[Supposed]) -> AnyLedger:
     """One student's ledger once these grades are earned. A course already taken becomes a retake."""
     rows = [_row(ledger.records.program.open_ended, supposed) for supposed in grades]
     return with_attempts(ledger, *np.array(rows).T)[0] if rows else ledger

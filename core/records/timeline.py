@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.records.ledger import Ledger
+from core.records.ledger import AnyLedger, Ledger
 from core.records.program import MOST_YEARS
 from core.records.records import Records, RepeatFlag
 from core.records.terms import term_time
@@ -56,14 +56,15 @@ def study_years(ledger: Ledger) -> Ints:
     return years
 
 
-def rewind(ledger: Ledger, keep: Bools) -> Ledger:
+def rewind(ledger: AnyLedger, keep: Bools) -> AnyLedger:
     """The ledger with only these attempts. A repeat flag that a dropped retake caused is lifted."""
     attempts = ledger.records.attempts
     caused = ledger.before_another(ledger.graded) & ~ledger.before_another(ledger.graded & keep)
     flags = np.where(caused, int(RepeatFlag.NONE), attempts.flag).astype(attempts.flag.dtype)
-    return Ledger(replace(ledger.records, attempts=replace(attempts, flag=flags).take(keep)))
+    kept = replace(attempts, flag=flags).take(keep)
+    return replace(ledger, records=replace(ledger.records, attempts=kept))
 
 
-def as_of(ledger: Ledger, year: int) -> Ledger:
+def as_of(ledger: AnyLedger, year: int) -> AnyLedger:
     """The ledger as it stood at the end of a year of study. Year 0 is before the first grade."""
     return rewind(ledger, study_years(ledger) <= year)
