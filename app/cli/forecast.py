@@ -6,10 +6,12 @@ from decimal import Decimal
 import click
 import numpy as np
 
-from app.cli.common import admin, json_option, print_json, print_progress, program_option, target_option
+from app.cli.common import admin, json_option, print_json, print_progress, program_option
 from app.services.forecasts import ProgramForecast, forecast_students
+from app.services.programs import get_program
 from app.services.training import train_if_stale
 from core.arrays import Floats
+from core.records.targets import read_target
 from core.words import chance, count, gpa_text
 
 
@@ -18,11 +20,14 @@ from core.words import chance, count, gpa_text
 @click.option(
     "--student", "student_id", metavar="ID", help="One student. The default is all who are enrolled."
 )
-@target_option
+@click.option("--target", "target_text", metavar="GPA", help="The GPA to graduate with, or a degree class.")
 @json_option
-def forecast_command(program: str, student_id: str | None, target: Decimal | None, as_json: bool) -> None:
+def forecast_command(program: str, student_id: str | None, target_text: str | None, as_json: bool) -> None:
     """Forecast the final GPA, with its 80% range and the chance of a target."""
     caller = admin()
+    target = None
+    if target_text is not None:
+        target = read_target(get_program(caller, program).program.policy, target_text)
     train_if_stale(caller, program, print_progress)
     result = forecast_students(caller, program, student_id, target)
     if as_json:

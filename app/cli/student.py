@@ -10,6 +10,7 @@ import click
 from app.cli.common import admin, json_option, print_json, print_progress, program_option
 from app.services.students import student_record
 from core.records.policy import Policy
+from core.records.targets import read_target
 from core.records.transcript import transcript
 from core.words import count
 
@@ -73,7 +74,6 @@ def plan_command(program: str, target: str, student_id: str | None, as_json: boo
     from app.services.plans import plan_program, plan_student
     from app.services.programs import get_program
     from app.services.training import train_if_stale
-    from core.planning.planner import read_target
     from core.planning.wording import caveats
 
     caller = admin()

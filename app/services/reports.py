@@ -15,9 +15,10 @@ from app.services.students import StudentRecord, read_record
 from core.caseload.standing import Filter
 from core.errors import GradepathError
 from core.planning.agreed import open_pins
-from core.planning.planner import read_target, suggested_target
+from core.planning.planner import suggested_target
 from core.progress import Progress, unreported
 from core.records.suppose import Supposed
+from core.records.targets import read_target
 from core.report.content import report
 from core.report.pdf import to_pdf
 from db import standings

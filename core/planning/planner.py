@@ -3,13 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from core.errors import GradepathError
 from core.forecast.model import Forecaster, Forecasts
 from core.planning.agreed import Milestone, milestones
 from core.planning.pace import term_load
@@ -131,18 +130,6 @@ class Planner:
             credits = np.where(splittable, np.minimum(work.credits, room), work.credits)
             work = Remaining(ledger, work.student, work.course, credits).take(room > 0)
         return make_plan(work, target, self.prospects, int(current_years(ledger)[0]), {})
-
-
-def read_target(policy: Policy, text: str) -> Decimal:
-    """A GPA as typed, or the name of a degree class."""
-    classes = policy.degree_classes
-    named = {name.casefold(): gpa for name, gpa in classes.items()}.get(text.strip().casefold())
-    try:
-        return Decimal(text.replace(",", ".")) if named is None else named
-    except InvalidOperation:
-        raise GradepathError(
-            f"“{text}” is not a number such as 3.3, nor one of {', '.join(classes)}."
-        ) from None
 
 
 def aim_of(policy: Policy, target: Decimal) -> Decimal:

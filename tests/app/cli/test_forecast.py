@@ -32,6 +32,15 @@ def test_it_trains_and_covers_every_enrolled_student_or_one(db, gradepath):
     assert span in gradepath("forecast", "--program", "P", "--target", "3.3").stdout
 
 
+def test_a_degree_class_is_the_target_of_its_weakest_gpa(db, gradepath):
+    store(db, RECORDS)
+    weakest = RECORDS.program.policy.degree_classes["B"]
+    by_class = gradepath("forecast", "--program", "P", "--target", "B", "--json")
+    by_number = gradepath("forecast", "--program", "P", "--target", str(weakest), "--json")
+    assert by_class.exit_code == 0
+    assert json.loads(by_class.stdout) == json.loads(by_number.stdout)
+
+
 def test_a_graduate_gets_the_gpa_that_they_graduated_with(db, gradepath):
     store(db, RECORDS)
     graduate = RECORDS.take(RECORDS.students.status == Status.GRADUATED).take([0])

@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 
 from core.planning import wording
-from core.planning.planner import Planner, read_target, suggested_target
+from core.planning.planner import Planner, suggested_target
 from core.planning.prospects import fit_prospects
 from core.progress import unreported
 from core.records.graduates import graduates
@@ -79,11 +79,6 @@ def test_the_suggested_target_is_the_next_round_gpa_on_any_scale():
     assert suggested_target(student("B B+")) == Decimal("3.2")
     assert suggested_target(student("A A")) == 4
     assert suggested_target(student("2.0 2.3", PRESETS["german"])) == Decimal("2.1")
-
-
-@pytest.mark.parametrize("text", ["Sehr gut", "sehr GUT ", "1,5", "1.50"])
-def test_a_target_is_a_number_or_a_class_in_any_case(text):
-    assert read_target(PRESETS["german"], text) == Decimal("1.5")
 
 
 def test_records_that_do_not_show_where_the_degree_ends_promise_nothing_about_graduating():

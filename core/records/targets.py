@@ -1,0 +1,22 @@
+"""A target GPA, as people type it."""
+
+from decimal import Decimal, InvalidOperation
+
+from core.errors import GradepathError
+from core.records.policy import Policy
+
+
+def read_target(policy: Policy, text: str) -> Decimal:
+    """A number on the policy's scale, or the name of one of its degree classes in any case."""
+    classes = policy.degree_classes
+    for name, gpa in classes.items():
+        if name.casefold() == text.strip().casefold():
+            return gpa
+    try:
+        target = Decimal(text.replace(",", "."))
+    except InvalidOperation:
+        raise GradepathError(
+            f"“{text}” is not a number such as 3.3, nor one of {', '.join(classes)}."
+        ) from None
+    policy.check_target(target)
+    return target
