@@ -1,14 +1,35 @@
 """Fitting a file's terms in among a program's."""
 
 import re
+from typing import NamedTuple
 
 from core.errors import GradepathError
 from core.intake import limits
 from core.intake.choices import Question, some
 from core.records.terms import UNDATED, Term, is_coded, term_time
 
-_FIRST_UNDATED = 100.0
+_FIRST_UNDATED = (
+    100.0  # Where terms start that have an order and no date: clear of Semester 1, and of any year.
+)
 _STEP = 0.5  # Terms that only have an order are taken to be half a year apart.
+_TIME_DECIMALS = 6
+
+_GERMAN_SUMMER = re.compile("(?i)sommer|sose")
+_WINTER = re.compile(r"(?i)\bwinter\b")
+# PeopleSoft writes a century (1 or 2), two digits of the year, and one for the term.
+_SURELY_PEOPLESOFT = re.compile(r"2(0[5-9]|[1-9][0-9])[0-9]")  # Too great to be a year.
+_PEOPLESOFT_LIKE_A_YEAR = re.compile(r"(19[0-9]|20[0-9])[0-9]")
+_CENTURIES = {"1": "19", "2": "20"}
+_YEAR_AND_TWO_DIGITS = re.compile(r"([0-9]{4})[-/]([0-9]{2})")
+
+Times = dict[str, float | None]  # By a term's key. None where its name does not tell.
+
+
+class _Anchor(NamedTuple):
+    """A term that keeps its time when others are fitted around it."""
+
+    place: int  # In the admin's order.
+    time: float
 
 
 def _key(name: str) -> str:
@@ -16,92 +37,120 @@ def _key(name: str) -> str:
 
 
 def place_terms(
-    known: tuple[Term, ...], names: list[str], order: tuple[str, ...], stated: dict[str, float]
+    known: tuple[Term, ...], names: list[str], *, order: tuple[str, ...], stated: dict[str, float]
 ) -> tuple[tuple[Term, ...], list[int]]:
     """The program's terms with the new ones added, and each name's position. Fall 2024 and 2024FA are one."""
+    every = [term.name for term in known] + names
+    times: Times = {}
+    for name, plain in zip(names, _in_context(names, every), strict=True):
+        times[_key(name)] = stated.get(name, term_time(plain))
     stored = {_key(term.name): term.time for term in known}
-    every = [*(term.name for term in known), *names]
-    read = {
-        name: stated.get(name, term_time(plain))
-        for name, plain in zip(names, _in_context(names, every), strict=True)
-    }
-    times = {_key(name): time for name, time in read.items()} | stored
+    times.update(stored)
+
     if order:
-        times = _in_order(times, list(dict.fromkeys(map(_key, order))))
-    elif len(times) == 1:
-        times = {key: _FIRST_UNDATED if time is None else time for key, time in times.items()}
+        times = _in_order(times, order=list(dict.fromkeys(map(_key, order))))
+    elif list(times.values()) == [None]:
+        times = dict.fromkeys(times, _FIRST_UNDATED)  # A single term needs no order.
     if times.keys() - stored.keys():
         _ask_if_in_doubt(every, times, names, settled=bool(order or stated))
-    terms = [Term(term.name, times[_key(term.name)] or 0) for term in known]
+
+    def time_of(name: str) -> float:
+        return times[_key(name)] or 0
+
+    terms = [Term(term.name, time_of(term.name)) for term in known]
     position = {term.time: index for index, term in enumerate(terms)}
-    for time, name in sorted((times[_key(name)] or 0, name) for name in names):
-        if position.setdefault(time, len(terms)) == len(terms):
+    for name in sorted(names, key=lambda name: (time_of(name), name)):
+        time = time_of(name)
+        if time not in position:
+            position[time] = len(terms)
             terms.append(Term(name, time))
     limits.within(len(terms), limits.MOST_TERMS, "terms in one program")
-    return tuple(terms), [position[times[_key(name)] or 0] for name in names]
+    return tuple(terms), [position[time_of(name)] for name in names]
 
 
 def _in_context(names: list[str], every: list[str]) -> list[str]:
-    """Beside a Sommer, Winter 2024 begins in October. Beside PeopleSoft's 2108, 2098 is a term of 2009.
-
-    Beside 2011-09, 2011-12 is December and no academic year.
-    """
-    if any(re.search("(?i)sommer|sose", name) for name in every):
-        names = [re.sub(r"(?i)\bwinter\b", "wise", name) for name in names]
-    if any(re.fullmatch(r"2(0[5-9]|[1-9][0-9])[0-9]", name) for name in every):
-        names = [
-            re.sub(
-                r"^(?:1(9[0-9])|2(0[0-9]))([0-9])$",
-                lambda m: f"{'19' + m[1] if m[1] else '20' + m[2]}.{m[3]}",
-                name,
-            )
-            for name in names
-        ]
-    months = (re.fullmatch(r"[0-9]{2}([0-9]{2})[-/]([0-9]{2})", name) for name in every)
-    if any(month and (int(month[1]) + 1) % 100 != int(month[2]) for month in months):
-        names = [re.sub(r"^([0-9]{4})[-/]([0-9]{2})$", r"\1.\2", name) for name in names]
+    """Names that could mean two times, respelled as the program's other terms suggest."""
+    if any(map(_GERMAN_SUMMER.search, every)):
+        # Beside a Sommer, Winter 2024 begins in October.
+        names = [_WINTER.sub("wise", name) for name in names]
+    if any(map(_SURELY_PEOPLESOFT.fullmatch, every)):
+        # Beside 2108, 2098 is a term of 2009.
+        names = list(map(_as_peoplesoft, names))
+    if any(map(_is_surely_a_month, every)):
+        # Beside 2011-09, 2011-12 is December and no academic year.
+        names = list(map(_as_month, names))
     return names
 
 
-def _ask_if_in_doubt(
-    every: list[str], times: dict[str, float | None], names: list[str], settled: bool
-) -> None:
+def _as_peoplesoft(name: str) -> str:
+    if not _PEOPLESOFT_LIKE_A_YEAR.fullmatch(name):
+        return name
+    year = _CENTURIES[name[0]] + name[1:3]
+    return f"{year}.{name[3]}"
+
+
+def _is_surely_a_month(name: str) -> bool:
+    parts = _YEAR_AND_TWO_DIGITS.fullmatch(name)
+    if not parts:
+        return False
+    next_year = int(parts[1]) + 1
+    return int(parts[2]) != next_year % 100
+
+
+def _as_month(name: str) -> str:
+    parts = _YEAR_AND_TWO_DIGITS.fullmatch(name)
+    return f"{parts[1]}.{parts[2]}" if parts else name
+
+
+def _ask_if_in_doubt(every: list[str], times: Times, names: list[str], *, settled: bool) -> None:
     time_of = {name: times[_key(name)] for name in every}
-    unknown = [name for name in names if time_of[name] is None]
-    placed = {name: time for name, time in time_of.items() if time is not None}
-    if not unknown and not settled:
-        # Nothing says whether 202410 comes before Fall 2024, or Semester 3 before either.
-        coded = {int(time) for name, time in placed.items() if is_coded(name)}
-        worded = [name for name, time in placed.items() if not is_coded(name)]
-        undated = [name for name, time in placed.items() if time < UNDATED]
-        unknown = undated if len(undated) < len(placed) else []
-        unknown = unknown or [name for name in worded if int(placed[name]) in coded]
-    if unknown:
-        in_order = sorted(
-            {_key(name): name for name in every}.values(), key=lambda n: (time_of[n] is None, time_of[n] or 0)
-        )
+    doubtful = [name for name in names if time_of[name] is None]
+    if not doubtful and not settled:
+        doubtful = _of_another_kind({name: time for name, time in time_of.items() if time is not None})
+    if doubtful:
+        distinct = {_key(name): name for name in every}.values()
+        unplaced_last = sorted(distinct, key=lambda name: (time_of[name] is None, time_of[name] or 0))
         raise Question(
             "terms",
-            f"The order in time of the terms {some(unknown)} is not known. Put the terms in order.",
-            in_order,
+            f"The order in time of the terms {some(doubtful)} is not known. Put the terms in order.",
+            unplaced_last,
         )
 
 
-def _in_order(times: dict[str, float | None], order: list[str]) -> dict[str, float | None]:
+def _of_another_kind(time_of: dict[str, float]) -> list[str]:
+    """Nothing says whether 202410 comes before Fall 2024, or Semester 3 before either."""
+    undated = [name for name, time in time_of.items() if time < UNDATED]
+    if 0 < len(undated) < len(time_of):
+        return undated
+    years_with_codes = {int(time) for name, time in time_of.items() if is_coded(name)}
+    return [name for name, time in time_of.items() if not is_coded(name) and int(time) in years_with_codes]
+
+
+def _in_order(times: Times, order: list[str]) -> Times:
     """Terms keep their own times where those agree with the order, and the others are fitted in between."""
     if strangers := [key for key in order if key not in times]:
         raise GradepathError(
             f"The order of terms names {some(strangers)}, which neither the file nor the program has."
         )
-    anchors = [(index, time) for index, key in enumerate(order) if (time := times[key]) is not None]
-    anchored = [time for _, time in anchors]
-    mixed = anchored and min(anchored) < UNDATED <= max(anchored)
-    if not anchors or mixed or anchored != sorted(set(anchored)):
-        anchors = [(0, min((time for time in anchored if time >= UNDATED), default=_FIRST_UNDATED))]
-    placed = {}
-    for index, key in enumerate(order):
-        left = max((anchor for anchor in anchors if anchor[0] <= index), default=anchors[0])
-        right = min((anchor for anchor in anchors if anchor[0] >= index), default=left)
-        step = (right[1] - left[1]) / (right[0] - left[0]) if right != left else _STEP
-        placed[key] = round(left[1] + step * (index - left[0]), 6)
-    return times | placed
+    anchors = _anchors([times[key] for key in order])
+    placed = dict(times)
+    for place, key in enumerate(order):
+        left = max((anchor for anchor in anchors if anchor.place <= place), default=anchors[0])
+        right = min((anchor for anchor in anchors if anchor.place >= place), default=left)
+        step = _STEP
+        if right != left:
+            step = (right.time - left.time) / (right.place - left.place)
+        placed[key] = round(left.time + step * (place - left.place), _TIME_DECIMALS)
+    return placed
+
+
+def _anchors(times_in_order: list[float | None]) -> list[_Anchor]:
+    """All terms with a time, if those times are of one kind and rise. Otherwise only a start."""
+    anchors = [_Anchor(place, time) for place, time in enumerate(times_in_order) if time is not None]
+    times = [anchor.time for anchor in anchors]
+    dates = [time for time in times if time >= UNDATED]
+    of_one_kind = len(dates) in (0, len(times))
+    rising = times == sorted(set(times))
+    if anchors and of_one_kind and rising:
+        return anchors
+    return [_Anchor(place=0, time=min(dates, default=_FIRST_UNDATED))]

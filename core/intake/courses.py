@@ -1,5 +1,6 @@
 """What a file says about courses and about its program, laid over what is stored."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -11,7 +12,7 @@ from core.intake import cells, limits
 from core.intake.choices import Mapping
 from core.intake.layout import lay_out
 from core.intake.rows import Rows, split_by_program
-from core.intake.table import Column, TextTable
+from core.intake.table import TextColumn, TextTable
 from core.records.curriculum import LISTED, check_curriculum, with_course_edits, with_settings
 from core.records.program import Course, Program
 from core.records.units import from_units
@@ -21,7 +22,8 @@ def _credits(text: str) -> object:
     return from_units(cells.units(text)) if text else None
 
 
-_COURSE_FIELDS: dict[str, tuple[str, Any]] = {
+# By a file's field: what the course or the program calls it, and how its cells are read.
+_COURSE_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "title": ("title", str),
     "year": ("year", cells.study_year),
     "course_credits": ("credits", _credits),
@@ -31,7 +33,7 @@ _COURSE_FIELDS: dict[str, tuple[str, Any]] = {
     "repeatable": ("repeatable", cells.yes_or_no),
     "same_as": ("same_as", str),
 }
-_PROGRAM_FIELDS: dict[str, tuple[str, Any]] = {
+_PROGRAM_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "program_years": ("years", cells.study_year),
     "credits_to_graduate": ("credits_to_graduate", _credits),
     "confirmed": ("confirmed", cells.yes_or_no),
@@ -39,14 +41,15 @@ _PROGRAM_FIELDS: dict[str, tuple[str, Any]] = {
 }
 
 
-def positions(program: Program, column: Column) -> Ints:
+def positions(program: Program, column: TextColumn) -> Ints:
     """Per row, its course's position in the program, or -1."""
     index = {cells.course_key(course.code): position for position, course in enumerate(program.courses)}
     return column.per_row((index.get(_key(text), -1) for text in column.values), np.int32)
 
 
 def _key(text: str) -> str:
-    return cells.course_key(cells.course_and_title(text)[0])
+    code, _title = cells.course_and_title(text)
+    return cells.course_key(code)
 
 
 def catalogues_for(table: TextTable | None, parts: list[Rows]) -> dict[str, TextTable]:
@@ -66,68 +69,101 @@ def catalogues_for(table: TextTable | None, parts: list[Rows]) -> dict[str, Text
     if "program" in layout.fields or len(parts) == 1:
         return {rows.program: rows.table for rows in listed}
     # One list for many programs describes each program's own courses. It does not give every course to all.
-    whole, shares = listed[0].table, {}
+    whole = listed[0].table
     codes = whole.columns["course"]
     keys = list(map(_key, codes.values))
+    shares = {}
     for rows in parts:
-        if column := rows.attempts.columns.get("course"):
-            own = set(map(_key, column.values))
-            shares[rows.program] = whole.take(np.array([key in own for key in keys])[codes.codes])
+        if taken := rows.attempts.columns.get("course"):
+            own_keys = set(map(_key, taken.values))
+            is_own = np.array([key in own_keys for key in keys])
+            shares[rows.program] = whole.take(is_own[codes.codes])
     return shares
 
 
-def with_courses(program: Program, table: TextTable, catalogue: bool) -> Program:
-    """A file of grades fills in missing titles only, so that it never undoes an admin's wording."""
+def with_courses(program: Program, table: TextTable, *, catalogue: bool) -> Program:
+    """The table is a catalogue, or a file of grades that may describe its courses too."""
     program = _with_new_courses(program, table.columns["course"])
+    edits = _course_edits(program, table, catalogue=catalogue)
+    program = _with_listed(program, table, catalogue=catalogue)
+    settings = _settings(table)
+    program = with_course_edits(program, edits)
+    return check_curriculum(with_settings(program, settings))
+
+
+def _course_edits(program: Program, table: TextTable, *, catalogue: bool) -> dict[str, dict[str, Any]]:
+    """By course code, what the table says of it."""
     columns = dict(table.columns)
     if catalogue and "credits" in columns:
-        columns["course_credits"] = columns.pop("credits")
+        columns["course_credits"] = columns.pop("credits")  # Beside a grade, they would be the attempt's.
     fields = [field for field in _COURSE_FIELDS if field in columns]
-    course = positions(program, columns["course"]) if fields else np.zeros(0, dtype=int)
+    if not fields:
+        return {}
+    course_per_row = positions(program, columns["course"])
     spelling = {cells.course_key(course.code): course.code for course in program.courses}
     edits: dict[str, dict[str, Any]] = {}
     for field in fields:
         name, parse = _COURSE_FIELDS[field]
         values = columns[field].parsed(parse)
-        for position, code in _commonest(course, columns[field]).items():
-            stored, value = program.courses[position], values[code]
+        for position, code in _commonest(course_per_row, columns[field]).items():
+            course = program.courses[position]
+            if name == "title" and course.title and not catalogue:
+                continue  # A file of grades never undoes an admin's wording.
+            value = values[code]
             if name == "same_as":
                 value = spelling.get(cells.course_key(value), value)
-            if name != "title" or catalogue or not stored.title:
-                edits.setdefault(stored.code, {})[name] = value
-    if catalogue or "listed" in columns:
-        said = (
-            np.ones(len(table), dtype=bool)
-            if catalogue
-            else columns["listed"].per_row(map(bool, columns["listed"].parsed(cells.yes_or_no)), np.int8) > 0
-        )
-        named = set(np.unique(positions(program, columns["course"])[said]).tolist())
-        listed = (
-            replace(c, given=c.given | {LISTED}) if i in named else c for i, c in enumerate(program.courses)
-        )
-        program = replace(program, courses=tuple(listed))
-    settings = {
-        name: columns[field].parsed(parse)[-1]
-        for field, (name, parse) in _PROGRAM_FIELDS.items()
-        if field in columns and len(columns[field].values) > 1
-    }
-    return check_curriculum(with_settings(with_course_edits(program, edits), settings))
+            edits.setdefault(course.code, {})[name] = value
+    return edits
 
 
-def _with_new_courses(program: Program, column: Column) -> Program:
+def _with_listed(program: Program, table: TextTable, *, catalogue: bool) -> Program:
+    """Notes which courses a catalogue lists. Our own export says that in a column."""
+    if not catalogue and "listed" not in table.columns:
+        return program
+    named = positions(program, table.columns["course"])
+    if not catalogue:
+        column = table.columns["listed"]
+        says_yes = np.array([answer is True for answer in column.parsed(cells.yes_or_no)])
+        named = named[says_yes[column.codes]]
+    listed = set(np.unique(named).tolist())
+    courses = [
+        replace(course, given=course.given | {LISTED}) if position in listed else course
+        for position, course in enumerate(program.courses)
+    ]
+    return replace(program, courses=tuple(courses))
+
+
+def _settings(table: TextTable) -> dict[str, Any]:
+    """What our own export says of the whole program, the same in every row."""
+    settings = {}
+    for field, (name, parse) in _PROGRAM_FIELDS.items():
+        column = table.columns.get(field)
+        if column and column.texts:
+            settings[name] = column.parsed(parse)[-1]
+    return settings
+
+
+def _with_new_courses(program: Program, column: TextColumn) -> Program:
     """In order of code and in their commonest spelling, so that the order of rows cannot matter."""
     known = {cells.course_key(course.code) for course in program.courses}
     new: dict[str, Course] = {}
-    for index in np.argsort(-column.counts, kind="stable").tolist():
+    commonest_first = np.argsort(-column.counts, kind="stable")
+    for index in commonest_first.tolist():
         code, title = cells.course_and_title(column.values[index])
-        if code and (key := cells.course_key(code)) not in known:
+        key = cells.course_key(code)
+        if code and key not in known:
             new.setdefault(key, Course(code, title, repeatable=cells.is_placeholder(code)))
     limits.within(len(known) + len(new), limits.MOST_COURSES, "courses in one program")
-    return replace(program, courses=(*program.courses, *(new[key] for key in sorted(new))))
+    added = tuple(new[key] for key in sorted(new))
+    return replace(program, courses=program.courses + added)
 
 
-def _commonest(course: Ints, column: Column) -> dict[int, int]:
+def _commonest(course: Ints, column: TextColumn) -> dict[int, int]:
     """For each course, the code of the value that its rows most often hold."""
-    width, said = len(column.values), column.filled & (course >= 0)
+    width = len(column.values)
+    said = column.filled & (course >= 0)
+    # Course and code as one number, so that pairs can be counted.
     pairs, counts = np.unique(course[said].astype(np.int64) * width + column.codes[said], return_counts=True)
-    return dict(divmod(pair, width) for pair in pairs[np.lexsort((-pairs, counts))].tolist())
+    # A course's last pair stands: the commonest, and of those the first in the alphabet.
+    rarest_first = pairs[np.lexsort((-pairs, counts))]
+    return dict(divmod(pair, width) for pair in rarest_first.tolist())

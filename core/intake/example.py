@@ -7,7 +7,7 @@ import numpy as np
 from core.intake.choices import ImportChoices
 from core.intake.merge import merge
 from core.intake.rows import Rows
-from core.intake.table import Column, TextTable
+from core.intake.table import TextColumn, TextTable
 from core.records.ledger import StudentLedger
 from core.records.policy import Policy, clean_mark
 from core.records.program import Program
@@ -19,7 +19,8 @@ ExampleRow = tuple[str, str, str, str]  # Year, course, credits, grade.
 def example_lines(policy: Policy) -> list[ExampleRow]:
     """A good grade, a fail and its retake, and each kind of mark outside the GPA."""
     ladder = [grade.text for grade in Program("", policy).ladder]
-    good, fair = ladder[-2], ladder[len(ladder) * 2 // 3]
+    good = ladder[-2]
+    fair = ladder[len(ladder) * 2 // 3]
     lines = [("1", "Writing", "3", good), ("1", "Calculus", "4", ladder[0]), ("2", "Calculus", "4", fair)]
     lines += [("2", "Statistics", "3", ladder[-1])]
     lines += [("2", "Internship", "2", mark) for mark in policy.credit_only[:1]]
@@ -37,6 +38,8 @@ def try_policy(policy: Policy, lines: Sequence[ExampleRow]) -> Transcript:
         "credits": credits,
         "grade": list(map(clean_mark, grades)),
     }
-    table = TextTable({name: Column.of(name, cells, rows - 1, rows) for name, cells in texts.items()}, rows)
+    table = TextTable(
+        {name: TextColumn.of(name, cells, rows - 1, rows) for name, cells in texts.items()}, rows
+    )
     merged = merge(None, Rows("Example", table, table), ImportChoices(policy=policy, same_term="resit"))
     return transcript(StudentLedger(merged.after))

@@ -7,7 +7,7 @@ from decimal import Decimal
 from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import ImportChoices, Question, some
-from core.intake.table import Column
+from core.intake.table import TextColumn
 from core.records.policy import Meaning, Policy, clean_mark
 from core.records.presets import PRESETS
 from core.records.program import Program
@@ -15,79 +15,120 @@ from core.records.units import UNIT, from_units
 from core.words import listed
 
 DEFAULT = PRESETS["4.0"]
+_TOP_GPA = 4  # Of the default scale.
+_SURELY_REACHED = 3.5  # With GPAs alone to go by, the best must pass this for the scale to end at 4.
+_FOREIGN_MARKS = ("E", "O", "HD", "AB", "BC")  # Each tells of a scale on which A may not be 4.0.
+_OUTSIDE_THE_GPA = ("ignored", "credit", "transfer")
+_LETTER_GRADE = re.compile("[A-D][+-]?")
 
 
 def choose_policy(
-    program: Program | None, choices: ImportChoices, marks: list[str], gpas: list[int]
+    program: Program | None, choices: ImportChoices, *, marks: list[str], gpas: list[int]
 ) -> tuple[Policy, list[str]]:
     """`marks` are the file's, and `gpas` its recorded GPAs, in units. Also gives what to tell the admin."""
-    policy, notes = choices.policy, []
-    # A program that began with a catalogue or a roster has the default for want of any mark to judge by.
-    decided = program is not None and (bool(program.marks) or program.policy != DEFAULT)
-    if (
-        program
-        and decided
-        and (policy is None or (policy in PRESETS.values() and policy.name == program.policy.name))
-    ):
-        policy = program.policy
-    elif policy is None:
-        policy = _evident_scale([m for m in marks if m and m not in map(clean_mark, choices.marks)], gpas)
-        notes = (
-            ["No scale was named. The file fits 4.0 (A = 4.0, A- = 3.7), so that is used."]
-            if any(marks) or gpas
-            else []
-        )
+    established = _established_policy(program)
+    notes = []
+    if established and _keeps(established, chosen=choices.policy):
+        policy = established
+    elif choices.policy:
+        policy = choices.policy
+    else:
+        explained = set(map(clean_mark, choices.marks))
+        policy = _evident_scale([mark for mark in marks if mark and mark not in explained], gpas)
+        if any(marks) or gpas:
+            notes.append("No scale was named. The file fits 4.0 (A = 4.0, A- = 3.7), so that is used.")
+
     for mark, meaning in choices.marks.items():
         policy = with_mark(policy, mark, meaning)
-    policy = replace(policy, repeats=choices.repeats or policy.repeats)
-    if program and decided and policy != program.policy:
+    if choices.repeats:
+        policy = replace(policy, repeats=choices.repeats)
+    if program and established and policy != established:
         notes.append(
             f"The grading policy of {program.name} changes, also for the grades that it already has."
         )
     return policy, notes
 
 
+def _established_policy(program: Program | None) -> Policy | None:
+    """A program that began with a catalogue or a roster has the default only for want of any mark to judge by."""
+    if program is None or (not program.marks and program.policy == DEFAULT):
+        return None
+    return program.policy
+
+
+def _keeps(established: Policy, chosen: Policy | None) -> bool:
+    """Naming the preset that a program began with does not undo what was adjusted since."""
+    if chosen is None:
+        return True
+    return chosen in PRESETS.values() and chosen.name == established.name
+
+
 def _evident_scale(marks: list[str], gpas: list[int]) -> Policy:
     marks = [mark for mark in marks if not cells.is_missing(mark)]
-    graded = Meaning.GRADED in (meaning for meaning, _ in DEFAULT.read(tuple(marks)))
-    foreign = any(mark in ("E", "O", "HD", "AB", "BC") or cells.is_number(mark) for mark in marks)
-    # Where no letter has a plus or a minus, S may be the top grade, as it is in India.
-    foreign |= "S" in marks and not any(mark.endswith(("+", "-")) for mark in marks)
-    highest = max(gpas, default=0) / UNIT
-    fits = (graded and not foreign) if marks else (not gpas or highest > 3.5)
-    if fits and highest <= 4:
+    if _fits_default(marks, gpas):
         return DEFAULT
     numbers = [cells.number(mark) for mark in marks if cells.is_number(mark)]
-    seen = [f"marks from {min(numbers):f} to {max(numbers):f}"] if numbers else []
-    seen += [some(others)] if (others := [mark for mark in marks if not cells.is_number(mark)]) else []
-    seen += [f"GPAs up to {from_units(max(gpas))}"] if gpas else []
+    others = [mark for mark in marks if not cells.is_number(mark)]
+    seen = []
+    if numbers:
+        seen.append(f"marks from {min(numbers):f} to {max(numbers):f}")
+    if others:
+        seen.append(some(others))
+    if gpas:
+        seen.append(f"GPAs up to {from_units(max(gpas))}")
     raise Question("scale", f"Which grading scale is this? The file has {listed(seen)}.")
+
+
+def _fits_default(marks: list[str], gpas: list[int]) -> bool:
+    highest = max(gpas, default=0) / UNIT
+    if highest > _TOP_GPA:
+        return False
+    if not marks:
+        return not gpas or highest > _SURELY_REACHED
+    if any(mark in _FOREIGN_MARKS or cells.is_number(mark) for mark in marks):
+        return False
+    # Where no letter has a plus or a minus, S may be the top grade, as it is in India.
+    if "S" in marks and not any(mark.endswith(("+", "-")) for mark in marks):
+        return False
+    return any(meaning == Meaning.GRADED for meaning, _points in DEFAULT.read(tuple(marks)))
 
 
 def with_mark(policy: Policy, mark: str, meaning: str) -> Policy:
     """`meaning` is ignored, credit, transfer, a number of points, or another grade that it counts as."""
-    clean, meaning = clean_mark(mark), meaning.strip().lower()
-    grades = {m: points for m, points in policy.grades.items() if clean_mark(m) != clean}
-    lists = {"ignored": policy.ignored, "credit": policy.credit_only, "transfer": policy.transfer}
-    lists = {name: tuple(m for m in marks if clean_mark(m) != clean) for name, marks in lists.items()}
-    ((like, points),) = policy.read((clean_mark(meaning),))
-    if clean and meaning in lists:
-        lists[meaning] += (clean,)
-    elif clean and (cells.is_number(meaning) or like == Meaning.GRADED):
-        grades[clean] = cells.number(meaning) if cells.is_number(meaning) else from_units(points)
-    else:
+    clean = clean_mark(mark)
+    meaning = meaning.strip().lower()
+    points = _points_of(policy, meaning)
+    if not clean or (points is None and meaning not in _OUTSIDE_THE_GPA):
         raise GradepathError(
             f"“{mark}” cannot mean “{meaning}”. Give ignored, credit, transfer, its points or a grade."
         )
+
+    def listing(marks: tuple[str, ...], meant: str) -> tuple[str, ...]:
+        others = tuple(other for other in marks if clean_mark(other) != clean)
+        return (*others, clean) if meaning == meant else others
+
+    grades = {other: worth for other, worth in policy.grades.items() if clean_mark(other) != clean}
+    if points is not None and meaning not in _OUTSIDE_THE_GPA:
+        grades[clean] = points
     changed = replace(
         policy,
         grades=grades,
-        ignored=lists["ignored"],
-        credit_only=lists["credit"],
-        transfer=lists["transfer"],
+        ignored=listing(policy.ignored, "ignored"),
+        credit_only=listing(policy.credit_only, "credit"),
+        transfer=listing(policy.transfer, "transfer"),
     )
-    same = meaning_in_words(changed, clean) == meaning_in_words(policy, clean)
-    return policy if same else changed
+    # Saying what the policy says already must not count as a change to it.
+    if meaning_in_words(changed, clean) == meaning_in_words(policy, clean):
+        return policy
+    return changed
+
+
+def _points_of(policy: Policy, text: str) -> Decimal | None:
+    """Of a number, or of one of the policy's grades."""
+    if cells.is_number(text):
+        return cells.number(text)
+    ((meaning, points),) = policy.read((clean_mark(text),))
+    return from_units(points) if meaning == Meaning.GRADED else None
 
 
 def meaning_in_words(policy: Policy, mark: str) -> str:
@@ -99,9 +140,9 @@ def meaning_in_words(policy: Policy, mark: str) -> str:
     return {Meaning.CREDIT: "credit only", Meaning.BLANK: "no grade"}.get(meaning, meaning.name.lower())
 
 
-def read_marks(grades: Column, policy: Policy, choices: ImportChoices) -> tuple[Column, list[str]]:
+def read_marks(grades: TextColumn, policy: Policy, choices: ImportChoices) -> tuple[TextColumn, list[str]]:
     """The column with NA and its like made blank, and how each mark outside the GPA was read."""
-    said = {mark: meaning_in_words(policy, mark) for mark in grades.values[1:]}
+    said = {mark: meaning_in_words(policy, mark) for mark in grades.texts}
     missing = {mark for mark, words in said.items() if words == "unknown" and cells.is_missing(mark)}
     said |= dict.fromkeys(missing, "no grade")
     if unknown := [mark for mark, words in said.items() if words == "unknown"]:
@@ -112,14 +153,7 @@ def read_marks(grades: Column, policy: Policy, choices: ImportChoices) -> tuple[
             unknown,
         )
     chosen = set(map(clean_mark, choices.marks))
-    letters = [mark for mark in said if re.fullmatch("[A-D][+-]?", mark)]
-    if (
-        letters == ["A"]
-        and "A" not in chosen
-        and any(map(cells.is_number, chosen))
-        and said["A"] != "ignored"
-    ):
-        raise Question("marks", "“A” is the only letter among numbers. Is it a grade, or an audit?", letters)
+    _ask_about_a_lone_a(said, chosen)
     by_meaning: dict[str, list[str]] = {}
     for mark, count in zip(said, grades.counts[1:].tolist(), strict=True):
         if mark in chosen or not said[mark].endswith(" points"):
@@ -128,12 +162,22 @@ def read_marks(grades: Column, policy: Policy, choices: ImportChoices) -> tuple[
     return grades.cleaned(lambda mark: "" if mark in missing else mark), notes
 
 
-def check_gpas(column: Column, policy: Policy) -> None:
+def _ask_about_a_lone_a(said: dict[str, str], chosen: set[str]) -> None:
+    """`said` is each mark's meaning in words, and `chosen` the marks that the admin explained."""
+    letters = [mark for mark in said if _LETTER_GRADE.fullmatch(mark)]
+    if letters != ["A"] or "A" in chosen or said["A"] == "ignored":
+        return
+    if any(map(cells.is_number, chosen)):
+        raise Question("marks", "“A” is the only letter among numbers. Is it a grade, or an audit?", letters)
+
+
+def check_gpas(column: TextColumn, policy: Policy) -> None:
     """Zero passes on any scale: it is what systems print before the first grade."""
     lowest, highest = policy.span
 
     def on_scale(text: str) -> None:
-        if text and (gpa := cells.number(text)) != Decimal(0) and not lowest <= gpa <= highest:
+        gpa = cells.number(text or "0")
+        if gpa != 0 and not lowest <= gpa <= highest:
             raise ValueError(
                 f"is not a GPA on the {policy.name} scale, which runs from {lowest} to {highest}"
             )

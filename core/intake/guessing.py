@@ -6,9 +6,12 @@ from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import Mapping, some
 from core.intake.headers import ALIASES, FIELDS, header_key, is_course_code, is_identifying, is_personal
-from core.intake.table import Column, TextTable
+from core.intake.table import TextColumn, TextTable
 
 _CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}(\.0| ?[-/] ?[0-9]{2,4})?")
+# Shares of a column's cells.
+_MOSTLY = 0.5
+_NEARLY_ALL = 0.9
 
 
 def find(table: TextTable, header: str) -> str:
@@ -48,10 +51,10 @@ def _alias(header: str) -> str | None:
     return next((key for key in keys if key in ALIASES), None)
 
 
-def _plausible(field: str, column: Column) -> bool:
+def _plausible(field: str, column: TextColumn) -> bool:
     """Headers such as Target and Units mean a field only where the cells agree."""
     if field == "status" and "status" not in header_key(column.header):
-        return column.share(lambda text: header_key(text) in cells.STATUSES) > 0.9
+        return column.share(lambda text: header_key(text) in cells.STATUSES) > _NEARLY_ALL
     return True
 
 
@@ -59,11 +62,12 @@ def _reconsider(
     table: TextTable, guessed: dict[str, str], chosen: dict[str, str], course_like: list[str]
 ) -> None:
     """Headers whose meaning depends on their neighbours and their cells."""
-    columns, fields = table.columns, guessed | chosen
+    columns = table.columns
+    fields = guessed | chosen
     if "course" in guessed:
         codes = [name for name in course_like if header_key(name) != "course"]
         plain = header_key(guessed["course"]) == "course"
-        if codes and plain and columns[guessed["course"]].share(is_course_code) < 0.5:
+        if codes and plain and columns[guessed["course"]].share(is_course_code) < _MOSTLY:
             guessed.setdefault("title", guessed["course"])
             guessed["course"] = codes[0]
         subject = [name for name in codes if header_key(name) == "subjectcode" and name != guessed["course"]]
@@ -75,8 +79,8 @@ def _reconsider(
     if "subject" in guessed and "course" in fields:
         # Beside whole codes, such as MAT101, a subject is no prefix.
         course = columns[fields["course"]]
-        whole = course.share(lambda text: text[:2].isalpha() and is_course_code(text)) > 0.5
+        whole = course.share(lambda text: text[:2].isalpha() and is_course_code(text)) > _MOSTLY
         if whole or header_key(course.header) in ("subjectcode", "subcode"):
             del guessed["subject"]
-    if "year" in guessed and columns[guessed["year"]].share(_CALENDAR_YEAR.fullmatch) > 0.5:
+    if "year" in guessed and columns[guessed["year"]].share(_CALENDAR_YEAR.fullmatch) > _MOSTLY:
         guessed.setdefault("term_year" if "grade" in fields else "cohort", guessed.pop("year"))

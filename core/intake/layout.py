@@ -1,12 +1,11 @@
 """Which column holds what, and so what kind of file this is."""
 
-import re
 from dataclasses import dataclass
 from typing import Literal
 
 from core.errors import GradepathError
-from core.intake import cells
-from core.intake.choices import Mapping, Question, some
+from core.intake.choices import Mapping, Question, Use, some
+from core.intake.course_columns import LETTER, course_columns
 from core.intake.guessing import find, guess_fields
 from core.intake.headers import (
     ALIASES,
@@ -15,11 +14,9 @@ from core.intake.headers import (
     header_key,
     is_course_code,
     is_identifying,
-    is_measure,
     is_personal,
-    words,
 )
-from core.intake.table import Column, TextTable
+from core.intake.table import TextTable
 from core.records.policy import clean_mark
 
 FileKind = Literal["long", "wide", "roster", "catalogue"]
@@ -43,11 +40,10 @@ _USED_BY: dict[FileKind, set[str]] = {
     "roster": _PER_STUDENT,
     "catalogue": {"course", "subject", "title", "year", "credits", "program", *CATALOGUE_FIELDS},
 }
-_LETTER = re.compile(r"[A-F][+-]?|AB|BC")
-_COURSEWORK = re.compile(r"(?i)\b(project|thesis|dissertation|capstone)$")
-_NO_COURSE = re.compile(
-    r"column \d+|unnamed.*|(overall|average|total|degree) .*|overall|section|class|group|division|mi|middle.*"
-)
+_FEWEST_CODED_COLUMNS = 3  # With so many course codes for headers, a file is wide whatever else it has.
+_ROWS_PER_STUDENT = 1.5  # With more than this, IDs repeat as in a long file, and not by a stray duplicate.
+_FEWEST_ROWS_TO_JUDGE = 4  # In fewer, IDs may all differ by chance.
+_HEADERS_SHOWN = 40
 
 
 @dataclass(frozen=True)
@@ -60,50 +56,37 @@ class FileLayout:
 
 
 def lay_out(table: TextTable, mapping: Mapping) -> FileLayout:
-    fields, uses = guess_fields(table, mapping), {find(table, n): use for n, use in mapping.uses.items()}
+    fields = guess_fields(table, mapping)
     free = [name for name in table.columns if name not in fields.values()]
-    for name in free:
-        if name.lower().startswith(SCORE_PREFIX):
-            uses.setdefault(name, "score")
+    uses = _uses(table, mapping, free)
     scores = tuple(name for name in free if uses.get(name) == "score")
     courses = [name for name in free if uses.get(name) == "course"]
-    for name in [*scores, *courses]:
-        if is_personal(name) and (name in scores or is_identifying(name)):
-            raise GradepathError(
-                f"“{name}” describes who a student is, so it cannot be kept or used to predict."
-            )
-    # Beside a column for each course, Course and Grade are the degree and its class.
-    spread = sum(is_course_code(name) and name not in uses for name in free) >= 3 and not mapping.fields.get(
-        "grade"
-    )
-    if {"student_id", "course", "grade"} <= fields.keys() and not spread:
-        kind: FileKind = "long"
+    undecided = [name for name in free if name not in uses]
+    _refuse_personal(scores, courses)
+
+    kind: FileKind
+    if _is_long(fields, undecided, mapping):
+        kind = "long"
         _check_ids(table, fields, mapping)
-    elif (
-        "course" in fields
-        and not {"student_id", "grade", "status", "final_gpa"} & fields.keys()
-        and not scores
-    ):
+    elif _is_catalogue(fields, scores):
         kind = "catalogue"
     else:
-        ids = table.columns.get(fields.get("student_id", ""))
-        repeats = ids is not None and len(table) > 1.5 * (len(ids.values) - 1)
-        open_columns = {name: table.columns[name] for name in free if name not in uses}
-        roster_like = not repeats and bool({"name", "last_name", "email", "advisor"} & fields.keys())
-        courses += _course_columns(open_columns, ids is not None, roster_like)
+        ids_repeat = _ids_repeat(table, fields)
+        names_people = any(field in fields for field in ("name", "last_name", "email", "advisor"))
+        courses += course_columns(
+            {name: table.columns[name] for name in undecided},
+            identified="student_id" in fields,
+            roster_like=names_people and not ids_repeat,
+        )
         kind = "wide" if courses else "roster"
-        _check_one_row_per_student(table, fields, courses, scores, repeats)
+        _check_one_row_per_student(table, fields, courses, scores)
+
     fields = {field: fields[field] for field in FIELDS if field in fields and field in _USED_BY[kind]}
-    courses = [name for name in free if name in courses and kind == "wide"]
-    for name in fields.values():
-        if f"{name} (2)" in table.columns and name not in mapping.fields.values():
-            raise Question(
-                "columns",
-                f"Two columns are headed “{name}”. Choose “{name}” or “{name} (2)”.",
-                [name, f"{name} (2)"],
-            )
-    used = {*fields.values(), *courses, *scores}
-    return FileLayout(kind, fields, tuple(courses), scores, tuple(n for n in table.columns if n not in used))
+    _check_twin_headers(table, fields, mapping)
+    in_file_order = tuple(name for name in free if name in courses) if kind == "wide" else ()
+    used = {*fields.values(), *in_file_order, *scores}
+    unused = tuple(name for name in table.columns if name not in used)
+    return FileLayout(kind=kind, fields=fields, courses=in_file_order, scores=scores, unused=unused)
 
 
 def suggest(table: TextTable, mapping: Mapping) -> dict[str, str]:
@@ -111,60 +94,77 @@ def suggest(table: TextTable, mapping: Mapping) -> dict[str, str]:
     try:
         layout = lay_out(table, mapping)
     except Question as question:
-        if open_ := [n for n in question.about if n in table.columns and n not in mapping.uses]:
-            set_aside = Mapping(uses=dict.fromkeys(open_, "ignore")).over(mapping)
-            return suggest(table, set_aside) | dict.fromkeys(open_, "undecided")
+        undecided = [name for name in question.about if name in table.columns and name not in mapping.uses]
+        if undecided:
+            set_aside = Mapping(uses=dict.fromkeys(undecided, "ignore")).over(mapping)
+            return suggest(table, set_aside) | dict.fromkeys(undecided, "undecided")
         fields = guess_fields(table, mapping)
         codes = (name for name in table.columns if is_course_code(name) and name not in fields.values())
-        layout = FileLayout("wide", fields, tuple(codes))
-    roles = dict.fromkeys(table.columns, "ignore") | dict.fromkeys(layout.courses, "course column")
-    return (
-        roles | dict.fromkeys(layout.scores, "score") | {name: field for field, name in layout.fields.items()}
-    )
+        layout = FileLayout(kind="wide", fields=fields, courses=tuple(codes))
+    roles = dict.fromkeys(table.columns, "ignore")
+    roles |= dict.fromkeys(layout.courses, "course column")
+    roles |= dict.fromkeys(layout.scores, "score")
+    roles |= {name: field for field, name in layout.fields.items()}
+    return roles
 
 
-def _course_columns(columns: dict[str, Column], identified: bool, roster_like: bool) -> list[str]:
-    """A course has a code for a header or letters for cells. A named column of numbers may be a score."""
-    sure, named, doubtful = [], [], []
-    for name, column in columns.items():
-        if is_identifying(name) or _NO_COURSE.fullmatch(words(name)):
-            continue
-        column = column.cleaned(lambda text: clean_mark(cells.present(text)))
-        marks = column.share(lambda text: len(text) < 7) >= 0.5
-        letters = column.share(_LETTER.fullmatch) >= 0.5 and not set(column.values) <= {
-            "",
-            "F",
-            "M",
-            "FEMALE",
-        }
-        if (is_course_code(name) and not is_measure(name)) or (_COURSEWORK.search(name) and marks):
-            sure.append(name)
-        elif is_personal(name):
-            doubtful += [name] * letters  # Gender Studies is a course, and Ethnic Group may be coded A to F.
-        elif letters or column.share(("P", "S", "CR", "W", "TR").__contains__) >= 0.75:
-            sure.append(name)
-        elif identified and not is_measure(name) and column.share(cells.is_number) >= 0.5:
-            named.append(name)
-    if not sure and len(named) >= max(2, 0.6 * len(columns)):
-        sure = named
-    elif sum(columns[name].share(cells.is_number) >= 0.5 for name in sure) > len(sure) / 2:
-        doubtful += named
-    elif len(sure) == 1 and not is_course_code(sure[0]) and roster_like:
-        doubtful += sure
-    if doubtful and sure:
-        raise Question(
-            "columns", f"Is {some(doubtful)} a course's grades, a score, or to be ignored?", doubtful
-        )
-    return sure
+def _uses(table: TextTable, mapping: Mapping, free: list[str]) -> dict[str, Use]:
+    """What the admin, or a header itself, says of the columns that are no field."""
+    uses = {find(table, header): use for header, use in mapping.uses.items()}
+    for name in free:
+        if name.lower().startswith(SCORE_PREFIX):
+            uses.setdefault(name, "score")
+    return uses
+
+
+def _refuse_personal(scores: tuple[str, ...], courses: list[str]) -> None:
+    """A course may be called Gender Studies, so only the plainly identifying are refused as courses."""
+    for name in [*scores, *filter(is_identifying, courses)]:
+        if is_personal(name):
+            raise GradepathError(
+                f"“{name}” describes who a student is, so it cannot be kept or used to predict."
+            )
+
+
+def _is_long(fields: dict[str, str], undecided: list[str], mapping: Mapping) -> bool:
+    if not all(field in fields for field in ("student_id", "course", "grade")):
+        return False
+    if mapping.fields.get("grade"):
+        return True
+    # Beside a column for each course, Course and Grade are the degree and its class.
+    return sum(map(is_course_code, undecided)) < _FEWEST_CODED_COLUMNS
+
+
+def _is_catalogue(fields: dict[str, str], scores: tuple[str, ...]) -> bool:
+    about_students = any(field in fields for field in ("student_id", "grade", "status", "final_gpa"))
+    return "course" in fields and not about_students and not scores
+
+
+def _ids_repeat(table: TextTable, fields: dict[str, str]) -> bool:
+    if "student_id" not in fields:
+        return False
+    students = len(table.columns[fields["student_id"]].texts)
+    return len(table) > _ROWS_PER_STUDENT * students
+
+
+def _check_twin_headers(table: TextTable, fields: dict[str, str], mapping: Mapping) -> None:
+    for name in fields.values():
+        twin = f"{name} (2)"
+        if twin in table.columns and name not in mapping.fields.values():
+            raise Question(
+                "columns", f"Two columns are headed “{name}”. Choose “{name}” or “{twin}”.", [name, twin]
+            )
 
 
 def _check_ids(table: TextTable, fields: dict[str, str], mapping: Mapping) -> None:
     """A database's own row number is often headed ID."""
-    ids, courses = table.columns[fields["student_id"]], table.columns[fields["course"]]
-    numbering = (
-        header_key(ids.header) == "id" and len(ids.values) > len(table) > 3 and len(courses.values) > 2
-    )
-    if numbering and "student_id" not in mapping.fields and len(fields) < len(table.columns):
+    ids = table.columns[fields["student_id"]]
+    if header_key(ids.header) != "id" or "student_id" in mapping.fields:
+        return
+    all_differ = len(ids.texts) == len(table) and len(table) >= _FEWEST_ROWS_TO_JUDGE
+    several_courses = len(table.columns[fields["course"]].texts) > 1
+    other_columns = len(fields) < len(table.columns)
+    if all_differ and several_courses and other_columns:
         raise Question(
             "columns",
             f"“{ids.header}” differs in every row. Which column holds the student_id?",
@@ -173,25 +173,33 @@ def _check_ids(table: TextTable, fields: dict[str, str], mapping: Mapping) -> No
 
 
 def _check_one_row_per_student(
-    table: TextTable, fields: dict[str, str], courses: list[str], scores: tuple[str, ...], repeats: bool
+    table: TextTable, fields: dict[str, str], courses: list[str], scores: tuple[str, ...]
 ) -> None:
     """A long file with a header that we do not know must not pass for a wide file or a roster."""
     ids = fields.get("student_id")
-    long_looking = len(courses) < 2 and (repeats or "grade" in fields or bool(courses and "course" in fields))
-    useful = courses or scores or fields.keys() & (set(STUDENT_FIELDS) if ids else {"status", "final_gpa"})
-    headless = header_key(ids or "") not in ALIASES and any(
-        _LETTER.fullmatch(clean_mark(name)) for name in courses
-    )
-    if long_looking or not useful or headless or (courses and ids is None):
+    several_courses = len(courses) > 1
+    grades_beside_a_course = "grade" in fields or (bool(courses) and "course" in fields)
+    looks_long = not several_courses and (_ids_repeat(table, fields) or grades_beside_a_course)
+    worth_storing = STUDENT_FIELDS if ids else ("status", "final_gpa")
+    useful = bool(courses or scores) or any(field in fields for field in worth_storing)
+    # A first row of data that was taken for the header has a grade among its cells.
+    grade_as_header = any(LETTER.fullmatch(clean_mark(name)) for name in courses)
+    headless = grade_as_header and header_key(ids or "") not in ALIASES
+    grades_of_nobody = bool(courses) and ids is None
+    if useful and not (looks_long or headless or grades_of_nobody):
+        return
+
+    if several_courses and ids is None:
+        missing = ["student_id"]
+    else:
         missing = [field for field in ("student_id", "course", "grade") if field not in fields]
-        missing = ["student_id"] if ids is None and len(courses) > 1 else missing
-        raise Question(
-            "columns",
-            f"No column was recognised as {' or '.join(missing)}. "
-            f"The file's headers are {some(list(table.columns), 40)}."
-            + " If it holds scores, pick them."
-            * (not useful and not long_looking),
-        )
+    text = (
+        f"No column was recognised as {' or '.join(missing)}. "
+        f"The file's headers are {some(list(table.columns), _HEADERS_SHOWN)}."
+    )
+    if not useful and not looks_long:
+        text += " If it holds scores, pick them."
+    raise Question("columns", text)
 
 
 def describe(layout: FileLayout) -> list[str]:

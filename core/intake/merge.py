@@ -1,25 +1,30 @@
 """One program's rows meet its stored records. Nothing is saved here, so a preview is the import itself."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.arrays import Bools, Ints
 from core.intake import cells
-from core.intake.attempts import Correction, Incoming, merge_attempts, term_ranks, without_doubles
+from core.intake.attempts import Correction, Incoming, meanings_of, no_attempts, term_ranks
 from core.intake.calendar import place_terms
 from core.intake.choices import ImportChoices
 from core.intake.courses import positions, with_courses
+from core.intake.doubles import without_doubles
 from core.intake.grading import check_gpas, check_marks, choose_policy, read_marks
 from core.intake.headers import header_key
+from core.intake.matching import Matched, merge_attempts
 from core.intake.people import differing, make_room, meanings, with_details
 from core.intake.rows import Rows
-from core.intake.table import Column, Skipped, TextTable
+from core.intake.table import Skipped, TextColumn, TextTable
 from core.records.curriculum import check_curriculum
 from core.records.inference import settle
 from core.records.policy import Meaning
 from core.records.program import Program
 from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Students
+
+_STARTS_OF_NO = ("n", "f", "0")  # No, false and 0, as against “excluded”.
 
 
 @dataclass(frozen=True)
@@ -45,118 +50,177 @@ class Merged:
 def merge(
     before: Records | None, rows: Rows, choices: ImportChoices, catalogue: TextTable | None = None
 ) -> Merged:
-    table, graded = rows.table, rows.attempts
-    program, grades, notes = _with_policy(None if before is None else before.program, rows, choices)
-    if catalogue is not None:
-        program = with_courses(program, catalogue, catalogue=True)
-    if listing := next((part for part in (table, graded) if "course" in part.columns), None):
-        program = with_courses(program, listing, catalogue="student_id" not in table.columns)
-    program, term_of = _with_terms(check_curriculum(program), table, choices)
-    nobody = Records(program, Students.named([]), Attempts(*np.zeros((6, 0), dtype=np.int32)))
-    stored = nobody if before is None else before
+    table = rows.table
+    stored_program = None if before is None else before.program
+    program, grades, notes = _with_policy(stored_program, rows, choices)
+    program = _with_curriculum(program, rows, catalogue)
+    program, term_of = _with_terms(program, table, choices)
+    stored = Records(program, Students.named([]), no_attempts()) if before is None else before
 
-    ids = table.columns.get("student_id") or Column.of("", [""], np.zeros(len(table), dtype=int), table.rows)
-    students, moved, named = make_room(stored.students, ids.values[1:])
-    student_of = dict(zip(ids.values, [-1, *named.tolist()], strict=True))
-    when = term_ranks(program).take(_look_up(table, "term", term_of))
+    ids = table.columns["student_id"].texts if "student_id" in table.columns else []
+    students, moved, named = make_room(stored.students, ids)
+    student_of = dict(zip(ids, named.tolist(), strict=True))
     students = with_details(
-        students, table, _look_up(table, "student_id", student_of), when, choices.mapping.words
+        students,
+        table,
+        student=_look_up(table, "student_id", student_of),
+        when=term_ranks(program, _look_up(table, "term", term_of)),
+        words=choices.mapping.words,
     )
 
     attempts = replace(stored.attempts, student=moved[stored.attempts.student])
-    added, corrections, skipped, count = (
-        moved[:0],
-        Correction(*[attempts.take(moved[:0])] * 2),
-        list[Skipped](),
-        0,
-    )
-    if grades is not None:
-        incoming = _incoming(program, graded, grades, student_of, term_of, choices)
-        if wide := "course" not in table.columns:
+    skipped: list[Skipped] = []
+    if grades is None:
+        grade_count = 0
+        nothing = no_attempts()
+        matched = Matched(attempts, added=nothing.student, corrections=Correction(was=nothing, now=nothing))
+    else:
+        incoming = _incoming(program, rows.attempts, grades, student_of, term_of, choices)
+        wide = "course" not in table.columns
+        if wide:
             incoming = incoming.take(grades.filled)  # Its NA is a course not taken, like its empty cell.
-        incoming, skipped, said = without_doubles(program, incoming, choices.same_term, wide)
+        incoming, skipped, said = without_doubles(program, incoming, same_term=choices.same_term, wide=wide)
         notes += said
-        attempts, added, corrections = merge_attempts(program, attempts, incoming)
-        attempts, count = replace(attempts, flag=attempts.flag.clip(min=0)), len(incoming.rows)
+        grade_count = len(incoming.rows)
+        matched = merge_attempts(program, attempts, incoming)
+        # A new attempt for which the file gave no flag has none.
+        attempts = replace(matched.attempts, flag=matched.attempts.flag.clip(min=int(RepeatFlag.NONE)))
     after = settle(Records(program, students, attempts))
 
-    changes = np.bincount(np.concatenate((added, corrections.now.student)), minlength=len(students))
-    was_at, in_file = np.full(len(students), -1), np.zeros(len(students), dtype=bool)
-    was_at[moved], in_file[named] = np.arange(len(moved)), True
-    touched = (
-        (changes > 0) | (was_at < 0) | (program.terms[: len(stored.program.terms)] != stored.program.terms)
+    was_at = np.full(len(students), -1)
+    was_at[moved] = np.arange(len(moved))
+    in_file = np.zeros(len(students), dtype=bool)
+    in_file[named] = True
+    student_per_change = np.concatenate((matched.added, matched.corrections.now.student))
+    changes = np.bincount(student_per_change, minlength=len(students))
+    return Merged(
+        before=before,
+        after=after,
+        was_at=was_at,
+        in_file=in_file,
+        touched=(changes > 0) | _otherwise_touched(stored, after, moved),
+        changes=changes,
+        grades=grade_count,
+        corrections=matched.corrections,
+        skipped=skipped,
+        notes=notes,
     )
-    touched[moved] |= differing(stored.students, after.students.take(moved))
-    return Merged(before, after, was_at, in_file, touched, changes, count, corrections, skipped, notes)
+
+
+def _otherwise_touched(stored: Records, after: Records, moved: Ints) -> Bools:
+    """Per student: new, or changed in something other than a grade."""
+    touched = np.ones(len(after), dtype=bool)
+    old_terms = stored.program.terms
+    # A term that moves in time may reorder anyone's attempts.
+    if after.program.terms[: len(old_terms)] == old_terms:
+        touched[moved] = differing(stored.students, after.students.take(moved))
+    return touched
 
 
 def _with_policy(
     stored: Program | None, rows: Rows, choices: ImportChoices
-) -> tuple[Program, Column | None, list[str]]:
-    grades, gpas = rows.attempts.columns.get("grade"), rows.table.columns.get("final_gpa")
+) -> tuple[Program, TextColumn | None, list[str]]:
+    """The program with its policy and the file's marks, the grades as read under it, and notes for the admin."""
+    grades = rows.attempts.columns.get("grade")
+    gpas = rows.table.columns.get("final_gpa")
+    marks = grades.values if grades else []
     recorded = sorted(gpas.parsed(cells.units)[1:]) if gpas else []
-    policy, notes = choose_policy(stored, choices, grades.values if grades else [], recorded)
+    policy, notes = choose_policy(stored, choices, marks=marks, gpas=recorded)
     program = replace(stored, policy=policy) if stored else Program(rows.program, policy)
     if grades is not None:
         grades, said = read_marks(grades, policy, choices)
-        new = (mark for mark, count in zip(grades.values, grades.counts, strict=True) if count)
-        program, notes = replace(program, marks=tuple(dict.fromkeys((*program.marks, *new)))), notes + said
+        notes += said
+        used = [mark for mark, count in zip(grades.values, grades.counts, strict=True) if count]
+        # Stored attempts point at their marks by position, so new marks go to the end.
+        program = replace(program, marks=tuple(dict.fromkeys((*program.marks, *used))))
     check_marks(program)
     if gpas is not None:
         check_gpas(gpas, policy)
     return program, grades, notes
 
 
+def _with_curriculum(program: Program, rows: Rows, catalogue: TextTable | None) -> Program:
+    if catalogue is not None:
+        program = with_courses(program, catalogue, catalogue=True)
+    # A wide file names its courses in its headers, which only its attempts have as a column.
+    listing = rows.table if "course" in rows.table.columns else rows.attempts
+    if "course" in listing.columns and len(listing):
+        program = with_courses(program, listing, catalogue="student_id" not in rows.table.columns)
+    return check_curriculum(program)
+
+
 def _with_terms(program: Program, table: TextTable, choices: ImportChoices) -> tuple[Program, dict[str, int]]:
+    """The program with the file's terms, and the position of each of those by its name in the file."""
     if "term" not in table.columns:
         return program, {}
-    column, stated = table.columns["term"], {}
-    if times := table.columns.get("term_time"):
-        values, codes = times.parsed(cells.score), np.zeros(len(column.values), dtype=int)
-        codes[column.codes] = times.codes
-        stated = {
-            name: values[code] for name, code in zip(column.values, codes, strict=True) if name and code
-        }
-    terms, places = place_terms(program.terms, column.values[1:], choices.term_order, stated)
-    return replace(program, terms=terms), dict(zip(column.values[1:], places, strict=True))
+    names = table.columns["term"].texts
+    terms, places = place_terms(program.terms, names, order=choices.term_order, stated=_stated_times(table))
+    return replace(program, terms=terms), dict(zip(names, places, strict=True))
+
+
+def _stated_times(table: TextTable) -> dict[str, float]:
+    """Our own export gives each term's time, where the names do not tell it."""
+    if "term_time" not in table.columns:
+        return {}
+    terms = table.columns["term"]
+    times = table.columns["term_time"]
+    values = times.parsed(cells.score)
+    time_codes = np.zeros(len(terms.values), dtype=int)
+    time_codes[terms.codes] = times.codes
+    return {name: values[code] for name, code in zip(terms.values, time_codes, strict=True) if name and code}
+
+
+def _incoming(
+    program: Program,
+    table: TextTable,
+    grades: TextColumn,
+    student_of: dict[str, int],
+    term_of: dict[str, int],
+    choices: ImportChoices,
+) -> Incoming:
+    mark_of = {mark: index for index, mark in enumerate(program.marks)}
+    marks = grades.per_row((mark_of.get(value, NOT_GIVEN) for value in grades.values), np.int32)
+    attempts = Attempts(
+        student=_look_up(table, "student_id", student_of),
+        course=positions(program, table.columns["course"]),
+        term=_look_up(table, "term", term_of),
+        mark=marks,
+        flag=_repeat_flags(program, table, marks, choices.mapping.words),
+        credits=_numbers(table, "credits", cells.units),
+    )
+    return Incoming(
+        attempts=attempts,
+        rows=table.rows,
+        number=_numbers(table, "attempt", cells.whole),
+        sequence=_numbers(table, "sequence", cells.whole),
+    )
+
+
+def _repeat_flags(program: Program, table: TextTable, marks: Ints, words: dict[str, str]) -> Ints:
+    """NOT_GIVEN says that the file has no such column, so that a stored flag stays."""
+    if "counted" not in table.columns:
+        return np.full(len(table), NOT_GIVEN, dtype=np.int8)
+    column = table.columns["counted"]
+    said = meanings(column, "counted", cells.FLAGS, words)
+    flags = column.per_row((RepeatFlag.NONE if flag is None else flag for flag in said), np.int8)
+    # A pass that is “not in the GPA” still earns its credit. Only an exclusion takes that away.
+    says_no = column.where(lambda text: header_key(text).startswith(_STARTS_OF_NO))
+    ungraded = meanings_of(program, marks) != Meaning.GRADED
+    flags[says_no & ungraded] = RepeatFlag.NONE
+    return flags
 
 
 def _look_up(table: TextTable, field: str, places: dict[str, int]) -> Ints:
+    """Per row, the place of its cell's text, or NOT_GIVEN."""
     if field not in table.columns:
         return np.full(len(table), NOT_GIVEN, dtype=np.int32)
     column = table.columns[field]
     return column.per_row((places.get(value, NOT_GIVEN) for value in column.values), np.int32)
 
 
-def _incoming(
-    program: Program,
-    table: TextTable,
-    grades: Column,
-    student_of: dict[str, int],
-    term_of: dict[str, int],
-    choices: ImportChoices,
-) -> Incoming:
-    """A flag of NOT_GIVEN says that the file has none, so that a stored one stays."""
-    mark_of = {mark: index for index, mark in enumerate(program.marks)}
-    mark = grades.per_row((mark_of.get(value, NOT_GIVEN) for value in grades.values), np.int32)
-    flag: Ints = np.full(len(table), NOT_GIVEN, dtype=np.int8)
-    if column := table.columns.get("counted"):
-        flag = column.per_row(
-            (f or 0 for f in meanings(column, "counted", cells.FLAGS, choices.mapping.words)), np.int8
-        )
-        # A pass that is “not in the GPA” still earns its credit. Only an exclusion takes that away.
-        outside = column.where(lambda text: header_key(text)[:1] in ("n", "f", "0"))
-        flag[outside & (program.mark_table[0][mark] != Meaning.GRADED)] = RepeatFlag.NONE
-    numbers = {}
-    for field, parse in (("credits", cells.units), ("attempt", cells.whole), ("sequence", cells.whole)):
-        column = table.columns.get(field)
-        numbers[field] = (
-            column.per_row(column.parsed(parse), np.int32)
-            if column
-            else np.full(len(table), parse(""), np.int32)
-        )
-    student, term = _look_up(table, "student_id", student_of), _look_up(table, "term", term_of)
-    attempts = Attempts(
-        student, positions(program, table.columns["course"]), term, mark, numbers["credits"], flag
-    )
-    return Incoming(attempts, table.rows, numbers["attempt"], numbers["sequence"])
+def _numbers(table: TextTable, field: str, parse: Callable[[str], int]) -> Ints:
+    """Per row. A column that is absent reads as blank cells."""
+    if field not in table.columns:
+        return np.full(len(table), parse(""), dtype=np.int32)
+    column = table.columns[field]
+    return column.per_row(column.parsed(parse), np.int32)

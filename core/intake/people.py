@@ -10,48 +10,60 @@ from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import Question, Topic, some
 from core.intake.headers import SCORE_PREFIX, header_key
-from core.intake.table import Column, TextTable
+from core.intake.table import TextColumn, TextTable
 from core.records.records import NOT_GIVEN, Students
 
+_TEXT_FIELDS = ("name", "email", "advisor", "cohort", "group")
+# A few new IDs may match old ones but for their zeros by chance. More than this share is a spreadsheet's doing.
+_TWINS_BY_CHANCE = 0.1
 
-def meanings(column: Column, topic: Topic, ours: dict[str, int], words: dict[str, str]) -> list[int | None]:
-    """What each distinct status or repeat flag means. None for a blank."""
-    table = ours | {
-        header_key(w): ours[header_key(said)] for w, said in words.items() if header_key(said) in ours
-    }
-    if unknown := [text for text in column.values[1:] if header_key(text) not in table]:
+
+def meanings(
+    column: TextColumn, topic: Topic, ours: dict[str, int], words: dict[str, str]
+) -> list[int | None]:
+    """What each distinct status or repeat flag means. None for a blank. `words` are the admin's answers."""
+    known = dict(ours)
+    for theirs, answer in words.items():
+        if header_key(answer) in ours:
+            known[header_key(theirs)] = ours[header_key(answer)]
+    unknown = [text for text in column.texts if header_key(text) not in known]
+    if unknown:
         what = "status" if topic == "status" else "repeat flag"
         raise Question(
             topic, f"The {what} {some(unknown)} is not known; see {column.place(unknown[0])}.", unknown
         )
-    return [None, *(table[header_key(text)] for text in column.values[1:])]
+    return [None, *(known[header_key(text)] for text in column.texts)]
 
 
 def make_room(stored: Students, ids: list[str]) -> tuple[Students, Ints, Ints]:
     """Everyone in order of ID, where the stored students now stand, and where those of `ids` do."""
-    old = stored.id.tolist()
-    _check_zeros(set(old), set(ids))
-    everyone = sorted(dict.fromkeys(old + ids))
+    stored_ids = stored.id.tolist()
+    _check_zeros(set(stored_ids), set(ids))
+    everyone = sorted(dict.fromkeys(stored_ids + ids))
     position = {student: index for index, student in enumerate(everyone)}
-    moved, named = (np.array([position[student] for student in some], dtype=np.int32) for some in (old, ids))
+    moved = np.array([position[student] for student in stored_ids], dtype=np.int32)
+    named = np.array([position[student] for student in ids], dtype=np.int32)
     return overwrite(Students.named(everyone), moved, stored), moved, named
 
 
 def overwrite(students: Students, positions: Ints, others: Students) -> Students:
     """Fills `students` in, with the others in these positions."""
-    scores = {name: np.full(len(students), np.nan) for name in others.scores} | students.scores
-    students, source = replace(students, scores=scores), _columns(others)
+    blank_scores = {name: np.full(len(students), np.nan) for name in others.scores}
+    students = replace(students, scores=blank_scores | students.scores)
+    source = _columns(others)
     for name, values in _columns(students).items():
-        values[positions] = source.get(name, np.nan)
+        values[positions] = source.get(name, np.nan)  # Only a score can be absent.
     return students
 
 
 def _check_zeros(stored: set[str], ids: set[str]) -> None:
     """A spreadsheet that opens a file drops leading zeros, which would enter everybody a second time."""
     absent = {student.lstrip("0"): student for student in stored - ids}
-    new = sorted(ids - stored) if absent else []
+    if not absent:
+        return
+    new = sorted(ids - stored)
     twins = [student for student in new if student.lstrip("0") in absent]
-    if len(twins) > max(1, len(new) / 10):
+    if len(twins) > max(1, _TWINS_BY_CHANCE * len(new)):
         raise GradepathError(
             f"{len(twins):,} IDs differ from stored ones only by leading zeros, such as “{twins[0]}” and "
             f"“{absent[twins[0].lstrip('0')]}”. Export the file again with the IDs as text."
@@ -64,50 +76,56 @@ def _columns(students: Students) -> dict[str, Any]:
 
 
 def with_details(
-    students: Students, table: TextTable, student: Ints, when: Ints, words: dict[str, str]
+    students: Students, table: TextTable, *, student: Ints, when: Ints, words: dict[str, str]
 ) -> Students:
     """Fills `students` in. Per row, `student` is a position or -1, and `when` the rank of its term.
 
     Where a student's rows differ, as a running GPA does, the latest term's value stands.
     """
     scores = dict(students.scores)
+
+    def fill(target: Any, column: TextColumn, values: list[Any]) -> Bools:
+        """`values` has one for each distinct text, or None where it says nothing. Gives who got a value."""
+        telling = np.array([value is not None for value in values])
+        telling[0] = False  # The blank.
+        codes = _latest(column, telling, student=student, when=when, student_count=len(students))
+        told: Bools = codes > 0
+        target[told] = np.array(values, dtype=object)[codes[told]]
+        return told
+
     for field, column in table.columns.items():
-        values: list[Any] = column.values
-        target: Any
         if field == "status":
-            values, target = meanings(column, "status", cells.STATUSES, words), students.status
-            values = [NOT_GIVEN if value is None else value for value in values]
+            said = meanings(column, "status", cells.STATUSES, words)
+            statuses = [None if status == NOT_GIVEN else status for status in said]
+            _check_one_status(column, statuses, student=student, when=when)
+            told = fill(students.status, column, statuses)
+            students.status_given[told] = True
         elif field == "final_gpa":
-            values, target = column.parsed(cells.units), students.recorded_gpa
-            values = [value or NOT_GIVEN for value in values]
+            # Zero is what systems print before the first grade.
+            gpas = [gpa if gpa > 0 else None for gpa in column.parsed(cells.units)]
+            fill(students.recorded_gpa, column, gpas)
         elif field.startswith(SCORE_PREFIX):
-            values = column.parsed(cells.score)
-            target = scores.setdefault(field.removeprefix(SCORE_PREFIX), np.full(len(students), np.nan))
-        elif field in ("name", "email", "advisor", "cohort", "group"):
-            target = getattr(students, field)
-        else:
-            continue
-        said = np.array(values, dtype=target.dtype)
-        useful = np.arange(len(values)) > 0
-        if field in ("status", "final_gpa"):
-            useful &= said != NOT_GIVEN
-        code = _latest(column, student, when, len(students), useful)
-        target[code > 0] = said[code[code > 0]]
-        if field == "status":
-            students.status_given[code > 0] = True
-            _check_one_status(column, said, student, when)
+            name = field.removeprefix(SCORE_PREFIX)
+            scores.setdefault(name, np.full(len(students), np.nan))
+            fill(scores[name], column, column.parsed(cells.score))
+        elif field in _TEXT_FIELDS:
+            fill(getattr(students, field), column, column.values)
     return replace(students, scores=dict(sorted(scores.items())))
 
 
-def _check_one_status(column: Column, said: Ints, student: Ints, when: Ints) -> None:
+def _check_one_status(column: TextColumn, statuses: list[int | None], *, student: Ints, when: Ints) -> None:
     """Many systems also have a Status of each enrolment, and a dropped course makes no dropout."""
-    status = said.take(column.codes)
-    rows = np.flatnonzero((status != NOT_GIVEN) & (student >= 0))
-    key = student[rows].astype(np.int64) * (int(when.max()) + 1) + when[rows]
-    order = np.argsort(key, kind="stable")
-    clash = ~run_starts(key[order]) & run_starts(status[rows[order]])
-    if clash.any():
-        first, second = column.rows[rows[order[np.argmax(clash) - 1 :][:2]]]
+    status = column.per_row((NOT_GIVEN if said is None else said for said in statuses), np.int8)
+    stating = np.flatnonzero((status != NOT_GIVEN) & (student >= 0))
+    student_and_term = student[stating].astype(np.int64) * (int(when.max()) + 1) + when[stating]
+    order = np.argsort(student_and_term, kind="stable")
+    stating = stating[order]
+    same_term_as_previous = ~run_starts(student_and_term[order])
+    other_status_than_previous = run_starts(status[stating])
+    clashes = np.flatnonzero(same_term_as_previous & other_status_than_previous)
+    if len(clashes):
+        first = column.rows[stating[clashes[0] - 1]]
+        second = column.rows[stating[clashes[0]]]
         raise Question(
             "columns",
             f"Rows {first} and {second} give one student two statuses at once. "
@@ -115,19 +133,26 @@ def _check_one_status(column: Column, said: Ints, student: Ints, when: Ints) -> 
         )
 
 
-def _latest(column: Column, student: Ints, when: Ints, count: int, useful: Bools) -> Ints:
+def _latest(column: TextColumn, telling: Bools, *, student: Ints, when: Ints, student_count: int) -> Ints:
+    """Per student, the code of the telling value of their latest term, or 0 where they have none."""
+    # Term and code as one number, whose greatest has the latest term. The code is then its remainder.
     width = len(column.values)
-    latest = np.zeros(count + 1, dtype=np.int64)  # Rows with no student land on the last.
-    np.maximum.at(latest, student, (when.astype(np.int64) * width + column.codes) * useful.take(column.codes))
-    return latest[:-1] % width
+    ranked = when.astype(np.int64) * width + column.codes
+    ranked[~telling.take(column.codes)] = 0
+    greatest = np.zeros(student_count + 1, dtype=np.int64)  # Rows with no student land on the last.
+    np.maximum.at(greatest, student, ranked)
+    return greatest[:-1] % width
 
 
 def differing(before: Students, after: Students) -> Bools:
     """For the same students in the same order."""
-    old, differs = _columns(before), np.zeros(len(after), dtype=bool)
-    for name, values in _columns(after).items():
+    old = _columns(before)
+    differs = np.zeros(len(after), dtype=bool)
+    for name, now in _columns(after).items():
         was = old.get(name, np.nan)
-        differs |= (values != was) & ~(
-            np.isnan(values) & np.isnan(was) if name.startswith(SCORE_PREFIX) else np.False_
-        )
+        changed = now != was
+        if name.startswith(SCORE_PREFIX):
+            still_missing = np.isnan(now) & np.isnan(was)
+            changed &= ~still_missing
+        differs |= changed
     return differs

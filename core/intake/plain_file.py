@@ -13,12 +13,15 @@ from core.intake.attempts import occurrences, sitting
 from core.intake.cells import UNKNOWN_STATUS, is_placeholder
 from core.intake.headers import SCORE_PREFIX
 from core.records.curriculum import LISTED, statements
+from core.records.program import Course, Program
 from core.records.records import NOT_GIVEN, Records, RepeatFlag, Status
 from core.records.terms import term_time
 from core.records.units import from_units
 
 # A column's texts, and per row a position among them. -1 picks the blank that ends the texts.
 Cells = tuple[list[str], Ints]
+_Values = tuple[list[Any], Ints]  # The same, before the values are written as text.
+_BLANK = -1
 
 _FLAGS = {
     RepeatFlag.NONE: "",
@@ -51,61 +54,96 @@ CSC490,Special Topics,4,3,no,,no,yes""",
 
 def plain_columns(records: Records) -> dict[str, Cells]:
     """One row for each attempt, then one for each student and each course that has none."""
-    program, people, attempts = records.program, records.students, records.attempts
+    program = records.program
+    attempts = records.attempts
     idle = np.flatnonzero(np.diff(records.offsets) == 0)
     untaken = np.flatnonzero(np.bincount(attempts.course, minlength=len(program.courses)) == 0)
-    student = np.concatenate((attempts.student, idle, np.full(len(untaken), -1)))
-    course = np.concatenate((attempts.course, np.full(len(idle), -1), untaken))
+    student = np.concatenate((attempts.student, idle, np.full(len(untaken), _BLANK)))
+    course = np.concatenate((attempts.course, np.full(len(idle), _BLANK), untaken))
 
-    def own(values: Ints) -> Ints:
-        return np.concatenate((values, np.full(len(idle) + len(untaken), -1)))
+    def padded(codes: Ints) -> Ints:
+        """Blank in the rows that are no attempt."""
+        return np.concatenate((codes, np.full(len(idle) + len(untaken), _BLANK)))
 
-    amounts, credits = np.unique(attempts.credits, return_inverse=True)
-    place, size = occurrences(np.cumsum(run_starts(sitting(program, attempts))))
-    status = [
-        Status(s).word if given else "" for s, given in zip(people.status, people.status_given, strict=True)
-    ]
-    for index in idle:
-        status[index] = status[index] or UNKNOWN_STATUS
-    odd_terms = any(term.time != term_time(term.name) for term in program.terms)
-    about = [
-        statements(c) | {"repeatable": c.repeatable if c.repeatable or is_placeholder(c.code) else None}
-        for c in program.courses
-    ]
-    columns: dict[str, tuple[list[Any], Ints]] = {
-        "student_id": (people.id.tolist(), student),
-        "course": ([c.code for c in program.courses], course),
-        "grade": ([program.mark_text(mark) for mark in range(len(program.marks))], own(attempts.mark)),
-        "credits": (_amounts(amounts), own(credits)),
-        "term": ([term.name for term in program.terms], own(attempts.term)),
-        "counted": ([_FLAGS[RepeatFlag(flag)] for flag in range(len(RepeatFlag))], own(attempts.flag)),
-        "attempt": (list(range(1, int(size.max(initial=0)) + 1)), own(np.where(size > 1, place, -1))),
-        "status": (status, student),
-        "final_gpa": (_amounts(people.recorded_gpa), student),
-        **{
-            name: (getattr(people, name).tolist(), student)
-            for name in ("cohort", "name", "email", "advisor", "group")
-        },
-        **{f"{SCORE_PREFIX} {name}": (values.tolist(), student) for name, values in people.scores.items()},
-        **{
-            _RENAMED.get(name, name): ([said[name] for said in about], course)
-            for name in (about[0] if about else ())
-        },
-        "listed": ([LISTED in c.given or None for c in program.courses], course),
-        "term_time": ([term.time if odd_terms else None for term in program.terms], own(attempts.term)),
-        **{
-            _RENAMED.get(name, name): ([value or None], course * 0)
-            for name, value in statements(program).items()
-        },
+    columns: dict[str, _Values] = {
+        "student_id": (records.students.id.tolist(), student),
+        "course": ([listed.code for listed in program.courses], course),
     }
-    # The importer takes a row with no student for a course only where there is a catalogue column.
-    always = {"student_id", "course", "grade"} | ({"course_credits"} if len(untaken) else set())
-    cells = {name: ([*map(_text, values), ""], codes) for name, (values, codes) in columns.items()}
+    for name, (values, codes) in _about_attempts(records).items():
+        columns[name] = (values, padded(codes))
+    for name, values in _about_students(records, idle).items():
+        columns[name] = (values, student)
+    for name, values in _about_courses(program).items():
+        columns[name] = (values, course)
+    if any(term.time != term_time(term.name) for term in program.terms):
+        columns["term_time"] = ([term.time for term in program.terms], padded(attempts.term))
+    every_row = np.zeros_like(course)
+    for name, value in statements(program).items():
+        columns[_RENAMED.get(name, name)] = ([value or None], every_row)
+
+    even_if_blank = {"student_id", "course", "grade"}
+    if len(untaken):
+        # The importer takes a row with no student for a course only where there is a catalogue column.
+        even_if_blank.add("course_credits")
+    written = {}
+    for name, (values, codes) in columns.items():
+        texts = [*map(_text, values), ""]
+        filled = np.array([text != "" for text in texts])
+        if name in even_if_blank or filled[codes].any():
+            written[name] = (texts, codes)
+    return written
+
+
+def _about_attempts(records: Records) -> dict[str, _Values]:
+    program = records.program
+    attempts = records.attempts
+    amounts, amount_codes = np.unique(attempts.credits, return_inverse=True)
+    # Attempts that share a sitting are numbered, so that none is taken for a double on the way back in.
+    sitting_number = np.cumsum(run_starts(sitting(program, attempts)), dtype=np.int64)
+    place, sharing = occurrences(sitting_number)
+    numbers = list(range(1, int(sharing.max(initial=0)) + 1))
     return {
-        name: (t, codes)
-        for name, (t, codes) in cells.items()
-        if name in always or np.array(list(map(bool, t)))[codes].any()
+        "grade": ([program.mark_text(mark) for mark in range(len(program.marks))], attempts.mark),
+        "credits": (_amounts(amounts), amount_codes),
+        "term": ([term.name for term in program.terms], attempts.term),
+        "counted": ([_FLAGS[flag] for flag in sorted(RepeatFlag)], attempts.flag),
+        "attempt": (numbers, np.where(sharing > 1, place, _BLANK)),
     }
+
+
+def _about_students(records: Records, idle: Ints) -> dict[str, list[Any]]:
+    """`idle` are those with no attempt, whose row must say something in order to be read."""
+    students = records.students
+    statuses = [
+        Status(status).word if given else ""
+        for status, given in zip(students.status, students.status_given, strict=True)
+    ]
+    for position in idle:
+        statuses[position] = statuses[position] or UNKNOWN_STATUS
+    columns: dict[str, list[Any]] = {"status": statuses, "final_gpa": _amounts(students.recorded_gpa)}
+    for name in ("cohort", "name", "email", "advisor", "group"):
+        columns[name] = getattr(students, name).tolist()
+    for name, scores in students.scores.items():
+        columns[f"{SCORE_PREFIX} {name}"] = scores.tolist()
+    return columns
+
+
+def _about_courses(program: Program) -> dict[str, list[Any]]:
+    columns: dict[str, list[Any]] = {}
+    for course in program.courses:
+        for name, value in _stated_of(course).items():
+            columns.setdefault(_RENAMED.get(name, name), []).append(value)
+    return columns
+
+
+def _stated_of(course: Course) -> dict[str, Any]:
+    """None where nothing needs saying."""
+    stated = dict(statements(course))
+    # A placeholder comes in as repeatable, so there a no must be written too.
+    needs_saying = course.repeatable or is_placeholder(course.code)
+    stated["repeatable"] = course.repeatable if needs_saying else None
+    stated["listed"] = True if LISTED in course.given else None
+    return stated
 
 
 def _amounts(units: Ints) -> list[Decimal | None]:
@@ -117,4 +155,6 @@ def _text(value: object) -> str:
         return "yes" if value else "no"
     if isinstance(value, float):
         return "" if np.isnan(value) else np.format_float_positional(value, trim="-")
-    return "" if value is None else f"{value:f}" if isinstance(value, Decimal) else str(value)
+    if isinstance(value, Decimal):
+        return f"{value:f}"
+    return "" if value is None else str(value)

@@ -36,12 +36,12 @@ class Skipped:
 
 
 @dataclass(frozen=True)
-class Column:
+class TextColumn:
     header: str
     values: list[str]  # Distinct and sorted. The first is always "".
     codes: Ints  # Per row, a position in `values`.
     rows: Ints  # Per row, its number as a spreadsheet shows it.
-    sources: "Column | None" = None  # Per row, its header, where the cells come from many columns.
+    sources: "TextColumn | None" = None  # Per row, its header, where the cells come from many columns.
 
     @classmethod
     def of(cls, header: str, texts: Sequence[str], codes: Ints, rows: Ints) -> Self:
@@ -64,8 +64,14 @@ class Column:
             self.header, self.values, self.codes[which], self.rows[which] if rows is None else rows
         )
 
+    @property
+    def texts(self) -> list[str]:
+        """The distinct values other than the blank."""
+        return self.values[1:]
+
     @cached_property
     def counts(self) -> Ints:
+        """Per value, the rows that hold it."""
         return np.bincount(self.codes, minlength=len(self.values))
 
     @property
@@ -102,7 +108,7 @@ class Column:
 
 @dataclass(frozen=True)
 class TextTable:
-    columns: dict[str, Column]  # By header, with " (2)" after a header that repeats.
+    columns: dict[str, TextColumn]  # By header, with " (2)" after a header that repeats.
     rows: Ints
     skipped: tuple[Skipped, ...] = ()
     code_page: str | None = None  # That the file was read in, if it is not Unicode.
@@ -116,7 +122,8 @@ class TextTable:
 
     def without(self, reasons: dict[str, Bools]) -> Self:
         """Set rows aside, each for the first reason that holds. Rows with the reason "" are not data."""
-        gone, skipped = np.zeros(len(self), dtype=bool), list(self.skipped)
+        gone = np.zeros(len(self), dtype=bool)
+        skipped = list(self.skipped)
         for reason, rows in reasons.items():
             if reason:
                 skipped += [Skipped(row, reason) for row in self.rows[rows & ~gone].tolist()]

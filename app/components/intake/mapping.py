@@ -5,7 +5,7 @@ import streamlit as st
 from core.intake.cells import is_number
 from core.intake.choices import Mapping, Question, Use
 from core.intake.headers import FIELDS, is_identifying, is_personal
-from core.intake.table import Column, TextTable
+from core.intake.table import TextColumn, TextTable
 
 _USES: dict[str, Use] = {"ignore": "ignore", "course column": "course", "score": "score"}
 _LABELS = {"ignore": "Not stored", "course column": "One course's grades", "score": "A score to keep"} | {
@@ -59,7 +59,7 @@ def _mapping(roles: dict[str, str]) -> Mapping:
     return Mapping(fields, {name: _USES[role] for name, role in roles.items() if role in _USES})
 
 
-def _examples(column: Column) -> str:
+def _examples(column: TextColumn) -> str:
     if is_identifying(column.header):
         return "Never stored"
     codes = [code for code in dict.fromkeys(column.codes[:500].tolist()) if code][:3]

@@ -1,0 +1,110 @@
+"""A file's columns under the names of our fields, tidied, and joined where two make one field."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from core.intake import cells, limits
+from core.intake.headers import SCORE_PREFIX
+from core.intake.layout import FileLayout
+from core.intake.table import TextColumn, TextTable
+from core.records.terms import UNDATED, term_time
+
+COURSE_PREFIX = "course:"  # Before the header of a wide file's column of grades.
+
+_WHOLE = ("cohort", "counted", "required", "core", "repeatable")  # Beside blanks, pandas writes 1 as 1.0.
+# In these, NA may be a name, a subject or a mark, and so is not taken for an empty cell.
+_VERBATIM = ("student_id", "grade", "name", "first_name", "last_name", "subject", "group")
+_CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}")
+_DIGITS = re.compile("[0-9]+")
+
+
+def by_field(table: TextTable, layout: FileLayout) -> TextTable:
+    """From here on the other columns are gone, so they cannot reach the database."""
+    headers = layout.fields | {_score_key(header): header for header in layout.scores}
+    columns = {field: _tidied(field, table.columns[header]) for field, header in headers.items()}
+    if "student_id" in columns:
+        ids = columns["student_id"]
+        columns["student_id"] = TextColumn.of(ids.header, ids.parsed(cells.student_id), ids.codes, ids.rows)
+
+    _join(columns, "subject", "course", into="course", join=_course_code)
+    _join(columns, "term", "term_year", into="term", join=_term_name)
+    term = columns.get("term")
+    year = columns.get("year")
+    if term and year and "term_time" not in columns and _start_again_each_year(term, year):
+        _join(columns, "term", "year", into="term", join=_term_of_year)
+        columns["year"] = year  # It is still the course's year of study.
+    if "name" not in columns:
+        _join(columns, "first_name", "last_name", into="name", join="{} {}".format)
+
+    for header in layout.courses:
+        columns[COURSE_PREFIX + header] = table.columns[header]
+    return replace(table, columns=columns)
+
+
+def _score_key(header: str) -> str:
+    return SCORE_PREFIX + re.sub(f"(?i)^{SCORE_PREFIX}", "", header).strip()
+
+
+def _tidied(field: str, column: TextColumn) -> TextColumn:
+    if max(map(len, column.values)) > limits.MOST_CHARACTERS:
+        column.parsed(cells.short)  # Refuses the file, and names the cell.
+    if field not in _VERBATIM:
+        column = column.cleaned(cells.present)
+    if field in _WHOLE:
+        column = column.cleaned(lambda text: text.removesuffix(".0"))
+    return column
+
+
+def _join(
+    columns: dict[str, TextColumn], left: str, right: str, *, into: str, join: Callable[[str, str], str]
+) -> None:
+    """Replaces two of the columns by one. Where the file has only one of them, that one serves."""
+    first = columns.pop(left, None)
+    second = columns.pop(right, None)
+    if first and second:
+        # Each distinct pair of cells is joined once.
+        width = len(second.values)
+        pairs, codes = np.unique(first.codes.astype(np.int64) * width + second.codes, return_inverse=True)
+        texts = []
+        for pair in pairs.tolist():
+            first_code, second_code = divmod(pair, width)
+            texts.append(join(first.values[first_code], second.values[second_code]).strip())
+        # Messages put a header in quotes, which makes this “Subject” and “Number”.
+        columns[into] = TextColumn.of(f"{first.header}” and “{second.header}", texts, codes, first.rows)
+    elif only := first or second:
+        columns[into] = only
+
+
+def _course_code(subject: str, number: str) -> str:
+    return f"{subject} {number}" if number else ""
+
+
+def _term_name(term: str, year: str) -> str:
+    if _CALENDAR_YEAR.search(term):
+        return term
+    year = year.removesuffix(".0")
+    return f"{year} {term}" if term.isdigit() else f"{term} {year}"
+
+
+def _start_again_each_year(term: TextColumn, year: TextColumn) -> bool:
+    """Fall, or Semester 1 beside year 3, is a term only together with its year of study."""
+    years = year.per_row(year.parsed(cells.study_year), np.int8)
+    if not any(map(_DIGITS.search, term.values)):
+        return True
+    times = np.array([term_time(name) or np.nan for name in term.values]).take(term.codes)
+    names_its_year = term.where(lambda name: name.lower().startswith("y"))
+    telling = (years > 1) & (times < UNDATED) & ~names_its_year
+    # If semesters were counted through the degree, those of year 3 would not fall before year 3.
+    too_early = times[telling] < years[telling]
+    return bool(np.count_nonzero(too_early) > len(too_early) / 2)
+
+
+def _term_of_year(term: str, year: str) -> str:
+    if not term or not year:
+        return term
+    if number := _DIGITS.search(term):
+        term = f"Semester {int(number[0])}"
+    return f"Year {cells.study_year(year)} {term}"

@@ -1,0 +1,130 @@
+"""A file's attempts against the stored ones: which are known, which are corrected, and which are new."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+
+from core.arrays import Bools, Ints
+from core.intake.attempts import Correction, Incoming, meanings_of, occurrences, sitting
+from core.records.policy import Meaning
+from core.records.program import Program
+from core.records.records import NOT_GIVEN, Attempts
+
+_NO_MATCH = -1
+_NO_MARK = -1  # Equal to no real mark's position.
+
+
+@dataclass(frozen=True)
+class Matched:
+    attempts: Attempts  # Stored and new together, in order.
+    added: Ints  # The student of each new attempt.
+    corrections: Correction
+
+
+def merge_attempts(program: Program, stored: Attempts, incoming: Incoming) -> Matched:
+    """`incoming` is sorted by sitting. Nothing is ever removed."""
+    new = incoming.attempts
+    if not len(stored):
+        return Matched(attempts=new, added=new.student, corrections=Correction(was=stored, now=stored))
+
+    match = _matches(program, stored, incoming)
+    is_known = match != _NO_MATCH
+    known = match[is_known]
+    was = stored.take(known)
+    now = _updated(program, was, said=new.take(is_known))
+    added = new.take(~is_known)
+
+    columns = {}
+    for field in fields(Attempts):
+        column = np.concatenate((getattr(stored, field.name), getattr(added, field.name)))
+        column[known] = getattr(now, field.name)
+        columns[field.name] = column
+    merged = Attempts(**columns)
+    order = np.argsort(sitting(program, merged), kind="stable")
+
+    changed = _differ(was, now)
+    corrections = Correction(was=was.take(changed), now=now.take(changed))
+    return Matched(attempts=merged.take(order), added=added.student, corrections=corrections)
+
+
+def _updated(program: Program, was: Attempts, said: Attempts) -> Attempts:
+    """What the file leaves blank stays as it is, so an older export never wipes out a grade."""
+    return replace(
+        was,
+        mark=np.where(meanings_of(program, said.mark) == Meaning.BLANK, was.mark, said.mark),
+        term=np.where(said.term == NOT_GIVEN, was.term, said.term),
+        credits=np.where(said.credits == NOT_GIVEN, was.credits, said.credits),
+        flag=np.where(said.flag == NOT_GIVEN, was.flag, said.flag),
+    )
+
+
+def _differ(was: Attempts, now: Attempts) -> Bools:
+    differs: Bools = now.mark != was.mark
+    differs |= now.term != was.term
+    differs |= now.credits != was.credits
+    differs |= now.flag != was.flag
+    return differs
+
+
+def _matches(program: Program, stored: Attempts, incoming: Incoming) -> Ints:
+    """For each incoming attempt, the position of the stored one that it speaks of, or _NO_MATCH."""
+    file_has_terms = bool((incoming.attempts.term != NOT_GIVEN).any())
+    match = _by_sitting(program, stored, incoming, by_term=file_has_terms)
+    if file_has_terms:
+        _match_undated(program, stored, incoming.attempts, match)
+    return match
+
+
+def _by_sitting(program: Program, stored: Attempts, incoming: Incoming, *, by_term: bool) -> Ints:
+    """Pairs off, in order, the stored and incoming attempts of each sitting."""
+    new = incoming.attempts
+    key = sitting(program, new, by_term=by_term)
+    stored_key = sitting(program, stored, by_term=by_term)
+    order = np.argsort(stored_key, kind="stable")
+    stored_key = stored_key[order]
+    # One more at the end, for positions that fall outside the stored attempts.
+    stored_mark = np.append(stored.mark[order], _NO_MARK)
+
+    # In that order, an incoming attempt's sitting is stored at first:end.
+    first = np.searchsorted(stored_key, key, side="left")
+    end = np.searchsorted(stored_key, key, side="right")
+
+    # A file with fewer attempts at a course than are stored speaks of the latest ones.
+    place, in_file = occurrences(key)
+    partner = np.maximum(first, end - in_file) + place
+
+    # But a lone attempt that has the mark of the first, and not of the latest, speaks of the first.
+    like_partner = stored_mark[partner.clip(max=len(stored))] == new.mark
+    like_first = stored_mark[first] == new.mark
+    partner = np.where((in_file == 1) & like_first & ~like_partner, first, partner)
+
+    found = partner < end
+    if not by_term:
+        # Attempt 2 with a new mark, where only one is stored, is a retake and no correction.
+        numbered_beyond = incoming.number > end - first
+        like_latest = stored_mark[end - 1] == new.mark
+        found &= like_latest | ~numbered_beyond
+    return np.where(found, order[partner.clip(max=len(stored) - 1)], _NO_MATCH)
+
+
+def _match_undated(program: Program, stored: Attempts, new: Attempts, match: Ints) -> None:
+    """Fills `match` in. A grade that once came without a term is no retake when it comes again with one."""
+    unclaimed = stored.term == NOT_GIVEN
+    unclaimed[match[match != _NO_MATCH]] = False
+    undated = np.flatnonzero(unclaimed)
+    if not len(undated):
+        return
+    waiting = dict(zip(_identities(stored.take(undated)), undated.tolist(), strict=True))
+    blank = program.marks.index("") if "" in program.marks else _NO_MARK
+    unmatched = np.flatnonzero(match == _NO_MATCH)
+    for position, identity in zip(unmatched.tolist(), _identities(new.take(unmatched)), strict=True):
+        if identity in waiting:
+            match[position] = waiting.pop(identity)
+        else:
+            # It may be the grade of a course that was in progress.
+            student, course, _mark = identity
+            match[position] = waiting.pop((student, course, blank), _NO_MATCH)
+
+
+def _identities(attempts: Attempts) -> list[tuple[int, int, int]]:
+    return list(zip(attempts.student.tolist(), attempts.course.tolist(), attempts.mark.tolist(), strict=True))
