@@ -1,5 +1,6 @@
 """Files that people take away. Each is made by a service, for whoever asks, at the moment they ask."""
 
+import codecs
 import csv
 import io
 import re
@@ -42,8 +43,12 @@ def inert(cell: object) -> object:
 
 
 def csv_download(filename: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Download:
-    text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow(map(inert, header))
-    writer.writerows(map(inert, row) for row in rows)
-    return Download(filename, "text/csv; charset=utf-8", text.getvalue().encode("utf-8-sig"))
+    """The one writer of CSV, so that no cell can leave as a formula. Excel needs the byte order mark."""
+    content = io.BytesIO()
+    content.write(codecs.BOM_UTF8)
+    with io.TextIOWrapper(content, encoding="utf-8", newline="") as text:
+        writer = csv.writer(text)
+        writer.writerow(map(inert, header))
+        writer.writerows(map(inert, row) for row in rows)
+        text.flush()
+        return Download(filename, "text/csv; charset=utf-8", content.getvalue())

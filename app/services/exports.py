@@ -1,18 +1,18 @@
 """Files that leave again: a program's records and policy, templates, and the rows that an import skipped."""
 
 import re
+from collections.abc import Iterator
 
 import numpy as np
 
 from app.services.access import ADMIN, Caller, log_access, open_program, service
-from app.services.downloads import Download, csv_download, download, inert
+from app.services.downloads import Download, csv_download, download
 from core.errors import GradepathError
-from core.intake.plain_file import TEMPLATES, plain_columns
+from core.intake.plain_file import TEMPLATES, Cells, plain_columns
 from core.records.policy_file import write_policy
 from db import imports, students
 
-_BATCH = 50_000
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
+_BATCH_ROWS = 50_000  # So that millions of rows are never in memory as single cells all at once.
 
 
 @download
@@ -23,18 +23,16 @@ def records(caller: Caller, program: str) -> Download:
             students.load(connection, open_program(connection, caller.user, program).program)
         )
     log_access(caller, "exported records", program)
-    # Each distinct text is made inert and quoted once, not once for every row that holds it.
-    cells = [(np.array(list(map(_cell, texts)), dtype=object), codes) for texts, codes in columns.values()]
-    parts = [",".join(map(_cell, columns)).encode("utf-8-sig")]
-    for start in range(0, len(cells[0][1]), _BATCH):
-        rows = zip(*(texts[codes[start : start + _BATCH]].tolist() for texts, codes in cells), strict=True)
-        parts.append("\r\n".join(map(",".join, rows)).encode())
-    return Download(f"{program}.csv", "text/csv; charset=utf-8", b"\r\n".join([*parts, b""]))
+    return csv_download(f"{program}.csv", list(columns), _rows(list(columns.values())))
 
 
-def _cell(text: str) -> str:
-    text = str(inert(text))
-    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
+def _rows(columns: list[Cells]) -> Iterator[tuple[str, ...]]:
+    texts = [np.array(column_texts, dtype=object) for column_texts, _ in columns]
+    codes = [column_codes for _, column_codes in columns]
+    for start in range(0, len(codes[0]), _BATCH_ROWS):
+        batch = slice(start, start + _BATCH_ROWS)
+        cells = [own_texts[own_codes[batch]] for own_texts, own_codes in zip(texts, codes, strict=True)]
+        yield from zip(*cells, strict=True)
 
 
 @download
