@@ -3,7 +3,6 @@
 from functools import partial
 
 import streamlit as st
-from streamlit.navigation.page import StreamlitPage
 
 from app.services.access import ADMIN, ANYONE, STAFF
 from core.users import Role
@@ -37,8 +36,8 @@ PAGES = {
 }
 
 
-def pages_for(role: Role) -> dict[str, list[StreamlitPage]]:
-    sections: dict[str, list[StreamlitPage]] = {}
+def pages_for(role: Role) -> dict[str, list[st.Page]]:
+    sections: dict[str, list[st.Page]] = {}
     for section, pages in PAGES.items():
         for name, title, icon, roles in pages:
             if role not in roles:

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import RLock
 
-_LONGEST_WAIT = (
-    0.3  # Seconds. After that a page goes ahead, so one that waits for the database holds nobody up.
-)
+# Seconds. After that a page goes ahead, so one that waits for the database holds nobody up.
+_LONGEST_WAIT = 0.3
 _turn = RLock()
 
 

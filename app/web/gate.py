@@ -5,24 +5,21 @@ from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlencode, urlsplit
 
-from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from streamlit.proto.AuthRedirect_pb2 import AuthRedirect
-from streamlit.proto.BackMsg_pb2 import BackMsg
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
+from app import streamlit_internals
 from app.web.site import OPEN_VISITS, RECHECK_SECONDS, Site, Visit
 from core.errors import GradepathError
 from core.users import Role
 from db.sign_ins import digest
 
 VISIT_HEADER = "x-gradepath-visit"
-# What needs no sign-in. /static/ holds Streamlit's scripts and fonts.
+# What needs no sign-in.
 OPEN_PATHS = {"/healthz", "/login", "/logout", "/door", "/welcome", "/sso", "/sso/callback", "/favicon.png"}
-OPEN_FOLDER = "/static/"
+OPEN_FOLDER = streamlit_internals.STATIC_FOLDER
 
 SECURITY_HEADERS = {
     "content-security-policy": (
@@ -39,7 +36,8 @@ SECURITY_HEADERS = {
 
 class Gate:
     def __init__(self, app: ASGIApp, site: Site) -> None:
-        self.app, self.site = app, site
+        self.app = app
+        self.site = site
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -57,7 +55,8 @@ class Gate:
             await answer(scope, receive, self._with_headers(request, send))
 
     async def _refusal(self, request: HTTPConnection) -> Response | None:
-        path, reading = request.scope["path"], request.scope["method"] in ("GET", "HEAD")
+        path = request.scope["path"]
+        reading = request.scope["method"] in ("GET", "HEAD")
         if path != "/healthz" and not self._is_our_host(request):
             return PlainTextResponse("Unknown host name. Set GRADEPATH_PUBLIC_URL to this address.", 400)
         # A download is logged, and may make invitation links, so another site must not start one either.
@@ -70,14 +69,19 @@ class Gate:
         except GradepathError:
             return PlainTextResponse("The database cannot be used just now. Try again in a moment.", 503)
         if visit is not None:
+            may_upload = visit.caller.user.role == Role.ADMIN and not visit.simulated
             # An upload is held in memory, and may be large.
-            if "/_stcore/upload_file/" in path and (visit.simulated or visit.caller.user.role != Role.ADMIN):
+            if streamlit_internals.is_upload(path) and not may_upload:
                 return PlainTextResponse("Only an admin may upload, and not into the demo.", 403)
             request.scope["visit"] = visit
-            if "/_stcore/" not in path:
+            if not streamlit_internals.is_machinery(path):
                 visit.note_activity()
             return None
-        if not reading or "/_stcore/" in path or path.startswith("/media/"):
+        if (
+            not reading
+            or streamlit_internals.is_machinery(path)
+            or path.startswith(streamlit_internals.MEDIA_FOLDER)
+        ):
             return PlainTextResponse("Sign in first.", 401)
         query = request.scope["query_string"].decode("latin-1")
         wanted = path + (f"?{query}" if query else "")
@@ -120,7 +124,8 @@ class Gate:
         """Browsers say where a form or a socket comes from. A client that does not has no one's cookies."""
         if request.headers.get("sec-fetch-site", "same-origin") not in ("same-origin", "none"):
             return False
-        origin, host = request.headers.get("origin"), request.headers.get("host")
+        origin = request.headers.get("origin")
+        host = request.headers.get("host")
         return origin is None or origin in (self.site.public_url, f"http://{host}", f"https://{host}")
 
     def _with_headers(self, request: HTTPConnection, send: Send) -> Send:
@@ -141,7 +146,10 @@ class Tab:
     """An open WebSocket. It lasts only as long as its sign-in does, with the same rights."""
 
     def __init__(self, site: Site, visit: Visit, receive: Receive, send: Send) -> None:
-        self.site, self.visit, self._receive, self._send = site, visit, receive, send
+        self.site = site
+        self.visit = visit
+        self._receive = receive
+        self._send = send
         self.ended = False
 
     async def receive(self) -> Message:
@@ -151,7 +159,8 @@ class Tab:
                 await self._recheck()
             if self.ended:
                 return {"type": "websocket.disconnect", "code": 1008}
-            if _is_by_a_person(message.get("bytes") or b""):
+            # Only a person keeps a sign-in alive.
+            if streamlit_internals.is_by_a_person(message.get("bytes") or b""):
                 self.visit.note_activity()
         return message
 
@@ -166,24 +175,17 @@ class Tab:
             await self._recheck()
 
     async def _recheck(self) -> None:
-        visit, current = self.visit, None
+        visit = self.visit
+        current = None
         with suppress(GradepathError):
             current = await asyncio.to_thread(self.site.visit, self.site.label(visit.caller.db, visit.token))
         if current and (current.caller, current.simulated) == (visit.caller, visit.simulated):
-            visit.checked_at, visit.commits = current.checked_at, current.commits
+            visit.checked_at = current.checked_at
+            visit.commits = current.commits
         elif not self.ended:
             self.ended = True
             # Reloading clears the records from the screen, and leads to the sign-in page.
-            reload = ForwardMsg(auth_redirect=AuthRedirect(url=""))
+            reload = streamlit_internals.reload_message()
             with suppress(OSError, RuntimeError):
-                await self._send({"type": "websocket.send", "bytes": reload.SerializeToString()})
+                await self._send({"type": "websocket.send", "bytes": reload})
                 await self._send({"type": "websocket.close", "code": 1008})
-
-
-def _is_by_a_person(data: bytes) -> bool:
-    """Heartbeats and progress bars that refresh themselves do not keep a sign-in alive."""
-    try:
-        message = BackMsg.FromString(data)
-    except DecodeError:
-        return False
-    return bool(message.WhichOneof("type") == "rerun_script" and not message.rerun_script.is_auto_rerun)

@@ -1,11 +1,12 @@
 """The few pages that stand outside Streamlit: signing in, and refusals."""
 
 from functools import cache
-from pathlib import Path
 
 import streamlit
 from jinja2 import Environment, PackageLoader
 from starlette.responses import HTMLResponse
+
+from app.streamlit_internals import font_url
 
 _templates = Environment(loader=PackageLoader("app.web"), autoescape=True)
 
@@ -22,9 +23,8 @@ def notice(title: str, message: str, status: int) -> HTMLResponse:
 def _look() -> dict[str, object]:
     """The app's own colours and font, so that the two cannot drift apart."""
     colours = ("primaryColor", "backgroundColor", "secondaryBackgroundColor", "textColor", "linkColor")
-    fonts = (Path(streamlit.__file__).parent / "static/static/media").glob("SourceSansVF-Upright*.woff2")
     return {
-        "font": next((f"/static/media/{font.name}" for font in fonts), None),
+        "font": font_url(),
         "themes": {
             mode: {name: streamlit.get_option(f"theme.{mode}.{name}") for name in (*colours, "borderColor")}
             for mode in ("light", "dark")

@@ -15,9 +15,8 @@ import streamlit as st
 import uvicorn
 from starlette.middleware import Middleware
 from starlette.routing import Route
-from streamlit.web import bootstrap
 
-from app import components, config
+from app import components, config, streamlit_internals
 from app.components.text import show_refusal
 from app.services.access import register_all
 from app.web import files, sign_in, single_sign_on
@@ -72,12 +71,11 @@ def run(site: Site, listener: socket.socket, when_ready: Callable[[], None]) -> 
 
 
 def configure_streamlit(site: Site) -> None:
-    """Passed as flags, which outrank any Streamlit settings that this user keeps for other apps."""
     # A wheel carries the file inside the package; a checkout has it at the top.
     file = next(file for top in (_APP, _APP.parent) if (file := top / ".streamlit/config.toml").exists())
     options = dict(_flatten(tomllib.loads(file.read_text(encoding="utf-8"))))
     options |= {"server.port": site.port, "server.trustedUserHeaders": {VISIT_HEADER: "visit"}}
-    bootstrap.load_config_options(options)
+    streamlit_internals.set_options(options)
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from app.components.intake.mapping import mapping_editor, score_picker
 from app.components.intake.preview import show_details, show_headline
@@ -14,6 +13,7 @@ from app.components.text import literal
 from app.services import imports
 from app.services.access import Caller
 from app.services.programs import program_names
+from app.streamlit_internals import forget_uploads
 from app.worker.reader import read_upload
 from core.intake.choices import CODE_PAGES, ImportChoices, Question, Topic
 from core.intake.layout import suggest
@@ -76,9 +76,7 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
             bar.progress(done, literal(doing))
 
         imported = imports.import_file(caller, upload, progress)
-        # Streamlit would keep the file's bytes, unmapped columns included, until the tab is closed.
-        if context := get_script_run_ctx():
-            context.uploaded_file_mgr.remove_session_files(context.session_id)
+        forget_uploads()  # The file's bytes hold its unmapped columns too.
         return imported
     show_details(outcome)
     return None
