@@ -8,13 +8,13 @@ from collections.abc import Iterator
 from benchmarks.cohort import cohort
 from benchmarks.measure import Options, Row, seconds
 from core.records.ledger import Ledger
-from core.roadmap import layout
-from core.roadmap.drawing import draw_svg
 from core.roadmap.growing import regressor
 from core.roadmap.model import Roadmap, roadmap_name, study_name
 from core.roadmap.picture import picture
 from core.roadmap.routes import advise
 from core.roadmap.training import train_roadmaps
+from core.trees import layout
+from core.trees.drawing import draw_svg
 
 
 def run(options: Options) -> Iterator[Row]:
@@ -30,18 +30,18 @@ def run(options: Options) -> Iterator[Row]:
     if not isinstance(roadmap, Roadmap):
         return
     sample = models[study_name(1, "courses")].sample
-    tree = regressor(len(sample.columns), sample.sign, max_leaf_nodes=len(roadmap.leaves))
-    tree.fit(sample.steps, sample.final_gpa)
+    tree = regressor(len(sample.columns), max_leaf_nodes=len(roadmap.leaves))
+    tree.fit(sample.steps, sample.final_merit)
 
     def ours() -> str:
         # As for a tree that nobody has opened yet.
         layout._best.cache_clear()
-        layout._wrapped.cache_clear()
+        layout.title_lines.cache_clear()
         return draw_svg(picture(advise(roadmap, None, None), records.program).nodes)
 
     def peer() -> str:
         model = dtreeviz.model(
-            tree, sample.steps, sample.final_gpa, feature_names=list(sample.columns), target_name="GPA"
+            tree, sample.steps, sample.final_merit, feature_names=list(sample.columns), target_name="GPA"
         )
         return model.view().svg()
 

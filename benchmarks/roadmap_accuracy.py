@@ -24,14 +24,14 @@ FOLDS, REPEATS = 5, 4
 
 def estimates(roadmap: Roadmap, ledger: Ledger) -> Floats:
     """From the records as they stood then. A blank meets no minimum, as in training, so all reach a leaf."""
-    priors, found = as_of(ledger, roadmap.year - 1).gpas, []
+    priors = as_of(ledger, roadmap.year - 1).gpa_merits
+    found = []
     for position, prior in zip(positions(roadmap, as_of(ledger, roadmap.year)), priors.tolist(), strict=True):
-        earned, node = position.earned | {PRIOR_GPA: prior}, roadmap.nodes[0]
-        while split := node.split:
-            node = roadmap.nodes[
-                split.meets if roadmap.passes(split, earned.get(split.on, np.nan)) else split.below
-            ]
-        found.append(roadmap.gpas(None if np.isnan(prior) else prior)[node.id])
+        prior_merit = None if np.isnan(prior) else prior
+        merits = defaultdict(lambda: -np.inf, position.merits)
+        merits[PRIOR_GPA] = -np.inf if prior_merit is None else prior_merit
+        leaf = roadmap.walk(merits.__getitem__)
+        found.append(roadmap.gpa_of(roadmap.merits(prior_merit)[leaf]))
     return np.array(found)
 
 

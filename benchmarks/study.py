@@ -19,14 +19,14 @@ from core.roadmap.training import samples
 SIZES = (558, 20_000)
 
 
-def our_curve(table: GradeMatrix, outcome: Floats, sign: int, values: Ints = PAPER_VALUES) -> Floats:
-    return cross_validate(table, outcome, sign).curve(values)
+def our_curve(table: GradeMatrix, outcome: Floats, values: Ints = PAPER_VALUES) -> Floats:
+    return cross_validate(table, outcome).curve(values)
 
 
-def grid_search_curve(table: GradeMatrix, outcome: Floats, sign: int, values: Ints = PAPER_VALUES) -> Floats:
+def grid_search_curve(table: GradeMatrix, outcome: Floats, values: Ints = PAPER_VALUES) -> Floats:
     grid, folds = {"min_samples_split": values.tolist()}, KFold(FOLDS)
     search = GridSearchCV(
-        regressor(table.shape[1], sign), grid, scoring="neg_mean_squared_error", cv=folds, refit=False
+        regressor(table.shape[1]), grid, scoring="neg_mean_squared_error", cv=folds, refit=False
     )
     results = search.fit(table, outcome).cv_results_
     scores = [results[f"split{fold}_test_score"] for fold in range(FOLDS)]
@@ -38,12 +38,12 @@ def run(options: Options) -> Iterator[Row]:
         # Over half of a simulated program has graduated.
         sample = next(samples(graduates(Ledger(cohort(options, 2 * (size or 0))))), None)
         if isinstance(sample, RoadmapSample):
-            yield _compare(sample.steps[:size].astype(np.float32), sample.final_gpa[:size], sample.sign)
+            yield _compare(sample.steps[:size].astype(np.float32), sample.final_merit[:size])
 
 
-def _compare(table: GradeMatrix, outcome: Floats, sign: int) -> Row:
-    ours, theirs = partial(our_curve, table, outcome, sign), []
-    peer = seconds(lambda: theirs.append(grid_search_curve(table, outcome, sign)), 1)
+def _compare(table: GradeMatrix, outcome: Floats) -> Row:
+    ours, theirs = partial(our_curve, table, outcome), []
+    peer = seconds(lambda: theirs.append(grid_search_curve(table, outcome)), 1)
     note = f"the curves differ by at most {np.abs(ours() / theirs[0] - 1).max():.2%}"
     return Row(
         f"Splitting-value study, {len(outcome):,} students", seconds(ours), "GridSearchCV", peer, 40, note

@@ -9,7 +9,7 @@ from app.cli.common import admin, print_json, print_progress, program_option, ta
 from app.services.roadmaps import get_roadmap
 from app.services.students import student_record
 from app.services.training import train_if_stale
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.program import Program
 from core.roadmap import wording
 from core.roadmap.model import KINDS, RoadmapKind
@@ -55,7 +55,7 @@ def roadmap_command(
         click.echo(_drawing(advice, current, form).encode())
 
 
-def _text(advice: Advice, program: Program, ledger: Ledger | None) -> list[list[str]]:
+def _text(advice: Advice, program: Program, ledger: StudentLedger | None) -> list[list[str]]:
     routes = []
     for route in (*advice.routes, *advice.retake_routes):
         headline, *rest = wording.route_text(route, advice, program, ledger).sentences
@@ -71,8 +71,8 @@ def _text(advice: Advice, program: Program, ledger: Ledger | None) -> list[list[
 
 def _drawing(advice: Advice, program: Program, form: str) -> str:
     # Imported here, so that the other formats do not wait for Graphviz.
-    from core.roadmap.drawing import draw_dot, draw_svg
     from core.roadmap.picture import picture
+    from core.trees.drawing import draw_dot, draw_svg
 
     drawn = picture(advice, program)
     if form == "dot":
@@ -82,7 +82,7 @@ def _drawing(advice: Advice, program: Program, form: str) -> str:
     )
 
 
-def _json(advice: Advice, program: Program, ledger: Ledger | None) -> dict[str, Any]:
+def _json(advice: Advice, program: Program, ledger: StudentLedger | None) -> dict[str, Any]:
     roadmap = advice.roadmap
 
     def route_json(route: Route) -> dict[str, Any]:

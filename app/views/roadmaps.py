@@ -23,14 +23,16 @@ with controls:
 training_progress(caller, program)
 
 with messages():
-    key, policy = f"roadmaps/{program}", current.policy
+    key = f"roadmaps/{program}"
+    policy = current.policy
     _, roadmap = get_roadmap(caller, program, year)
     with controls:
         target = optional_gpa("Target GPA", policy, "Choose", f"{key}/aim")
-        kind, prior = pick_kind(year, roadmap.kind, f"{key}/kind"), None
+        kind = pick_kind(year, roadmap.kind, f"{key}/kind")
+        prior = None
         if kind == "personal":
-            prior = optional_gpa("Prior GPA", policy, f"{roadmap.typical_prior:.2f}", f"{key}/prior")
+            prior = optional_gpa("Prior GPA", policy, f"{roadmap.typical_prior_gpa:.2f}", f"{key}/prior")
     if kind != roadmap.kind:
         _, roadmap = get_roadmap(caller, program, year, kind)
-    position = Position(prior_gpa=None if prior is None else float(prior))
+    position = Position(prior_merit=None if prior is None else roadmap.merit_of(prior))
     show_roadmap(advise_from(roadmap, position, target), current, None, key)

@@ -9,7 +9,7 @@ from core.lab.measures import ALPHA, Confusion, holm, marascuilo, mcnemar, wilso
 from core.lab.results import ResultTable, Score, plain_rows, rate
 from core.lab.sample import LabSample
 from core.lab.setup import BASELINE, LABELS, TREATMENTS
-from core.lab.splits import Split
+from core.lab.splits import Partition
 from core.lab.validation import LabTrial, Tested
 from core.words import count
 
@@ -66,7 +66,7 @@ def _measures(sample: LabSample) -> dict[str, Callable[[Confusion], tuple[int, i
     return measures
 
 
-def overview(models: Ranked, sample: LabSample, splits: list[Split]) -> Iterator[ResultTable]:
+def overview(models: Ranked, sample: LabSample, splits: list[Partition]) -> Iterator[ResultTable]:
     scores = [score(name, model.test) for name, model in models.items()]
     yield ResultTable(
         "Models",

@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.lab.forest import out_of_bag
+from core.lab.forest import new_forest, out_of_bag
 from core.lab.measures import Confusion
 from core.lab.models import booster, learnable
 from core.lab.results import Cell, ClassTree, Format, ResultTable, if_then, plain_rows, rate
 from core.lab.rules import Rule
 from core.lab.sample import LabSample
 from core.lab.setup import Setup
-from core.lab.splits import Split
+from core.lab.splits import Partition
 from core.lab.trees import tree_fit
 from core.progress import Progress
 from core.records.graduates import SMALLEST_GROUP
@@ -52,9 +52,10 @@ def _rule_row(sentence: str, covered: int, right: int, students: int) -> tuple[C
 
 
 def tree_tables(name: str, tree: ClassTree) -> Iterator[ResultTable]:
-    nodes, fit = tree.nodes, tree_fit(tree)
+    nodes = tree.nodes
+    fit = tree_fit(tree)
     rows = (
-        _rule_row(tree.sentence(leaf), nodes[leaf].students, max(nodes[leaf].counts), nodes[0].students)
+        _rule_row(tree.sentence(leaf), nodes[leaf].students, max(nodes[leaf].outcome), nodes[0].students)
         for leaf in reversed(tree.leaves)
     )
     yield ResultTable(SECTION, "The tree as rules", _OWN_STUDENTS, _RULE_COLUMNS, plain_rows(rows), name)
@@ -92,7 +93,9 @@ def _points(length: int) -> Ints:
 
 
 def forest_tables(name: str, sample: LabSample, setup: Setup, progress: Progress) -> Iterator[ResultTable]:
-    found = out_of_bag(name, sample.x, sample.y, setup.trees, setup.seed, progress)
+    progress(0, f"Out-of-bag error: growing {setup.trees:,} trees")
+    forest = new_forest(name, trees=setup.trees, seed=setup.seed).fit(sample.x, sample.y)
+    found = out_of_bag(forest, sample.x, sample.y, seed=setup.seed, progress=progress)
     shown = np.flatnonzero(sample.counts >= SMALLEST_GROUP)
     yield ResultTable(
         SECTION,
@@ -119,9 +122,10 @@ def forest_tables(name: str, sample: LabSample, setup: Setup, progress: Progress
         yield ResultTable(SECTION, f"Importance by decrease in {measure}", note, columns, rows, name, "bars")
 
 
-def boosting_tables(sample: LabSample, split: Split, setup: Setup) -> Iterator[ResultTable]:
+def boosting_tables(sample: LabSample, split: Partition, setup: Setup) -> Iterator[ResultTable]:
     seen = sample.take(split.train)
-    train, test = seen.filled_from(seen), sample.take(split.test).filled_from(seen)
+    train = seen.filled_from(seen)
+    test = sample.take(split.test).filled_from(seen)
     if not learnable(train):
         return
     model = booster(setup).fit(train.x, train.y)

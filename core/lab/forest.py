@@ -1,34 +1,20 @@
-"""Bagging and random forests of scikit-learn's trees, with what Breiman reads from the out-of-bag students.
+"""What Breiman reads from a forest's out-of-bag students, and scikit-learn does not give.
 
-scikit-learn's own forests spend more time preparing each small tree than growing it, and have neither the
-error by number of trees nor out-of-bag importance. One pass over the trees gives all of them here.
+That is the error by number of trees, and each predictor's importance to students whom a tree never saw.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.tree import DecisionTreeClassifier
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.progress import Progress, unreported
 
-# How many predictors each fork may choose from.
+# How many predictors each fork may choose from. Bagging is a forest that may choose from all.
 FORESTS = {"bagging": None, "random-forest": "sqrt"}
-
-
-@dataclass(frozen=True)
-class Member:
-    tree: Any  # scikit-learn's fitted structure.
-    labels: Ints  # The class that each node predicts.
-    out_of_bag: Ints
-
-    def predict(self, x: Any) -> Ints:
-        """`x` is float32."""
-        leaves: Ints = self.tree.apply(x)
-        return self.labels[leaves]
+TREES_PER_REPORT = 100  # Each report of progress may be a write to the database.
 
 
 @dataclass(frozen=True)
@@ -38,53 +24,62 @@ class OutOfBag:
     gini_decrease: Floats  # Per predictor, summed over students and averaged over trees.
 
 
-def grow_forest(name: str, x: Floats, y: Ints, trees: int, seed: int) -> Iterator[Member]:
-    random, columns = np.random.RandomState(seed), np.asfortranarray(x, dtype=np.float32)
-    # The squared error of one 0/1 column per class is the Gini index, so these are the classifier's own trees.
-    # The regressor grows them a quarter faster, as it does not check and encode the classes each time.
-    model, targets = (
-        DecisionTreeRegressor(max_features=FORESTS[name], random_state=random),
-        np.eye(y.max() + 1)[y],
-    )
-    for _ in range(trees):
-        drawn = np.bincount(random.randint(len(y), size=len(y)), minlength=len(y))
-        with config_context(skip_parameter_validation=True, assume_finite=True):
-            tree = model.fit(columns, targets, sample_weight=drawn.astype(float), check_input=False).tree_
-        yield Member(tree, tree.value[:, :, 0].argmax(axis=1), np.flatnonzero(drawn == 0))
-
-
-def vote(members: list[Member], x: Floats, classes: int) -> Ints:
-    x32, votes = np.ascontiguousarray(x, dtype=np.float32), np.zeros((len(x), classes), dtype=np.int32)
-    students = np.arange(len(x))
-    for member in members:
-        votes[students, member.predict(x32)] += 1
-    winners: Ints = votes.argmax(axis=1)
-    return winners
+def new_forest(name: str, *, trees: int, seed: int) -> RandomForestClassifier:
+    return RandomForestClassifier(n_estimators=trees, max_features=FORESTS[name], random_state=seed)
 
 
 def out_of_bag(
-    name: str, x: Floats, y: Ints, trees: int, seed: int, progress: Progress = unreported
+    forest: RandomForestClassifier, x: Floats, y: Ints, *, seed: int, progress: Progress = unreported
 ) -> OutOfBag:
-    x32, random = np.ascontiguousarray(x, dtype=np.float32), np.random.default_rng(seed)
-    classes, width = int(y.max()) + 1, x.shape[1]
-    votes, judged, wrong = np.zeros((len(y), classes), np.int32), np.zeros(len(y)), np.zeros(len(y))
-    tallies, accuracy, gini = np.zeros((2, trees, classes)), np.zeros(width), np.zeros(width)
-    for index, member in enumerate(grow_forest(name, x, y, trees, seed)):
-        if index % 100 == 0:
+    """`forest` has been fitted to these same students."""
+    random = np.random.default_rng(seed)
+    trees = len(forest.estimators_)
+    # A forest's trees know a class by its position among those that occur.
+    actual = np.searchsorted(forest.classes_, y)
+    votes = np.zeros((len(y), len(forest.classes_)), dtype=int)
+    errors = []
+    accuracy_decrease = np.zeros(x.shape[1])
+    gini_decrease = np.zeros(x.shape[1])
+    for index, (tree, drawn) in enumerate(zip(forest.estimators_, forest.estimators_samples_, strict=True)):
+        if index % TREES_PER_REPORT == 0:
             progress(index / trees, f"Out-of-bag error: tree {index + 1:,} of {trees:,}")
-        rows = member.out_of_bag
-        own, actual = x32[rows], y[rows]
-        predicted = member.predict(own)
-        votes[rows, predicted] += 1
-        judged[rows], wrong[rows] = 1, votes[rows].argmax(axis=1) != actual
-        tallies[:, index] = np.bincount(y, wrong), np.bincount(y, judged)
-        decrease = member.tree.compute_feature_importances(normalize=False)
-        gini += decrease * len(y) * classes  # The tree's impurity is a mean over students and classes.
-        # One copy of the students for each predictor that the tree uses, with only that one shuffled.
-        used = np.flatnonzero(decrease)
-        copies = np.tile(own, (len(used), 1, 1))
-        copies[np.arange(len(used)), :, used] = own[random.permutation(len(rows))][:, used].T
-        shuffled = member.predict(copies.reshape(-1, width)).reshape(len(used), len(rows))
-        accuracy[used] += ((predicted == actual).sum() - (shuffled == actual).sum(axis=1)) / max(len(rows), 1)
-    mistakes, students = np.concatenate([tallies.sum(axis=2, keepdims=True), tallies], axis=2)
-    return OutOfBag(mistakes / np.where(students, students, np.nan), accuracy / trees, gini / trees)
+        unseen = np.flatnonzero(np.bincount(drawn, minlength=len(y)) == 0)
+        if len(unseen):
+            predicted = tree.predict(x[unseen]).astype(int)
+            votes[unseen, predicted] += 1
+            accuracy = np.mean(predicted == actual[unseen])
+            for column, shuffled in _shuffled_accuracies(tree, x[unseen], actual[unseen], random).items():
+                accuracy_decrease[column] += accuracy - shuffled
+        errors.append(_error_rates(y, wrong=votes.argmax(axis=1) != actual, judged=votes.sum(axis=1) > 0))
+        gini_decrease += tree.feature_importances_ * _impurity_removed(tree)
+    return OutOfBag(np.array(errors), accuracy_decrease / trees, gini_decrease / trees)
+
+
+def _error_rates(y: Ints, *, wrong: Bools, judged: Bools) -> list[float]:
+    """Of all the judged students, then of those in each class. NaN where there are none."""
+    groups = [judged, *(judged & (y == label) for label in range(y.max() + 1))]
+    return [wrong[group].mean() if group.any() else np.nan for group in groups]
+
+
+def _shuffled_accuracies(
+    tree: DecisionTreeClassifier, x: Floats, actual: Ints, random: np.random.Generator
+) -> dict[int, float]:
+    """For each predictor that the tree uses: its accuracy when only that one is shuffled."""
+    used = np.flatnonzero(tree.feature_importances_).tolist()
+    if not used:
+        return {}
+    order = random.permutation(len(x))
+    copies = np.tile(x, (len(used), 1, 1))
+    for copy, column in zip(copies, used, strict=True):
+        copy[:, column] = x[order, column]
+    # One call for all the copies, since a call costs more than the few students in it.
+    predicted = tree.predict(np.concatenate(copies)).reshape(len(used), len(x))
+    return dict(zip(used, (predicted == actual).mean(axis=1).tolist(), strict=True))
+
+
+def _impurity_removed(tree: DecisionTreeClassifier) -> float:
+    """Summed over the students. scikit-learn's importances are shares of this."""
+    nodes = tree.tree_
+    impurity = nodes.impurity * nodes.weighted_n_node_samples
+    is_leaf = nodes.children_left < 0
+    return float(impurity[0] - impurity[is_leaf].sum())

@@ -13,7 +13,7 @@ from core.lab.measures import wilson
 from core.lab.predictors import Condition
 from core.lab.results import IndicatorRule, ResultTable, plain_rows, rate
 from core.lab.sample import LabSample
-from core.lab.splits import Split
+from core.lab.splits import Partition
 from core.records.graduates import SMALLEST_GROUP
 
 EXTREME = 0.1  # The poor classes are the fewest from the bottom that hold this share; likewise the very good.
@@ -23,7 +23,7 @@ BETA = 0.5  # In the F-measure: a false alarm weighs more than a miss.
 IndicatorKind = Literal["warning", "honours"]
 
 
-def find_indicators(sample: LabSample, halves: Split, outcome: str) -> tuple[IndicatorRule, ...]:
+def find_indicators(sample: LabSample, halves: Partition, outcome: str) -> tuple[IndicatorRule, ...]:
     train, test, rules = sample.take(halves.train), sample.take(halves.test), []
     for kind, labels in _extremes(train, outcome).items():
         names = " or ".join(sample.classes[label] for label in labels)
@@ -79,7 +79,7 @@ def _best_cut(values: Floats, wanted: Bools, meets: bool) -> Iterator[tuple[floa
             return
 
 
-def indicator_table(rules: tuple[IndicatorRule, ...], halves: Split) -> ResultTable:
+def indicator_table(rules: tuple[IndicatorRule, ...], halves: Partition) -> ResultTable:
     rows = []
     for rule in rules:
         enough = rule.caught >= SMALLEST_GROUP

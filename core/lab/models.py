@@ -22,7 +22,7 @@ from core.forecast.completion import FEWEST, fit_completion
 from core.forecast.norms import fit_norms
 from core.forecast.training import fit_forecaster
 from core.lab import rules
-from core.lab.forest import FORESTS, grow_forest, vote
+from core.lab.forest import FORESTS, new_forest
 from core.lab.sample import LabSample
 from core.lab.setup import BASELINE, LIMITS, Setup
 from core.lab.trees import TREES
@@ -30,12 +30,17 @@ from core.records.graduates import SMALLEST_GROUP, Graduates, final_gpas
 from core.records.ledger import Ledger
 from core.records.records import Status
 
+MOST_LEAVES_BY_DEFAULT = 50  # So a leaf holds at least 2% of the students.
+# What tuning chooses among.
+LEAF_SIZE_MULTIPLES = (1, 2, 3, 5)
+NEIGHBOURS = (1, 3, 7, 15, 31)
+
 Classifier: TypeAlias = Callable[[LabSample], Ints]
 Learner: TypeAlias = Callable[[LabSample, Setup], Classifier]
 
 
 def leaf_size(train: LabSample, setup: Setup) -> int:
-    return setup.min_leaf or max(SMALLEST_GROUP, len(train) // 50)
+    return setup.min_leaf or max(SMALLEST_GROUP, len(train) // MOST_LEAVES_BY_DEFAULT)
 
 
 def booster(setup: Setup) -> AdaBoostClassifier:
@@ -60,9 +65,11 @@ def _forecast(train: LabSample, setup: Setup) -> Classifier:
 
 
 def _chances_of_cuts(train: LabSample) -> Callable[[Ledger], list[Floats]]:
-    sign = train.predictors.sign
-    forecaster = fit_forecaster(Graduates(Ledger(train.whole.records.take(train.rows)), sign * train.value))
-    return lambda ledger: list(map(forecaster.predict(ledger).for_everyone().chance, sign * train.bounds))
+    policy = train.whole.policy
+    past = Ledger(train.whole.records.take(train.rows))
+    cuts = policy.from_merit(train.bounds)
+    forecaster = fit_forecaster(Graduates(past, policy.from_merit(train.value)))
+    return lambda ledger: list(map(forecaster.predict(ledger).for_everyone().chance, cuts))
 
 
 def _chance_of_completing(train: LabSample) -> Callable[[Ledger], list[Floats]]:
@@ -87,8 +94,8 @@ def _rules(train: LabSample, setup: Setup) -> Classifier:
 
 
 def _forest(name: str, train: LabSample, setup: Setup) -> Classifier:
-    members = list(grow_forest(name, train.x, train.y, setup.trees, setup.seed))
-    return lambda test: vote(members, test.x, len(test.classes))
+    model = new_forest(name, trees=setup.trees, seed=setup.seed).fit(train.x, train.y)
+    return lambda test: model.predict(test.x)
 
 
 def _regression(train: LabSample, _setup: Setup) -> Classifier:
@@ -141,8 +148,8 @@ def learn(name: str, train: LabSample, setup: Setup) -> Classifier:
 def candidates(name: str, train: LabSample, setup: Setup) -> list[Setup]:
     """The set-ups that tuning chooses among."""
     if setup.tune and name in (*TREES, "rules"):
-        sizes = (min(leaf_size(train, setup) * times, LIMITS["min_leaf"][1]) for times in (1, 2, 3, 5))
+        sizes = (min(leaf_size(train, setup) * times, LIMITS["min_leaf"][1]) for times in LEAF_SIZE_MULTIPLES)
         return [replace(setup, tune=False, min_leaf=size) for size in sizes]
     if setup.tune and name == "nearest-neighbours":
-        return [replace(setup, tune=False, neighbours=neighbours) for neighbours in (1, 3, 7, 15, 31)]
+        return [replace(setup, tune=False, neighbours=neighbours) for neighbours in NEIGHBOURS]
     return [setup]

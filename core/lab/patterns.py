@@ -13,9 +13,11 @@ from core.lab.sample import LabSample
 from core.lab.splits import pooled_cohorts
 from core.records.graduates import SMALLEST_GROUP, graduates
 from core.records.program import Course
-from core.records.units import UNIT
 
 MOST_PROGRESSIONS = 6
+STUDENTS_PER_PROGRESSION = (
+    4 * SMALLEST_GROUP
+)  # So that even the smaller groups are mostly large enough to show.
 
 
 def _subject(code: str) -> str:
@@ -24,18 +26,20 @@ def _subject(code: str) -> str:
 
 
 def _core(courses: list[Course]) -> tuple[list[bool], str]:
+    """Whether each course is core, and how that was decided."""
     if stated := {course.core for course in courses} - {None}:
-        return [
-            stated == {False} if c.core is None else c.core for c in courses
-        ], "as the catalogue marks them"
+        # A catalogue that marks only the non-core courses means that the rest are core.
+        unmarked = stated == {False}
+        is_core = [unmarked if course.core is None else course.core for course in courses]
+        return is_core, "as the catalogue marks them"
     main = Counter(_subject(course.code) for course in courses).most_common(1)[0][0]
-    return [
-        _subject(c.code) == main for c in courses
-    ], f"taken to be the {main} courses, as the catalogue marks none"
+    is_core = [_subject(course.code) == main for course in courses]
+    return is_core, f"taken to be the {main} courses, as the catalogue marks none"
 
 
 def core_correlations(sample: LabSample) -> Iterator[ResultTable]:
-    program, predictors = sample.whole.records.program, sample.predictors.columns
+    program = sample.whole.records.program
+    predictors = sample.predictors.columns
     columns = [column for column, predictor in enumerate(predictors) if predictor.year]
     if not columns:
         return
@@ -63,20 +67,20 @@ def core_correlations(sample: LabSample) -> Iterator[ResultTable]:
 
 def progressions(sample: LabSample, seed: int) -> Iterator[ResultTable]:
     ledger = graduates(sample.whole).ledger
-    records, credits, averages = ledger.records, ledger.credits * ledger.counted, {}
-    for year in range(1, records.program.years + 1):
-        own = credits * (ledger.course_year == year)
-        if np.count_nonzero(total := records.per_student(own)) > len(records) / 2:
-            averages[year] = records.per_student(own.astype(np.int64) * ledger.points) / np.where(
-                total, total * UNIT, np.nan
-            )
+    averages = {}
+    for year in range(1, ledger.records.program.years + 1):
+        gpas = ledger.gpas_over(ledger.counted & (ledger.course_year == year))
+        if np.count_nonzero(~np.isnan(gpas)) > len(gpas) / 2:
+            averages[year] = gpas
     table = pd.DataFrame(averages).dropna()
-    groups = min(MOST_PROGRESSIONS, len(table.drop_duplicates()) // (4 * SMALLEST_GROUP))
+    groups = min(MOST_PROGRESSIONS, len(table.drop_duplicates()) // STUDENTS_PER_PROGRESSION)
     if len(averages) < 2 or groups < 2:
         return
     grouped = table.groupby(KMeans(groups, n_init=4, random_state=seed).fit_predict(table))
-    means, sizes = grouped.mean(), grouped.size()
-    order = (-ledger.policy.sign * means.mean(axis=1))[sizes >= SMALLEST_GROUP].sort_values().index
+    means = grouped.mean()
+    sizes = grouped.size()
+    overall = means.mean(axis=1)[sizes >= SMALLEST_GROUP]
+    order = overall.map(ledger.policy.merit).sort_values(ascending=False).index
     names = [f"Group {place}: {sizes[group]:,} students" for place, group in enumerate(order, 1)]
     yield ResultTable(
         "Indicators",

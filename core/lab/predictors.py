@@ -10,6 +10,7 @@ from core.arrays import Bools, Floats
 from core.records.ledger import Ledger
 from core.records.policy import Policy
 from core.records.units import UNIT
+from core.trees.tree import Split
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,11 @@ class Condition:
     value: float
     meets: bool = True
 
+    @classmethod
+    def of(cls, split: Split[int], meets: bool = True) -> Self:
+        """What is true on one side of a tree's fork."""
+        return cls(split.on, split.merit, meets)
+
     def holds(self, x: Floats) -> Bools:
         values = x[:, self.column]
         return values >= self.value if self.meets else values < self.value
@@ -38,10 +44,10 @@ class Condition:
 
 @dataclass(frozen=True)
 class Predictors:
-    """Grades are multiplied by the policy's sign, so that greater is better on every scale."""
+    """A course's column holds merits, so that greater is better on every scale. A score's is as written."""
 
     columns: tuple[Predictor, ...]
-    sign: int
+    lower_is_better: bool  # Only for the wording: a German 3.0 is worse than 2.0, but not under it.
     marks: dict[int, str]  # Named grades, by their points in units.
 
     def __len__(self) -> int:
@@ -51,36 +57,38 @@ class Predictors:
     def labels(self) -> list[str]:
         return [column.label for column in self.columns]
 
-    @property
-    def signs(self) -> Floats:
-        """Multiply the table by these to get values as they are written."""
-        return np.array([1.0 if column.year is None else self.sign for column in self.columns])
+    def as_written(self, x: Floats, policy: Policy) -> Floats:
+        """The table, with its merits turned back into points."""
+        is_course = [column.year is not None for column in self.columns]
+        return np.where(is_course, policy.from_merit(x), x)
 
     def take(self, columns: Iterable[int]) -> Self:
         return replace(self, columns=tuple(self.columns[column] for column in columns))
 
     def table(self, ledger: Ledger) -> Floats:
         """Students by columns, NaN for a gap. It reads newer records too, where courses were renamed."""
-        program, scores = ledger.records.program, ledger.records.students.scores
-        table, courses = np.full((len(ledger.records), len(self)), np.nan), {}
+        program = ledger.records.program
+        scores = ledger.records.students.scores
+        table = np.full((len(ledger.records), len(self)), np.nan)
+        courses = {}
         for index, column in enumerate(self.columns):
             if column.year is None:
                 table[:, index] = scores.get(column.key, np.nan)
             elif column.key in program.course_index:
                 courses[index] = int(program.present_course[program.course_index[column.key]])
         distinct, position = np.unique(np.array(list(courses.values()), dtype=int), return_inverse=True)
-        table[:, list(courses)] = self.sign * ledger.grades(distinct.tolist())[:, position]
+        table[:, list(courses)] = ledger.merits(distinct.tolist())[:, position]
         return table
 
     def bound(self, condition: Condition) -> str:
         """B+ or better, under 63, 500 or more."""
         if self.columns[condition.column].year is None:
             return f"{condition.value:.10g} or more" if condition.meets else f"under {condition.value:.10g}"
-        points = abs(condition.value)
+        points = abs(condition.value)  # No scale has points below zero.
         mark = self.marks.get(round(points * UNIT), f"{points:g}")
-        return (
-            f"{mark} or better" if condition.meets else f"{'under' if self.sign > 0 else 'worse than'} {mark}"
-        )
+        if condition.meets:
+            return f"{mark} or better"
+        return f"worse than {mark}" if self.lower_is_better else f"under {mark}"
 
     def words(self, conditions: Iterable[Condition]) -> str:
         """Of two conditions on one side of one column, the later is the tighter, and only it is said."""
@@ -90,4 +98,5 @@ class Predictors:
 
 def scale_of(policy: Policy) -> str:
     """Names what the points mean. A condition found on one scale says nothing on another."""
-    return repr((policy.sign, *map(float, policy.span), sorted({float(p) for p in policy.grades.values()})))
+    points = sorted({float(points) for points in policy.grades.values()})
+    return repr((float(policy.worst), float(policy.best), points))

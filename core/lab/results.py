@@ -11,7 +11,8 @@ from core.arrays import Bools, Floats, Ints
 from core.lab.predictors import Condition, Predictors
 from core.lab.setup import OUTCOMES, Setup
 from core.records.graduates import SMALLEST_GROUP
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
+from core.trees.tree import ROOT, Node, Split, Tree
 
 Cell: TypeAlias = str | int | float | None
 Format: TypeAlias = str  # How a column is printed: one of _PATTERNS, or "p" for a p-value.
@@ -62,63 +63,41 @@ def rate(hits: float, students: float) -> float | None:
     return float(hits / students) if students >= SMALLEST_GROUP else None
 
 
-@dataclass(frozen=True)
-class Node:
-    counts: tuple[int, ...]  # Students in each class.
-    fork: Condition | None = None
-    below: int = -1
-    meets: int = -1
+# It splits on a column of the predictors. Its outcome is the number of students in each class.
+ClassNode: TypeAlias = Node[Split[int], tuple[int, ...]]
 
-    @property
-    def students(self) -> int:
-        return sum(self.counts)
 
-    @property
-    def predicted(self) -> int:
-        return self.counts.index(max(self.counts))
+def commonest(node: ClassNode) -> int:
+    """The class that a node predicts."""
+    return node.outcome.index(max(node.outcome))
 
 
 @dataclass(frozen=True)
-class ClassTree:
-    """Node 0 is the root, and a parent comes before its children."""
-
-    nodes: tuple[Node, ...]
+class ClassTree(Tree[Split[int], tuple[int, ...]]):
     predictors: Predictors
     classes: tuple[str, ...]
 
-    def route(self, x: Floats) -> Ints:
+    def stops(self, x: Floats) -> Ints:
         """Where each student stops: at a leaf, or at a fork for which they have no value."""
-        at = np.zeros(len(x), dtype=int)
-        for index, node in enumerate(self.nodes):
-            if node.fork:
-                here = at == index
-                at[here & node.fork.holds(x)] = node.meets
-                at[here & node.fork.opposite.holds(x)] = node.below
-        return at
+        return np.array([self.walk(row.item) for row in x], dtype=int)
+
+    def stop_of(self, ledger: StudentLedger) -> int:
+        (row,) = self.predictors.table(ledger)
+        return self.walk(row.item)
 
     def predict(self, x: Floats) -> Ints:
-        return np.array([node.predicted for node in self.nodes])[self.route(x)]
-
-    def path(self, node: int) -> list[int]:
-        parents = (index for index, parent in enumerate(self.nodes) if node in (parent.below, parent.meets))
-        return [*self.path(next(parents)), node] if node else [0]
+        return np.array([commonest(node) for node in self.nodes])[self.stops(x)]
 
     def conditions(self, node: int) -> Iterator[Condition]:
-        for index, child in pairwise(self.path(node)):
-            if fork := self.nodes[index].fork:
-                yield fork if child == self.nodes[index].meets else fork.opposite
-
-    @property
-    def leaves(self) -> list[int]:
-        return [index for index, node in enumerate(self.nodes) if not node.fork]
+        for fork, child in pairwise(self.paths[node]):
+            split = self.splits[fork]
+            yield Condition.of(split, meets=child == split.meets)
 
     def sentence(self, node: int) -> str:
-        predicted = self.classes[self.nodes[node].predicted]
-        return (
-            if_then(self.predictors, list(self.conditions(node)), predicted)
-            if node
-            else f"ALWAYS {predicted}"
-        )
+        predicted = self.classes[commonest(self.nodes[node])]
+        if node == ROOT:
+            return f"ALWAYS {predicted}"
+        return if_then(self.predictors, list(self.conditions(node)), predicted)
 
 
 def if_then(predictors: Predictors, conditions: Sequence[Condition], predicted: str) -> str:
@@ -153,7 +132,8 @@ class IndicatorRule:
     def evidence(self) -> str:
         if self.caught < SMALLEST_GROUP:
             return f"It caught fewer than {SMALLEST_GROUP} of {self.unseen:,} unseen students: too few to judge it."
-        share, usual = self.right / self.caught, self.with_outcome / self.unseen
+        share = self.right / self.caught
+        usual = self.with_outcome / self.unseen
         return (
             f"It caught {self.caught:,} of {self.unseen:,} unseen students, and {self.right:,} of them ({share:.0%}) "
             f"{self.signals}, against {usual:.0%} of all{'' if share > usual else ': it did not hold up'}."

@@ -31,9 +31,7 @@ class LabSample:
     classes: tuple[str, ...]
     bounds: Floats  # The least value of each class but the last.
     x: Floats
-    value: (
-        Floats  # The final GPA times the policy's sign; for completion, 1 for a graduate and 0 for a leaver.
-    )
+    value: Floats  # The merit of the final GPA; for completion, 1 for a graduate and 0 for a leaver.
     rows: Ints  # Positions in the two ledgers.
     whole: Ledger
     so_far: Ledger  # As it stood at the end of the chosen year.
@@ -66,9 +64,11 @@ class LabSample:
 
     def filled_from(self, training: "LabSample") -> Self:
         """Each gap takes a real value from the training part: its median, or else one at random."""
-        x, random = self.x.copy(), np.random.default_rng(len(self))
-        for values, seen in zip(x.T, training.x.T, strict=True):
-            gaps, seen = np.isnan(values), np.sort(seen[~np.isnan(seen)])
+        x = self.x.copy()
+        random = np.random.default_rng(len(self))
+        for values, column in zip(x.T, training.x.T, strict=True):
+            gaps = np.isnan(values)
+            seen = np.sort(column[~np.isnan(column)])
             picks = random.integers(max(len(seen), 1), size=gaps.sum()) if self.hide_gaps else len(seen) // 2
             values[gaps] = seen[picks] if len(seen) else 0
         return replace(self, x=x)
@@ -76,7 +76,8 @@ class LabSample:
 
 def draw_sample(ledger: Ledger, setup: Setup) -> tuple[LabSample, list[str]]:
     """The sample, and the sentences that say who and what is in it."""
-    program, random = ledger.records.program, np.random.default_rng(setup.seed)
+    program = ledger.records.program
+    random = np.random.default_rng(setup.seed)
     if len(ledger.records.attempts) and setup.year > program.years:
         raise GradepathError(f"{program.name} has {count(program.years, 'year')}. Choose a year up to that.")
     completion = setup.outcome == "completion"
@@ -91,7 +92,8 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[LabSample, list[str]]:
         notes.append(
             f"A random {len(chosen):,} of the {len(value):,} {who} were studied (seed {setup.seed})."
         )
-        whole, value = Ledger(whole.records.take(chosen)), value[chosen]
+        whole = Ledger(whole.records.take(chosen))
+        value = value[chosen]
     if setup.shuffle:
         notes.append("The outcomes were shuffled among the students, so no model should beat the baseline.")
         value = random.permutation(value)
@@ -104,12 +106,20 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[LabSample, list[str]]:
     predictors = _predictors(so_far, setup, notes)
     classes: tuple[str, ...]
     if completion:
-        classes, bounds = ("Graduated", "Left"), np.array([0.5])
+        classes = ("Graduated", "Left")
+        bounds = np.array([0.5])  # Between a leaver's value and a graduate's.
     else:
         classes, bounds = _classes(program.policy, setup, value, notes)
-    rows = np.arange(len(value))
     sample = LabSample(
-        predictors, classes, bounds, predictors.table(so_far), value, rows, whole, so_far, completion
+        predictors=predictors,
+        classes=classes,
+        bounds=bounds,
+        x=predictors.table(so_far),
+        value=value,
+        rows=np.arange(len(value)),
+        whole=whole,
+        so_far=so_far,
+        hide_gaps=completion,
     )
     if np.sort(sample.counts)[-2] < SMALLEST_GROUP:
         sizes = ", ".join(f"{name} has {size:,}" for name, size in zip(classes, sample.counts, strict=True))
@@ -122,12 +132,14 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[LabSample, list[str]]:
 
 def _graduated(ledger: Ledger) -> tuple[Ledger, Floats, list[str]]:
     past = graduates(ledger)
-    return past.ledger, ledger.policy.sign * past.final_gpa, []
+    return past.ledger, ledger.policy.merit(past.final_gpa), []
 
 
 def _finished(ledger: Ledger, year: int) -> tuple[Ledger, Floats, list[str]]:
     """Graduates and leavers whose end was still open in the chosen year, in order of ID."""
-    records, students, notes = ledger.records, ledger.records.students, []
+    records = ledger.records
+    students = records.students
+    notes = []
     chosen = np.isin(np.arange(len(records)), with_known_outcome(ledger))
     # That goes by terms. Without them, a cohort still shows that it is unfinished by who is enrolled.
     _, cohort = np.unique(students.cohort.astype(str), return_inverse=True)
@@ -174,7 +186,7 @@ def _predictors(so_far: Ledger, setup: Setup, notes: list[str]) -> Predictors:
     most_taken = known[: len(scores) + MOST_COURSES]
     most_taken.sort(key=lambda predictor: (predictor.year or 0, predictor.key))
     marks = {grade.units: grade.text for grade in program.ladder} if program.policy.grades else {}
-    predictors = Predictors(tuple(most_taken), program.policy.sign, marks)
+    predictors = Predictors(tuple(most_taken), lower_is_better=program.policy.lower_is_better, marks=marks)
     x = predictors.table(so_far)
     varies = np.fmax.reduce(x, axis=0) > np.fmin.reduce(x, axis=0)
     predictors = predictors.take(np.flatnonzero(varies & ((~np.isnan(x)).sum(axis=0) >= SMALLEST_GROUP)))
@@ -192,17 +204,19 @@ def _classes(policy: Policy, setup: Setup, value: Floats, notes: list[str]) -> t
     for cut in setup.cuts:
         if not policy.span[0] <= cut <= policy.span[1]:
             raise GradepathError("A cut of {} is off the scale. Choose {} to {}.".format(cut, *policy.span))
-    cuts = sorted(setup.cuts, key=lambda cut: -policy.sign * cut)
+    cuts = sorted(setup.cuts, key=policy.merit, reverse=True)
     names: tuple[str, ...]
     if setup.outcome == "high-low":
         names = ("High", "Low")
-        cuts = cuts or [round(Decimal(abs(float(np.median(value)))), policy.decimals)]
+        median = policy.from_merit(Decimal(float(np.median(value))))
+        cuts = cuts or [round(median, policy.decimals)]
     elif cuts:
         names = tuple(ascii_uppercase[: len(cuts) + 1])
     else:
-        names, cuts = tuple(policy.degree_classes), list(policy.degree_classes.values())[:-1]
+        names = tuple(policy.degree_classes)
+        cuts = list(policy.degree_classes.values())[:-1]
         if not cuts:
             raise GradepathError("The grading policy has only one degree class. Give cuts of your own.")
     limits = ", ".join(f"{name} from {cut:f}" for name, cut in zip(names, cuts, strict=False))
     notes.insert(0, f"By exact final GPA: {limits}, and {names[-1]} for the rest.")
-    return names, np.array([policy.sign * float(cut) for cut in cuts])
+    return names, np.array([policy.merit(float(cut)) for cut in cuts])

@@ -12,10 +12,14 @@ from core.lab.rules import cover
 from core.lab.sample import LabSample
 from core.lab.trees import TREES, grow
 
+KEPT_EACH_ROUND = 0.75
+FEWEST_VOTES = 2
+
 
 def oversample(sample: LabSample) -> LabSample:
     """Each class is copied until it is as large as the largest."""
-    y, counts = sample.y, sample.counts
+    y = sample.y
+    counts = sample.counts
     copies = [np.resize(np.flatnonzero(y == label), counts.max()) for label in np.flatnonzero(counts)]
     return sample.take(np.concatenate(copies))
 
@@ -44,12 +48,13 @@ WEIGHTS: dict[str, Callable[[LabSample, int], Floats]] = {
 def eliminate(weighting: str, sample: LabSample, min_leaf: int, keep: int) -> Ints:
     """Weigh the predictors, drop the lightest quarter, and weigh the rest again, until `keep` are left."""
     # Predictors that no fork or rule uses all weigh nothing. The best cut of each alone ranks those.
-    alone, every = np.zeros(len(sample.predictors)), cuts.all_cuts(sample.x, sample.y, len(sample.classes), 1)
+    alone = np.zeros(len(sample.predictors))
+    every = cuts.all_cuts(sample.x, sample.y, classes=len(sample.classes), least=1)
     np.maximum.at(alone, every.column, cuts.chi_squared(every))
     columns = np.arange(len(alone))
     while len(columns) > keep:
         weights = WEIGHTS[weighting](sample.narrow(columns), min_leaf)
-        heaviest = np.lexsort((-alone[columns], -weights))[: max(keep, len(columns) * 3 // 4)]
+        heaviest = np.lexsort((-alone[columns], -weights))[: max(keep, int(len(columns) * KEPT_EACH_ROUND))]
         columns = np.sort(columns[heaviest])
     return columns
 
@@ -57,8 +62,11 @@ def eliminate(weighting: str, sample: LabSample, min_leaf: int, keep: int) -> In
 def vote(sample: LabSample, min_leaf: int) -> Ints:
     """The predictors in at least two of the four trees; all of them, where the trees share none."""
     trees = [grow_tree(sample, min_leaf) for grow_tree in TREES.values()]
-    votes = Counter(c for tree in trees for c in {node.fork.column for node in tree.nodes if node.fork})
-    return np.array(sorted(c for c, number in votes.items() if number >= 2) or range(len(sample.predictors)))
+    votes = Counter[int]()
+    for tree in trees:
+        votes.update({split.on for split in tree.splits.values()})
+    shared = sorted(column for column, number in votes.items() if number >= FEWEST_VOTES)
+    return np.array(shared or range(len(sample.predictors)))
 
 
 def select(treatment: str, sample: LabSample, min_leaf: int, keep: int) -> Ints:

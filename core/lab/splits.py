@@ -17,7 +17,7 @@ SMALLEST_COHORT = 50
 
 
 @dataclass(frozen=True)
-class Split:
+class Partition:
     name: str
     train: Ints
     test: Ints
@@ -27,8 +27,8 @@ class Split:
 class Validation:
     kind: str
     words: str
-    splits: list[Split]  # No student is tested twice.
-    halves: Split  # One even split, for what is derived once and then checked.
+    splits: list[Partition]  # No student is tested twice.
+    halves: Partition  # One even split, for what is derived once and then checked.
 
 
 def pooled_cohorts(cohort: Texts) -> dict[str, Ints]:
@@ -46,12 +46,12 @@ def pooled_cohorts(cohort: Texts) -> dict[str, Ints]:
     }
 
 
-def folds(y: Ints, number: int, seed: int) -> list[Split]:
+def folds(y: Ints, number: int, seed: int) -> list[Partition]:
     place = _dealt(y, seed) % number
     return [_parted(f"Fold {fold + 1}", place == fold) for fold in range(min(number, len(y)))]
 
 
-def random_split(y: Ints, test_percent: int, seed: int) -> Split:
+def random_split(y: Ints, test_percent: int, seed: int) -> Partition:
     place = _dealt(y, seed)
     return _parted("Random split", (place + 1) * test_percent // 100 > place * test_percent // 100)
 
@@ -61,8 +61,8 @@ def _dealt(y: Ints, seed: int) -> Ints:
     return np.argsort(np.lexsort((np.random.default_rng(seed).random(len(y)), y)))
 
 
-def _parted(name: str, tested: Bools) -> Split:
-    return Split(name, np.flatnonzero(~tested), np.flatnonzero(tested))
+def _parted(name: str, tested: Bools) -> Partition:
+    return Partition(name, np.flatnonzero(~tested), np.flatnonzero(tested))
 
 
 def choose_validation(sample: LabSample, setup: Setup) -> Validation:
@@ -89,11 +89,11 @@ def _by_cohort(pools: dict[str, Ints], without_cohort: int) -> Validation:
             f"Testing on the next cohort needs two cohorts, or pools of them, with {SMALLEST_COHORT} "
             "students each. Choose k-fold or a random split."
         )
-    splits = [Split(f"{a} to {b}", pools[a], pools[b]) for a, b in pairwise(pools)]
+    splits = [Partition(f"{a} to {b}", pools[a], pools[b]) for a, b in pairwise(pools)]
     words = f"Trained on each cohort and tested on the next, in {count(len(splits), 'pair')}; "
     words += f"cohorts under {SMALLEST_COHORT} students are pooled."
     if without_cohort:
         words += f" That leaves out {count(without_cohort, 'student')} with no cohort."
     rows, half = list(pools.values()), len(pools) // 2
-    halves = Split("Earlier to later cohorts", np.concatenate(rows[:half]), np.concatenate(rows[half:]))
+    halves = Partition("Earlier to later cohorts", np.concatenate(rows[:half]), np.concatenate(rows[half:]))
     return Validation("cohorts", words, splits, halves)

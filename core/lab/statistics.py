@@ -36,14 +36,18 @@ def _high_group(sample: LabSample) -> tuple[Bools, str]:
 
 def group_tables(sample: LabSample) -> Iterator[ResultTable]:
     is_high, groups = _high_group(sample)
-    tests, p_values, effects = [], [], []
-    for label, sign, values in zip(
-        sample.predictors.labels, sample.predictors.signs, sample.x.T, strict=True
-    ):
-        high, low = (values[side & ~np.isnan(values)] for side in (is_high, ~is_high))
+    written = sample.predictors.as_written(sample.x, sample.whole.policy)
+    tests = []
+    p_values = []
+    effects = []
+    for label, values, shown in zip(sample.predictors.labels, sample.x.T, written.T, strict=True):
+        in_high = is_high & ~np.isnan(values)
+        in_low = ~is_high & ~np.isnan(values)
+        high = values[in_high]
+        low = values[in_low]
         if min(len(high), len(low)) >= SMALLEST_GROUP:
             *test, p = two_groups(high, low)
-            tests.append((label, len(high) + len(low), sign * high.mean(), sign * low.mean(), *test))
+            tests.append((label, len(high) + len(low), shown[in_high].mean(), shown[in_low].mean(), *test))
             p_values.append(p)
             effects.append((label, *effect_size(high, low)))
     effects.sort(key=lambda row: -np.nan_to_num(abs(row[1])))
@@ -94,18 +98,18 @@ def correlations(numeric: Floats, categorical: Ints) -> Floats:
 
 
 def correlation_table(sample: LabSample, outcome: str) -> ResultTable:
-    numeric, categorical = sample.x * sample.predictors.signs, {"Outcome (category)": sample.y}
+    policy = sample.whole.policy
+    numeric = sample.predictors.as_written(sample.x, policy)
     names = [predictor.key for predictor in sample.predictors.columns]
     if outcome != "completion":
-        numeric, names = (
-            np.column_stack([numeric, sample.predictors.sign * sample.value]),
-            [*names, "Final GPA (outcome)"],
-        )
+        numeric = np.column_stack([numeric, policy.from_merit(sample.value)])
+        names.append("Final GPA (outcome)")
+    categorical = {"Outcome (category)": sample.y}
     if len(set(sample.cohort) - {""}) > 1:
-        categorical["Cohort (category)"] = pd.factorize(pd.Series(sample.cohort).where(sample.cohort != ""))[
-            0
-        ]
-    matrix, names = correlations(numeric, np.column_stack([*categorical.values()])), [*names, *categorical]
+        cohorts, _ = pd.factorize(pd.Series(sample.cohort).where(sample.cohort != ""))
+        categorical["Cohort (category)"] = cohorts
+    names += categorical
+    matrix = correlations(numeric, np.column_stack([*categorical.values()]))
     # A score may be named like a course, and each column needs a heading of its own.
     names = [name + "′" * ["With", *names[:index]].count(name) for index, name in enumerate(names)]
     return ResultTable(

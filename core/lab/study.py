@@ -16,7 +16,7 @@ from core.lab.results import SECTIONS, ClassTree, ResultTable, Run
 from core.lab.rules import cover
 from core.lab.sample import LabSample, draw_sample
 from core.lab.setup import BASELINE, LABELS, MODELS, Setup
-from core.lab.splits import Split, choose_validation
+from core.lab.splits import Partition, choose_validation
 from core.lab.trees import TREES
 from core.lab.validation import tuned, validate
 from core.progress import Progress, part_of, unreported
@@ -97,7 +97,12 @@ def _run(ledger: Ledger, setup: Setup, progress: Progress) -> Run:
 
 
 def _inside(
-    name: str, sample: LabSample, trees: dict[str, ClassTree], halves: Split, setup: Setup, progress: Progress
+    name: str,
+    sample: LabSample,
+    trees: dict[str, ClassTree],
+    halves: Partition,
+    setup: Setup,
+    progress: Progress,
 ) -> Iterator[ResultTable]:
     if name in TREES:
         yield from details.tree_tables(name, trees[name])

@@ -1,7 +1,7 @@
 """Single decision trees: scikit-learn's by Gini and information gain, and our own by any other criterion."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -11,48 +11,57 @@ from sklearn.tree import DecisionTreeClassifier
 from core.arrays import Floats, Ints
 from core.lab import cuts
 from core.lab.predictors import Condition
-from core.lab.results import ClassTree, Node
+from core.lab.results import ClassNode, ClassTree, commonest
 from core.lab.sample import LabSample
+from core.trees.tree import ROOT, Node, Split
 
 DEEPEST = 10
 
 # Takes a node's students and its place, as the sides taken from the root, and gives its fork.
-Forks = Callable[[Ints, tuple[bool, ...]], Condition | None]
+ForkFinder = Callable[[Ints, tuple[bool, ...]], Condition | None]
 
 
-def _assemble(sample: LabSample, fork_at: Forks) -> ClassTree:
+def _assemble(sample: LabSample, fork_at: ForkFinder) -> ClassTree:
     """A fork whose two sides end in one class says nothing, and is folded away."""
-    nodes, y = list[Node](), sample.y
+    nodes: list[ClassNode] = []
+    y = sample.y
 
-    def add(rows: Ints, place: tuple[bool, ...]) -> int:
-        index, leaf = len(nodes), Node(tuple(np.bincount(y[rows], minlength=len(sample.classes)).tolist()))
-        nodes.append(leaf)
+    def add(rows: Ints, place: tuple[bool, ...]) -> ClassNode:
+        counts = np.bincount(y[rows], minlength=len(sample.classes))
+        node: ClassNode = Node(id=len(nodes), students=len(rows), outcome=tuple(counts.tolist()))
+        nodes.append(node)
         if fork := fork_at(rows, place):
             passes = fork.holds(sample.x[rows])
-            below, meets = add(rows[~passes], (*place, False)), add(rows[passes], (*place, True))
-            if len(nodes) == index + 3 and nodes[below].predicted == nodes[meets].predicted:
-                del nodes[below:]
+            below = add(rows[~passes], (*place, False))
+            meets = add(rows[passes], (*place, True))
+            if below.split or meets.split or commonest(below) != commonest(meets):
+                split = Split(on=fork.column, merit=fork.value, below=below.id, meets=meets.id)
+                nodes[node.id] = replace(node, split=split)
             else:
-                nodes[index] = Node(leaf.counts, fork, below, meets)
-        return index
+                del nodes[below.id :]
+        return nodes[node.id]
 
-    add(np.arange(len(sample)), ())
-    return ClassTree(tuple(nodes), sample.predictors, sample.classes)
+    add(np.arange(len(sample)), place=())
+    return ClassTree(nodes=tuple(nodes), predictors=sample.predictors, classes=sample.classes)
 
 
 def grow(
     criterion: cuts.Criterion, sample: LabSample, min_leaf: int, weights: Floats | None = None
 ) -> ClassTree:
     """Each fork's score is added to its predictor's place in `weights`."""
-    y, classes = sample.y, len(sample.classes)
+    y = sample.y
+    classes = len(sample.classes)
 
     def fork_at(rows: Ints, place: tuple[bool, ...]) -> Condition | None:
-        found = len(place) < DEEPEST and cuts.best_cut(sample.x[rows], y[rows], classes, min_leaf, criterion)
-        if not found:
+        if len(place) >= DEEPEST:
             return None
+        found = cuts.best_cut(sample.x[rows], y[rows], classes, min_leaf, criterion)
+        if found is None:
+            return None
+        condition, score = found
         if weights is not None:
-            weights[found[0].column] += found[1]
-        return found[0]
+            weights[condition.column] += score
+        return condition
 
     return _assemble(sample, fork_at)
 
@@ -93,14 +102,17 @@ class TreeFit:
 
 def tree_fit(tree: ClassTree) -> TreeFit:
     """On the tree's own students, with deviance as in R's `tree` package."""
-    leaves, root = (
-        np.array([tree.nodes[leaf].counts for leaf in tree.leaves]),
-        np.array([tree.nodes[0].counts]),
-    )
-    residual, null = (-2 * xlogy(c, c / c.sum(axis=1, keepdims=True)).sum() for c in (leaves, root))
-    students = root.sum()
+    root = tree.nodes[ROOT]
+    leaves = np.array([tree.nodes[leaf].outcome for leaf in tree.leaves])
+    residual = _deviance(leaves)
     return TreeFit(
-        1 - leaves.max(axis=1).sum() / students,
-        residual / max(students - len(leaves), 1),
-        1 - residual / null,
+        misclassification=1 - leaves.max(axis=1).sum() / root.students,
+        residual_mean_deviance=residual / max(root.students - len(leaves), 1),
+        pseudo_r2=1 - residual / _deviance(np.array([root.outcome])),
     )
+
+
+def _deviance(counts: Ints) -> np.float64:
+    """`counts` is nodes by classes."""
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    return np.float64(-2 * xlogy(counts, shares).sum())

@@ -11,7 +11,7 @@ from core.lab.models import candidates, leaf_size, learn
 from core.lab.sample import LabSample
 from core.lab.selection import oversample, select
 from core.lab.setup import LABELS, TREATMENTS, Setup
-from core.lab.splits import Split, folds
+from core.lab.splits import Partition, folds
 from core.progress import Progress, unreported
 
 INNER_FOLDS = 3
@@ -36,7 +36,7 @@ class LabTrial:
 
 def validate(
     sample: LabSample,
-    splits: list[Split],
+    splits: list[Partition],
     names: list[str],
     setup: Setup,
     treatment: str = "",
@@ -77,7 +77,7 @@ def tuned(name: str, train: LabSample, setup: Setup) -> Setup:
     return max(choices, key=accuracy)
 
 
-def _tested(sample: LabSample, splits: list[Split], answers: list[tuple[Ints, Ints]]) -> Tested:
+def _tested(sample: LabSample, splits: list[Partition], answers: list[tuple[Ints, Ints]]) -> Tested:
     y, classes = sample.y, len(sample.classes)
     on_train, on_test = map(np.concatenate, zip(*answers, strict=True))
     trained, tested = np.concatenate([s.train for s in splits]), np.concatenate([s.test for s in splits])

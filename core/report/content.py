@@ -14,9 +14,9 @@ from core.records.records import Status
 from core.records.transcript import transcript
 from core.report.pdf import Part, Report, Row, Section
 from core.roadmap import wording as roadmap_wording
-from core.roadmap.drawing import draw_svg
 from core.roadmap.picture import picture
 from core.roadmap.routes import advise
+from core.trees.drawing import draw_svg
 from core.words import day
 
 

@@ -1,4 +1,7 @@
-"""A published roadmap: plain data that answers pages and commands without scikit-learn."""
+"""A published roadmap: plain data that answers pages and commands without scikit-learn.
+
+It reckons in merit, where greater is better on every scale. Targets come in, and GPAs go out, as written.
+"""
 
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,12 +11,16 @@ from typing import Literal, get_args
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
+from core.records.policy import Policy
 from core.records.program import Grade, Program
+from core.trees.tree import ROOT, Split, Tree
 
 RoadmapKind = Literal["courses", "prior-gpa", "personal"]
 KINDS: tuple[RoadmapKind, ...] = get_args(RoadmapKind)
 PRIOR_GPA = "prior_gpa"  # In place of a course code.
 MOST_LEAVES = 16
+GPA_DECIMALS = 2
+BANDS = 20  # About so many to the scale, in a fork's histogram.
 
 
 def roadmap_years(program: Program) -> range:
@@ -26,6 +33,11 @@ def kinds_of(year: int) -> tuple[RoadmapKind, ...]:
     return ("courses",) if year == 1 else ("personal", "prior-gpa", "courses")
 
 
+def merit_span(policy: Policy) -> tuple[float, float]:
+    """Of the worst mark and of the best."""
+    return float(policy.merit(policy.worst)), float(policy.merit(policy.best))
+
+
 def roadmap_name(year: int, kind: RoadmapKind) -> str:
     return f"roadmap/{year}/{kind}"
 
@@ -35,19 +47,10 @@ def study_name(year: int, kind: RoadmapKind) -> str:
 
 
 @dataclass(frozen=True)
-class Split:
-    on: str  # A course code, or PRIOR_GPA.
+class GradeSplit(Split[str]):
+    """It is `on` a course code, or PRIOR_GPA."""
+
     at_least: Grade  # The weakest real grade that passes.
-    below: int
-    meets: int
-
-
-@dataclass(frozen=True)
-class Node:
-    id: int
-    students: int
-    level: float  # Their mean final GPA, less the roadmap's slope times their prior GPA.
-    split: Split | None
 
 
 @dataclass(frozen=True)
@@ -73,115 +76,122 @@ class Tally:
 class Past:
     """One position per graduate, in order of level. It stays on the server: only counts are shown."""
 
-    level: Floats  # As a node's, times the sign, so that greater is better.
-    final_gpa: Floats
+    level: Floats  # Their final merit, less the roadmap's slope times their prior merit.
+    final_merit: Floats
     leaf: Ints
     met: Ints  # Bit i is set where they met every minimum on the way to node i.
 
 
 @dataclass(frozen=True)
-class Roadmap:
+class Roadmap(Tree[GradeSplit, float]):
+    """A node's outcome is the mean level of its past students."""
+
     year: int
     kind: RoadmapKind
-    sign: int  # As Policy.sign.
-    span: tuple[float, float]
-    nodes: tuple[Node, ...]  # In preorder, the `below` side first. A node's id is its position.
+    policy: Policy
     slope: float  # Zero unless personal.
-    typical_prior: float
+    typical_prior_merit: float
     splitting: int
     stability: dict[str, Stability]
     past: Past
 
-    def passes(self, split: Split, points: float) -> bool:
-        """Both sides are the floats nearest to exact values, so a grade on the threshold passes."""
-        return self.sign * points >= self.sign * split.at_least.points
+    @property
+    def typical_prior_gpa(self) -> float:
+        return self.gpa_of(self.typical_prior_merit)
 
-    def gpas(self, prior_gpa: float | None = None) -> tuple[float, ...]:
-        """Each node's final GPA, rounded once, so that what is shown is what is compared with a target."""
-        lowest, highest = self.span
-        return tuple((self._levels + self._base(prior_gpa)).clip(lowest, highest).round(2).tolist())
+    def merit_of(self, target: Decimal) -> float:
+        return self.policy.merit(float(target))
+
+    def gpa_of(self, merit: float) -> float:
+        # Adding zero keeps a zero from being printed with a minus.
+        return self.policy.from_merit(merit) + 0.0
+
+    def merits(self, prior_merit: float | None = None) -> tuple[float, ...]:
+        """Each node's final merit, rounded once, so that what is shown is what is compared with a target."""
+        merits = (self._levels + self._base(prior_merit)).clip(*self._merit_span)
+        return tuple(merits.round(GPA_DECIMALS).tolist())
+
+    @cached_property
+    def _merit_span(self) -> tuple[float, float]:
+        return merit_span(self.policy)
 
     @cached_property
     def _levels(self) -> Floats:
-        return np.array([node.level for node in self.nodes])
+        return np.array([node.outcome for node in self.nodes])
 
-    @cached_property
-    def leaves(self) -> tuple[int, ...]:
-        return tuple(node.id for node in self.nodes if node.split is None)
+    def _base(self, prior_merit: float | None) -> float:
+        return self.slope * (self.typical_prior_merit if prior_merit is None else prior_merit)
 
     @cached_property
     def courses(self) -> tuple[str, ...]:
         """The key courses."""
-        return tuple(dict.fromkeys(n.split.on for n in self.nodes if n.split and n.split.on != PRIOR_GPA))
+        return tuple(dict.fromkeys(split.on for split in self.splits.values() if split.on != PRIOR_GPA))
 
     @cached_property
-    def paths(self) -> dict[int, tuple[int, ...]]:
-        """From the root to each node, both included."""
-        paths: dict[int, tuple[int, ...]] = {0: (0,)}
-        for node in self.nodes:
-            if split := node.split:
-                paths |= {child: (*paths[node.id], child) for child in (split.below, split.meets)}
-        return paths
+    def hurdles(self) -> dict[int, dict[str, GradeSplit]]:
+        """For each node, the hardest split passed in each course. A deeper one always asks for more."""
+        hurdles: dict[int, dict[str, GradeSplit]] = {ROOT: {}}
+        for fork, split in self.splits.items():
+            hurdles[split.below] = hurdles[fork]
+            hurdles[split.meets] = hurdles[fork] | {split.on: split}
+        return hurdles
 
     @cached_property
     def minimums(self) -> dict[int, dict[str, Grade]]:
-        """For each node, one grade per course. A deeper fork on the same course always asks for more."""
-        minimums: dict[int, dict[str, Grade]] = {0: {}}
-        for node in self.nodes:
-            if split := node.split:
-                minimums[split.below] = minimums[node.id]
-                minimums[split.meets] = minimums[node.id] | {split.on: split.at_least}
-        return minimums
+        """For each node, the grade that each of its hurdles asks for."""
+        return {
+            node: {on: split.at_least for on, split in hurdles.items()}
+            for node, hurdles in self.hurdles.items()
+        }
 
     @cached_property
     def _outcomes(self) -> dict[int, tuple[Floats, Floats]]:
-        """For each leaf, the signed levels of those who met its minimums and of those in it, ascending."""
-        past = self.past
-        return {
-            leaf: (past.level[(past.met & 1 << leaf) > 0], past.level[past.leaf == leaf])
-            for leaf in self.leaves
-        }
+        """For each leaf, the levels of those who met its minimums and of those in it, ascending."""
+        levels = self.past.level
+        return {leaf: (levels[self._met(leaf)], levels[self.past.leaf == leaf]) for leaf in self.leaves}
 
-    def tally(self, leaf: int, target: Decimal, prior_gpa: float | None = None) -> Tally:
+    def tally(self, leaf: int, target: Decimal, prior_merit: float | None = None) -> Tally:
         """On a personal roadmap, each final GPA is first moved to where this prior GPA would have put it.
 
         Those who earn high minimums mostly began the year high. Their own results would flatter anyone else.
         """
-        needed = self.sign * (float(target) - self._base(prior_gpa))
+        needed = self.merit_of(target) - self._base(prior_merit)
         met, landed = self._outcomes[leaf]
         return Tally(
-            len(met),
-            len(met) - int(met.searchsorted(needed)),
-            len(landed),
-            len(landed) - int(landed.searchsorted(needed)),
+            met=len(met),
+            reached=len(met) - int(met.searchsorted(needed)),
+            landed=len(landed),
+            landed_reached=len(landed) - int(landed.searchsorted(needed)),
         )
 
     def reached(self, leaf: int, target: Decimal) -> int:
         """Of those who met a leaf's minimums, how many really graduated with the target, with no adjusting."""
-        finals = self.past.final_gpa[(self.past.met & 1 << leaf) > 0]
-        return int((self.sign * finals >= self.sign * float(target)).sum())
-
-    def _base(self, prior_gpa: float | None) -> float:
-        return self.slope * (self.typical_prior if prior_gpa is None else prior_gpa)
+        finals = self.past.final_merit[self._met(leaf)]
+        return int((finals >= self.merit_of(target)).sum())
 
     def histogram(self, fork: int) -> tuple[Floats, Ints, Ints]:
         """The edges of bands of final GPA, and the past students in each: below the fork, and meeting it."""
-        split, past = self.nodes[fork].split, self.past
-        assert split, "only a fork has two sides"
-        # About twenty bands to the scale, of a round width: 0.2 on four points, 5 on a percentage.
-        width = float(f"{(self.span[1] - self.span[0]) / 20:.1g}")
+        split = self.splits[fork]
+        worst, best = self._merit_span
+        # A round width: 0.2 on four points, 5 on a percentage.
+        width = float(f"{(best - worst) / BANDS:.1g}")
         # A GPA on an edge belongs to the better band, as it does with a target.
-        bands = np.floor((self.sign * past.final_gpa / width).round(9)).astype(int)
-        first, size = bands.min(), np.ptp(bands) + 1
-        below, meets = (
-            np.bincount(bands[self._came_to(side)] - first, minlength=size)
-            for side in (split.below, split.meets)
+        bands = np.floor((self.past.final_merit / width).round(9)).astype(int)
+        first = bands.min()
+        size = np.ptp(bands) + 1
+        edges = (width * np.arange(first, first + size + 1)).round(6)
+        return (
+            np.array([self.gpa_of(edge) for edge in edges]),
+            np.bincount(bands[self._came_to(split.below)] - first, minlength=size),
+            np.bincount(bands[self._came_to(split.meets)] - first, minlength=size),
         )
-        return (self.sign * width * np.arange(first, first + size + 1)).round(6) + 0.0, below, meets
 
     def mean_final(self, node: int) -> float:
-        """Of the past students who came to this node, whatever their prior GPA."""
-        return float(self.past.final_gpa[self._came_to(node)].mean())
+        """The mean final GPA of the past students who came to this node, whatever their prior GPA."""
+        return self.gpa_of(float(self.past.final_merit[self._came_to(node)].mean()))
+
+    def _met(self, leaf: int) -> Bools:
+        return (self.past.met & (1 << leaf)) > 0
 
     def _came_to(self, node: int) -> Bools:
         return np.isin(self.past.leaf, [leaf for leaf in self.leaves if node in self.paths[leaf]])

@@ -1,12 +1,17 @@
-"""A roadmap, with a student's path and a route on it, as nodes to draw."""
+"""A roadmap's captions, with a student's path and a route to mark on it."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from core.records.program import Program
-from core.roadmap.layout import DrawnNode
+from core.roadmap.model import GradeSplit
 from core.roadmap.routes import Advice
 from core.roadmap.wording import name_of, or_better
+from core.trees.picture import Caption, DrawnNode, drawn_nodes
+from core.trees.tree import Node
 from core.words import count
+
+MIDDLE_SHADE = 0.5  # For leaves that all show the same GPA.
 
 
 @dataclass(frozen=True)
@@ -19,25 +24,23 @@ class Picture:
 
 def picture(advice: Advice, program: Program) -> Picture:
     """The route shown is the easiest one, with retakes only where they would reach the target."""
-    roadmap, gpas = advice.roadmap, advice.gpas
-    worst, best = gpas[roadmap.leaves[0]], gpas[roadmap.leaves[-1]]
-    above: dict[int, tuple[int | None, str]] = {0: (None, "")}
-    nodes = []
-    for node in roadmap.nodes:
-        parent, edge = above[node.id]
-        if split := node.split:
-            above |= {split.below: (node.id, "no"), split.meets: (node.id, "yes")}
-            title = name_of(split.on, program).replace(f"{split.on} ", f"{split.on}\n", 1)
-            detail, shade = or_better(split.at_least, program), None
-        else:
-            title, detail = f"{gpas[node.id]:.2f}", count(node.students, "student")
-            shade = (gpas[node.id] - worst) / (best - worst) if best != worst else 0.5
-        nodes.append(DrawnNode(node.id, parent, title, detail, edge, shade, node.students))
-    routes = [*(route for route in advice.retake_routes if route.meets_target), *advice.routes]
+    roadmap = advice.roadmap
+    routes = [route for route in advice.retake_routes if route.meets_target]
+    routes += advice.routes
     reachable = {node for leaf in advice.possible for node in roadmap.paths[leaf]}
     return Picture(
-        tuple(nodes),
-        advice.path if advice.position.of_student else (),
-        roadmap.paths[routes[0].leaf] if routes else (),
-        frozenset(roadmap.paths) - reachable,
+        nodes=drawn_nodes(roadmap, partial(_caption, advice, program)),
+        path=advice.path if advice.position.of_student else (),
+        route=roadmap.paths[routes[0].leaf] if routes else (),
+        closed=frozenset(roadmap.paths) - reachable,
     )
+
+
+def _caption(advice: Advice, program: Program, node: Node[GradeSplit, float]) -> Caption:
+    if split := node.split:
+        code_above_title = name_of(split.on, program).replace(f"{split.on} ", f"{split.on}\n", 1)
+        return Caption(code_above_title, or_better(split.at_least, program))
+    worst = advice.merits[advice.roadmap.leaves[0]]
+    best = advice.merits[advice.roadmap.leaves[-1]]
+    shade = MIDDLE_SHADE if best == worst else (advice.merits[node.id] - worst) / (best - worst)
+    return Caption(f"{advice.gpas[node.id]:.2f}", count(node.students, "student"), shade)

@@ -32,14 +32,19 @@ def strengths(forks: Forks, splitting: int) -> Floats:
     first, into one block with a common gain per leaf. That gives the whole pruning sequence in one pass.
     """
     grown = np.flatnonzero(forks.students >= splitting).tolist()
-    parent, gains = forks.parent.tolist(), forks.gain.tolist()
+    parent = forks.parent.tolist()
+    gains = forks.gain.tolist()
     strength = [-1.0] * len(parent)
+    # By fork: the strength, the gain and the number of forks of each block below it.
     blocks: dict[int, list[tuple[float, float, int]]] = {}
     for fork in reversed(grown):
-        below, gain, size = sorted(blocks.pop(fork, ())), gains[fork], 1
+        below = sorted(blocks.pop(fork, ()))
+        gain = gains[fork]
+        size = 1
         while below and below[-1][0] > gain / size:
             _, more_gain, more = below.pop()
-            gain, size = gain + more_gain, size + more
+            gain += more_gain
+            size += more
         strength[fork] = gain / size
         blocks.setdefault(parent[fork], []).extend([*below, (gain / size, gain, size)])
     for fork in grown[1:]:

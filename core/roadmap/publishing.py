@@ -6,8 +6,11 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.errors import NotEnoughHistory
-from core.roadmap.model import Node, Past, Roadmap, Split
+from core.roadmap.model import GradeSplit, Past, Roadmap, merit_span
 from core.roadmap.study import Levels, Study
+from core.trees.tree import Node
+
+NO_VARIATION = 1e-9  # A sum of squares this small is only rounding error.
 
 
 @dataclass(frozen=True)
@@ -36,25 +39,32 @@ class _Place:
 
 def correlation(predicted: Floats, actual: Floats) -> Floats:
     """Pearson's, for each column of predictions. NaN where either side does not vary."""
-    predicted, actual = predicted - predicted.mean(axis=0), actual - actual.mean()
+    predicted = predicted - predicted.mean(axis=0)
+    actual = actual - actual.mean()
     scale = np.sqrt((predicted**2).sum(axis=0) * (actual @ actual))
-    pearson: Floats = actual @ predicted / np.where(scale > 1e-9, scale, np.nan)
+    pearson: Floats = actual @ predicted / np.where(scale > NO_VARIATION, scale, np.nan)
     return pearson
 
 
 def publish(study: Study, splitting: int | None = None) -> tuple[Roadmap, Precision]:
-    sample, splitting = study.sample, splitting or study.automatic
+    sample = study.sample
+    splitting = splitting or study.automatic
     _, known, test = sample.parts
-    levels, base = study.levels(splitting), study.slope * sample.filled_prior
-    outcome, kept = sample.final_gpa - base, levels.kept.copy()
+    levels = study.levels(splitting)
+    kept = levels.kept.copy()
+    base = study.slope * sample.filled_prior
+    outcome = sample.final_merit - base
 
     predicted = base.copy()
     for place in _monotone(study, kept, outcome, known.stop):
         if place.fork < 0:
             predicted[place.rows] += outcome[place.rows[place.rows < known.stop]].mean()
-    predicted, actual = predicted[test].clip(*sample.span), sample.final_gpa[test]
+    predicted = predicted[test].clip(*merit_span(sample.policy))
+    actual = sample.final_merit[test]
     precision = Precision(
-        levels, np.sort(predicted - actual), float(correlation(predicted[:, None], actual)[0])
+        levels=levels,
+        errors=np.sort(sample.policy.from_merit(predicted) - sample.policy.from_merit(actual)),
+        correlation=float(correlation(predicted[:, None], actual)[0]),
     )
 
     # The roadmap's GPAs and counts are those of all graduates, so that its sentences are true as worded.
@@ -69,34 +79,36 @@ def publish(study: Study, splitting: int | None = None) -> tuple[Roadmap, Precis
     nodes = _nodes(study, places, outcome)
     used = {node.split.on for node in nodes if node.split}
     roadmap = Roadmap(
-        sample.year,
-        sample.kind,
-        sample.sign,
-        sample.span,
-        nodes,
-        study.slope,
-        sample.typical_prior,
-        splitting,
-        {on: stability for on, stability in study.stability.items() if on in used},
-        _past(study, places, sample.sign * outcome),
+        nodes=nodes,
+        year=sample.year,
+        kind=sample.kind,
+        policy=sample.policy,
+        slope=study.slope,
+        typical_prior_merit=sample.typical_prior_merit,
+        splitting=splitting,
+        stability={on: stability for on, stability in study.stability.items() if on in used},
+        past=_past(study, places, outcome),
     )
     return roadmap, precision
 
 
 def _places(study: Study, kept: Bools) -> list[_Place]:
     """In preorder, the `below` side first."""
-    tree, steps, places = study.tree, study.sample.steps, []
+    tree = study.tree
+    steps = study.sample.steps
+    places = []
 
     def visit(fork: int, rows: Ints, parent: int, floor: dict[int, int], ceiling: dict[int, int]) -> None:
         fork = fork if 0 <= fork < len(kept) and kept[fork] else -1
-        places.append(_Place(rows, parent, floor, ceiling, fork))
+        places.append(_Place(rows=rows, parent=parent, floor=floor, ceiling=ceiling, fork=fork))
         if fork >= 0:
-            column, step = int(tree.column[fork]), int(tree.step[fork])
+            column = int(tree.column[fork])
+            step = int(tree.step[fork])
             meets = steps[rows, column] >= step
             visit(int(tree.below[fork]), rows[~meets], fork, floor, ceiling | {column: step})
             visit(int(tree.meets[fork]), rows[meets], fork, floor | {column: step}, ceiling)
 
-    visit(0, np.arange(len(steps)), -1, {}, {})
+    visit(0, np.arange(len(steps)), parent=-1, floor={}, ceiling={})
     return places
 
 
@@ -105,7 +117,7 @@ def _monotone(study: Study, kept: Bools, outcome: Floats, students: int) -> list
     while True:
         places = _places(study, kept)
         leaves = [place for place in places if place.fork < 0]
-        means = [study.sample.sign * outcome[leaf.rows[leaf.rows < students]].mean() for leaf in leaves]
+        means = [outcome[leaf.rows[leaf.rows < students]].mean() for leaf in leaves]
         at_fault = {
             leaf.parent
             for start, low in enumerate(leaves)
@@ -123,24 +135,40 @@ def _can_rise(low: _Place, high: _Place) -> bool:
     return all(low.floor.get(column, 0) < ceiling for column, ceiling in high.ceiling.items())
 
 
-def _nodes(study: Study, places: list[_Place], outcome: Floats) -> tuple[Node, ...]:
-    tree, sample, nodes = study.tree, study.sample, []
-    for index, place in enumerate(places):
-        split = None
-        if place.fork >= 0:
-            column, step = int(tree.column[place.fork]), int(tree.step[place.fork])
-            below, meets = (child for child, other in enumerate(places) if other.parent == place.fork)
-            split = Split(sample.columns[column], sample.grade(column, step), below, meets)
-        nodes.append(Node(index, len(place.rows), float(outcome[place.rows].mean()), split))
-    return tuple(nodes)
+def _nodes(study: Study, places: list[_Place], outcome: Floats) -> tuple[Node[GradeSplit, float], ...]:
+    return tuple(
+        Node(
+            id=index,
+            students=len(place.rows),
+            outcome=float(outcome[place.rows].mean()),
+            split=_split(study, places, place.fork) if place.fork >= 0 else None,
+        )
+        for index, place in enumerate(places)
+    )
+
+
+def _split(study: Study, places: list[_Place], fork: int) -> GradeSplit:
+    sample = study.sample
+    column = int(study.tree.column[fork])
+    grade = sample.grade(column, int(study.tree.step[fork]))
+    below, meets = (child for child, place in enumerate(places) if place.parent == fork)
+    return GradeSplit(
+        on=sample.columns[column],
+        merit=sample.policy.merit(grade.points),
+        below=below,
+        meets=meets,
+        at_least=grade,
+    )
 
 
 def _past(study: Study, places: list[_Place], level: Floats) -> Past:
     sample = study.sample
-    leaf, met = np.zeros(len(sample.steps), dtype=np.uint8), np.zeros(len(sample.steps), dtype=np.uint32)
+    leaf = np.zeros(len(sample.steps), dtype=np.uint8)
+    met = np.zeros(len(sample.steps), dtype=np.uint32)
     for index, place in enumerate(places):
         if place.fork < 0:
             leaf[place.rows] = index
-            met[(sample.steps[:, list(place.floor)] >= list(place.floor.values())).all(axis=1)] |= 1 << index
+            meets_each = sample.steps[:, list(place.floor)] >= list(place.floor.values())
+            met[meets_each.all(axis=1)] |= 1 << index
     order = np.argsort(level, kind="stable")
-    return Past(level[order], sample.final_gpa[order], leaf[order], met[order])
+    return Past(level=level[order], final_merit=sample.final_merit[order], leaf=leaf[order], met=met[order])

@@ -14,7 +14,7 @@ ABOUT_AS_GOOD = 1.01  # Times the least cross-validated error.
 
 
 @dataclass(frozen=True)
-class Tree:
+class GrownTree:
     """One position per fork. A side that is a leaf is -1."""
 
     forks: Forks
@@ -67,7 +67,7 @@ class Levels:
 class Study:
     sample: RoadmapSample
     slope: float
-    tree: Tree
+    tree: GrownTree
     validation: CrossValidation
     curve: Curve
     most_leaves: int
@@ -92,4 +92,10 @@ class Study:
         errors = np.sqrt(cost[leaves <= self.most_leaves])
         chosen = int(np.argmax(errors <= ABOUT_AS_GOOD * errors.min()))
         resubstitution = self.tree.variance - total_from(strength, forks.gain, weakest)
-        return Levels(leaves, resubstitution, cost, chosen, strength >= weakest[chosen])
+        return Levels(
+            leaves=leaves,
+            resubstitution=resubstitution,
+            cross_validated=cost,
+            chosen=chosen,
+            kept=strength >= weakest[chosen],
+        )

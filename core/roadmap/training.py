@@ -29,7 +29,8 @@ def train_roadmaps(
             try:
                 if isinstance(sample, NotEnoughHistory):
                     raise sample
-                study = trained[study_name(year, kind)] = run_study(sample.of_kind(kind), most_leaves)
+                study = run_study(sample.of_kind(kind), most_leaves)
+                trained[study_name(year, kind)] = study
                 trained[name], _ = publish(study, splitting.get(name))
                 if kind == "prior-gpa":
                     # The personal roadmap takes this one's place, and must be no harder to read.
@@ -42,11 +43,12 @@ def train_roadmaps(
 
 def samples(past: Graduates) -> Iterator[RoadmapSample | NotEnoughHistory]:
     """For each year that has roadmaps, from the records as they stood at its end."""
-    taken_in, prior_gpa = study_years(past.ledger), np.full(len(past), np.nan)
+    taken_in = study_years(past.ledger)
+    prior_merit = np.full(len(past), np.nan)
     for year in roadmap_years(past.ledger.records.program):
         then = rewind(past.ledger, taken_in <= year)
         try:
-            yield year_sample(past, then, prior_gpa, year)
+            yield year_sample(past, then, prior_merit, year)
         except NotEnoughHistory as missing:
             yield missing
-        prior_gpa = then.gpas
+        prior_merit = then.gpa_merits

@@ -2,12 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.program import Grade, Program
-from core.roadmap.model import PRIOR_GPA, Roadmap, RoadmapKind, Split
+from core.roadmap.model import PRIOR_GPA, GradeSplit, Roadmap, RoadmapKind
 from core.roadmap.retakes import lift_prior
 from core.roadmap.routes import Advice, Route
+from core.trees.tree import ROOT
 from core.words import count, gpa_text, listed
 
 KIND_NAMES: dict[RoadmapKind, str] = {
@@ -15,6 +17,9 @@ KIND_NAMES: dict[RoadmapKind, str] = {
     "prior-gpa": "With prior GPA",
     "courses": "Courses only",
 }
+# A turning point is steady, or fairly so, when this share of the resampled trees fork on it.
+STEADY = 0.8
+FAIRLY_STEADY = 0.5
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ def or_better(grade: Grade, program: Program) -> str:
     return grade.text if grade == program.ladder[-1] else f"{grade.text} or better"
 
 
-def fork_text(split: Split, program: Program) -> str:
+def fork_text(split: GradeSplit, program: Program) -> str:
     return f"{name_of(split.on, program)}: {or_better(split.at_least, program)}"
 
 
@@ -65,7 +70,7 @@ def title(roadmap: Roadmap, program: Program) -> str:
 def about(advice: Advice) -> str:
     """What the numbers in the leaves are."""
     roadmap = advice.roadmap
-    past = count(roadmap.nodes[0].students, "past graduate")
+    past = count(roadmap.nodes[ROOT].students, "past graduate")
     if roadmap.kind != "personal":
         return f"Each leaf shows the average final GPA of those among {past} who went that way."
     return f"Each leaf shows the final GPA to expect with {_whose_prior(advice)}, learned from {past}."
@@ -74,16 +79,16 @@ def about(advice: Advice) -> str:
 def overview(advice: Advice, program: Program) -> str:
     """The roadmap in a sentence, for when there is no target."""
     roadmap = advice.roadmap
-    worst, best = advice.gpas[roadmap.leaves[0]], advice.gpas[roadmap.leaves[-1]]
-    split = roadmap.nodes[0].split
-    assert split, "a roadmap has a fork"
+    worst = advice.gpas[roadmap.leaves[0]]
+    best = advice.gpas[roadmap.leaves[-1]]
+    split = roadmap.splits[ROOT]
     return (
         f"The first turning point of year {roadmap.year} is {fork_text(split, program)}. "
         f"The paths end at final GPAs from {worst:.2f} to {best:.2f}."
     )
 
 
-def answer(advice: Advice, program: Program, ledger: Ledger | None) -> str:
+def answer(advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
     """What matters most, in a line or two."""
     if not advice.routes:
         return whereabouts(advice, program) if advice.position.of_student else overview(advice, program)
@@ -107,24 +112,24 @@ def answer(advice: Advice, program: Program, ledger: Ledger | None) -> str:
 
 def path_sentences(advice: Advice, program: Program) -> list[str]:
     """Each fork that the student has passed, then where that leaves them."""
-    roadmap, sentences = advice.roadmap, []
-    for node, child in zip(advice.path, advice.path[1:], strict=False):
-        if split := roadmap.nodes[node].split:
-            answer = "Yes" if child == split.meets else "No"
-            sentences.append(
-                f"{fork_text(split, program)}? {answer}, with {_earned(split.on, advice, program)}."
-            )
+    sentences = []
+    for fork, child in pairwise(advice.path):
+        split = advice.roadmap.splits[fork]
+        answer = "Yes" if child == split.meets else "No"
+        sentences.append(f"{fork_text(split, program)}? {answer}, with {_earned(split.on, advice, program)}.")
     return [*sentences, whereabouts(advice, program)]
 
 
 def whereabouts(advice: Advice, program: Program) -> str:
     node = advice.roadmap.nodes[advice.path[-1]]
     if node.split is None:
-        gpa, students = advice.gpas[node.id], count(node.students, "past student")
+        gpa = advice.gpas[node.id]
+        students = count(node.students, "past student")
         if advice.roadmap.kind == "personal":
             return f"Past students with this prior GPA and this path graduated with about {gpa:.2f}."
         return f"The path so far ends with {students} who graduated with {gpa:.2f} on average."
-    worst, best = advice.gpas[advice.possible[0]], advice.gpas[advice.possible[-1]]
+    worst = advice.gpas[advice.possible[0]]
+    best = advice.gpas[advice.possible[-1]]
     name = name_of(node.split.on, program)
     why = (
         "was credited with no grade, so the path stops there"
@@ -135,7 +140,9 @@ def whereabouts(advice: Advice, program: Program) -> str:
     return f"{name} {why}. The paths that remain end at {ends}."
 
 
-def route_text(route: Route, advice: Advice, program: Program, ledger: Ledger | None = None) -> RouteText:
+def route_text(
+    route: Route, advice: Advice, program: Program, ledger: StudentLedger | None = None
+) -> RouteText:
     """The ledger is needed only to name the retakes that would lift a prior GPA."""
     asked = advice.roadmap.minimums[route.leaf]
     return RouteText(
@@ -147,7 +154,9 @@ def route_text(route: Route, advice: Advice, program: Program, ledger: Ledger | 
 
 
 def _headline(route: Route, advice: Advice) -> str:
-    roadmap, target, gpa = advice.roadmap, gpa_text(route.target), f"{route.gpa:.2f}"
+    roadmap = advice.roadmap
+    target = gpa_text(route.target)
+    gpa = f"{route.gpa:.2f}"
     if not route.meets_target and route.leaf == roadmap.leaves[-1]:
         best = "The best route needs retakes and" if route.blocked else "The best route"
         return f"{best} leads to {gpa} on average, so {target} means doing better than most on it."
@@ -174,22 +183,22 @@ def _minimum(on: str, grade: Grade, route: Route, advice: Advice, program: Progr
     elif on == PRIOR_GPA:
         note = f"at the end of year {advice.roadmap.year - 1}"
     else:
-        sign = advice.roadmap.sign
-        higher = next((step for step in program.ladder if sign * step.units > sign * grade.units), None)
+        merit = program.policy.merit
+        higher = next((step for step in program.ladder if merit(step.units) > merit(grade.units)), None)
         note = f"next step up: {higher.text}" if higher else "the top grade"
     return Minimum(name_of(on, program), or_better(grade, program), note)
 
 
 def _earned(on: str, advice: Advice, program: Program) -> str:
-    points = advice.position.earned[on]
     if on == PRIOR_GPA:
         # Cut toward the worse end, so that a GPA just short of a fork never prints as the fork itself.
-        sign = advice.roadmap.sign
-        return f"{sign * math.floor(round(sign * points * 100, 7)) / 100:.2f}"
+        hundredths = math.floor(round(advice.position.merits[on] * 100, 7))
+        return f"{advice.roadmap.gpa_of(hundredths / 100):.2f}"
+    points = advice.position.earned[on]
     return next((grade.text for grade in program.ladder if grade.points == points), f"{points:g}")
 
 
-def _retake(on: str, grade: Grade, advice: Advice, program: Program, ledger: Ledger | None) -> str:
+def _retake(on: str, grade: Grade, advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
     if on != PRIOR_GPA:
         both = " Both attempts count in the GPA." if program.policy.repeats == "all" else ""
         return f"Retake {name_of(on, program)} and earn {or_better(grade, program)}.{both}"
@@ -202,7 +211,8 @@ def _retake(on: str, grade: Grade, advice: Advice, program: Program, ledger: Led
 
 
 def _history(route: Route, advice: Advice) -> str:
-    tally, reached = route.tally, f"graduated with {gpa_text(route.target)} or better"
+    tally = route.tally
+    reached = f"graduated with {gpa_text(route.target)} or better"
     allowing = f"Adjusted to {_whose_prior(advice)}, " if advice.roadmap.kind == "personal" else ""
     # Many who met the minimums went far beyond them, which flatters a student who only just does. So the
     # leaf's own count follows, and stands alone where the leaf falls short or has no minimums.
@@ -215,22 +225,27 @@ def _history(route: Route, advice: Advice) -> str:
 
 
 def _whose_prior(advice: Advice) -> str:
-    if advice.position.prior_gpa is None:
-        return f"a typical prior GPA of {advice.roadmap.typical_prior:.2f}"
+    if advice.position.prior_merit is None:
+        return f"a typical prior GPA of {advice.roadmap.typical_prior_gpa:.2f}"
     return "this prior GPA"
 
 
 def fork_sentences(advice: Advice, fork: int, program: Program) -> list[str]:
     """The two sides of a fork, and how far it can be relied on."""
     roadmap = advice.roadmap
-    split = roadmap.nodes[fork].split
-    assert split, "only a fork has two sides"
-    (yes, yes_gpa), (no, no_gpa) = (
-        (roadmap.nodes[side].students, roadmap.mean_final(side)) for side in (split.meets, split.below)
-    )
+    split = roadmap.splits[fork]
+    yes = roadmap.nodes[split.meets].students
+    no = roadmap.nodes[split.below].students
+    yes_gpa = roadmap.mean_final(split.meets)
+    no_gpa = roadmap.mean_final(split.below)
     stability = roadmap.stability[split.on]
     share = stability.anywhere / stability.resamples
-    verdict = "A steady" if share >= 0.8 else "A fairly steady" if share >= 0.5 else "An unsteady"
+    if share >= STEADY:
+        verdict = "A steady"
+    elif share >= FAIRLY_STEADY:
+        verdict = "A fairly steady"
+    else:
+        verdict = "An unsteady"
     return [
         f"Of the past students who came to this fork, the {yes:,} with {or_better(split.at_least, program)} "
         f"graduated with {yes_gpa:.2f} on average, and the other {no:,} with {no_gpa:.2f}.",
@@ -241,17 +256,19 @@ def fork_sentences(advice: Advice, fork: int, program: Program) -> list[str]:
 
 def outline(advice: Advice, program: Program) -> list[str]:
     """The whole tree as indented lines, the better side first."""
-    roadmap, lines = advice.roadmap, []
+    roadmap = advice.roadmap
+    lines = []
 
     def write(node_id: int, answer: str) -> None:
         node = roadmap.nodes[node_id]
         leaf = f"final GPA {advice.gpas[node_id]:.2f}, {count(node.students, 'student')}"
         here = "  <- here" if advice.position.of_student and node_id == advice.path[-1] else ""
         indent = "    " * (len(roadmap.paths[node_id]) - 1)
-        lines.append(f"{indent}{answer}{f'{fork_text(node.split, program)}?' if node.split else leaf}{here}")
+        text = f"{fork_text(node.split, program)}?" if node.split else leaf
+        lines.append(f"{indent}{answer}{text}{here}")
         if node.split:
             write(node.split.meets, "yes: ")
             write(node.split.below, "no: ")
 
-    write(0, "")
+    write(ROOT, "")
     return lines

@@ -47,6 +47,14 @@ def pick_kind(year: int, default: RoadmapKind, key: str) -> RoadmapKind:
 def optional_gpa(label: str, policy: Policy, placeholder: str, key: str) -> Decimal | None:
     lowest, highest = map(float, policy.span)
     gpa = st.number_input(
-        label, lowest, highest, None, 0.1, "%.2f", key=key, placeholder=placeholder, width=150
+        label,
+        min_value=lowest,
+        max_value=highest,
+        value=None,
+        step=0.1,
+        format="%.2f",
+        key=key,
+        placeholder=placeholder,
+        width=150,
     )
     return None if gpa is None else Decimal(f"{gpa:.2f}")

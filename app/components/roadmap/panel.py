@@ -13,7 +13,7 @@ from app.components.text import chart_text, literal, messages
 from app.services.access import Caller
 from app.services.programs import get_program
 from app.services.roadmaps import get_roadmap
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.program import Program
 from core.roadmap import wording
 from core.roadmap.picture import picture
@@ -22,7 +22,7 @@ from core.words import count, gpa_text
 
 
 def roadmap_panel(
-    caller: Caller, program: str, ledger: Ledger | None, target: Decimal | None, year: int, key: str
+    caller: Caller, program: str, ledger: StudentLedger | None, target: Decimal | None, year: int, key: str
 ) -> None:
     """`year` is the one shown first."""
     with messages():
@@ -36,9 +36,10 @@ def roadmap_panel(
 
 
 @st.fragment
-def show_roadmap(advice: Advice, program: Program, ledger: Ledger | None, key: str) -> None:
+def show_roadmap(advice: Advice, program: Program, ledger: StudentLedger | None, key: str) -> None:
     """A fragment, so that a click on the tree does not work out the rest of the page again."""
-    roadmap, target = advice.roadmap, advice.routes[0].target if advice.routes else None
+    roadmap = advice.roadmap
+    target = advice.routes[0].target if advice.routes else None
     # A new target asks a new question, so it takes the place of the last click.
     if st.session_state.get(f"{key}/target") != target:
         st.session_state[f"{key}/target"] = target
@@ -46,11 +47,15 @@ def show_roadmap(advice: Advice, program: Program, ledger: Ledger | None, key: s
 
     # Nothing above the tree depends on a click, so the tree never moves under the pointer.
     st.markdown(f"**{literal(wording.answer(advice, program, ledger))}**")
-    drawn, title = picture(advice, program), wording.title(roadmap, program)
+    drawn = picture(advice, program)
+    title = wording.title(roadmap, program)
     clicked = clicked_node(f"{key}/tree", tree_name(drawn.nodes))
-    shown, routes, way = [*advice.routes[:1], *advice.retake_routes[:1]], advice, drawn.route
+    shown = [*advice.routes[:1], *advice.retake_routes[:1]]
+    routes = advice
+    way = drawn.route
     if clicked is not None and clicked in roadmap.leaves:
-        shown, way = [advice.route_to(clicked, target)], roadmap.paths[clicked]
+        shown = [advice.route_to(clicked, target)]
+        way = roadmap.paths[clicked]
         routes = advise_from(roadmap, advice.position, shown[0].target)
     tree_viewer(drawn.nodes, f"{key}/tree", path=drawn.path, route=way, closed=drawn.closed, title=title)
 
@@ -80,7 +85,7 @@ def show_roadmap(advice: Advice, program: Program, ledger: Ledger | None, key: s
         text.code("\n".join(wording.outline(advice, program)), language=None)
 
 
-def _route_markdown(route: Route, advice: Advice, program: Program, ledger: Ledger | None) -> str:
+def _route_markdown(route: Route, advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
     text = wording.route_text(route, advice, program, ledger)
     minimums = (f"- {literal(m.name)}: **{literal(m.asks)}** ({literal(m.note)})" for m in text.minimums)
     parts = (
@@ -93,8 +98,7 @@ def _route_markdown(route: Route, advice: Advice, program: Program, ledger: Ledg
 
 
 def _show_fork(advice: Advice, fork: int, program: Program, key: str) -> None:
-    split = advice.roadmap.nodes[fork].split
-    assert split, "only a fork has two sides"
+    split = advice.roadmap.splits[fork]
     words, chart = st.columns([2, 3], gap="medium")
     sentences = map(literal, wording.fork_sentences(advice, fork, program))
     words.markdown("\n\n".join([f"**{literal(wording.fork_text(split, program))}**", *sentences]))

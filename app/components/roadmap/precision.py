@@ -10,6 +10,11 @@ from core.roadmap.publishing import Precision
 from core.roadmap.study import Curve, Levels, Study
 from core.words import count
 
+CHART_HEIGHT = 260
+ERROR_BANDS = 15  # Odd, so that the middle one holds the errors near zero.
+MOST_MARKERS = 40  # From so many points on, markers would hide the line.
+LONGEST_LINEAR_AXIS = 400  # Beyond it, the small values that matter most would be squeezed together.
+
 
 def verdict(study: Study, precision: Precision, leaves: int) -> None:
     training, known, _ = study.sample.parts
@@ -57,7 +62,7 @@ def spread_chart(errors: Floats) -> None:
     low, high = np.quantile(errors, [0.1, 0.9])
     st.markdown(f"**Spread of test errors**: eight in ten lie from {low:+.2f} to {high:+.2f}")
     widest = float(np.abs(errors).max()) or 1.0
-    students, edges = np.histogram(errors, 15, (-widest, widest))
+    students, edges = np.histogram(errors, ERROR_BANDS, (-widest, widest))
     middles = ((edges[:-1] + edges[1:]) / 2).round(3)
     titles = {
         "xaxis_title": "Estimated less actual final GPA",
@@ -66,7 +71,10 @@ def spread_chart(errors: Floats) -> None:
     }
     figure = go.Figure(go.Bar(x=middles, y=students, marker_color=MAIN), titles)
     show_chart(
-        figure, {"Error": middles.tolist(), "Test students": students.tolist()}, "precision-spread", 260
+        figure,
+        {"Error": middles.tolist(), "Test students": students.tolist()},
+        "precision-spread",
+        CHART_HEIGHT,
     )
 
 
@@ -79,7 +87,11 @@ def _line_chart(x_name: str, x: Ints, y_name: str, lines: dict[str, Floats], cho
             else {"color": ACCENT, "dash": "dash" if len(lines) > 1 else "solid"}
         )
         figure.add_scatter(
-            x=x, y=y.round(4), name=name, line=line, mode="lines+markers" if len(x) < 40 else "lines"
+            x=x,
+            y=y.round(4),
+            name=name,
+            line=line,
+            mode="lines+markers" if len(x) < MOST_MARKERS else "lines",
         )
     mark = {
         "type": "line",
@@ -93,7 +105,7 @@ def _line_chart(x_name: str, x: Ints, y_name: str, lines: dict[str, Floats], cho
     figure.update_layout(
         shapes=[mark | {"line": {"color": MUTED, "dash": "dot"}, "showlegend": True}], showlegend=True
     )
-    if x[-1] > 400:
+    if x[-1] > LONGEST_LINEAR_AXIS:
         figure.update_xaxes(type="log")
     table = {x_name: x.tolist()} | {name: y.round(4).tolist() for name, y in lines.items()}
-    show_chart(figure, table, f"precision-{key}", 260)
+    show_chart(figure, table, f"precision-{key}", CHART_HEIGHT)

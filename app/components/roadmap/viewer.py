@@ -5,7 +5,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from core.roadmap.drawing import DrawnNode, draw_svg
+from core.trees.drawing import draw_svg
+from core.trees.picture import DrawnNode
 
 _FILES = {part: Path(__file__).with_suffix(f".{part}").read_text("utf-8") for part in ("html", "css", "js")}
 

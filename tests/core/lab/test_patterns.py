@@ -1,10 +1,12 @@
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
 
 from core.lab.patterns import core_correlations, progressions
 from core.records.ledger import Ledger
+from core.records.presets import PRESETS
 from tests.core.lab.samples import filled, scored, simulated
 
 
@@ -24,12 +26,20 @@ def test_without_a_catalogue_the_commonest_subject_is_core():
     assert "the EEN courses" in next(core_correlations(filled(simulated()))).note
 
 
-@pytest.mark.parametrize(("scale", "sign"), [("4.0", 1), ("german", -1)])
-def test_progressions_cover_each_year_with_the_strongest_group_first(scale, sign):
+@pytest.mark.parametrize("scale", ["4.0", "german"])
+def test_progressions_cover_each_year_with_the_strongest_group_first(scale):
     years, *groups = next(progressions(filled(simulated(scale=scale)), 0)).by_column().values()
-    means = [sign * np.mean(group) for group in groups]
+    means = [PRESETS[scale].merit(np.mean(group)) for group in groups]
     assert years == [1, 2, 3, 4]
     assert len(means) > 2 and means == sorted(means, reverse=True)
+
+
+def test_a_progression_never_passes_the_policys_cap():
+    records = simulated().records
+    policy = replace(records.program.policy, cap=Decimal("3.3"))
+    capped = Ledger(replace(records, program=replace(records.program, policy=policy)))
+    _, *groups = next(progressions(filled(capped, outcome="high-low"), 0)).by_column().values()
+    assert 3.2 < np.max(groups) <= 3.3 + 1e-9
 
 
 def test_scores_alone_have_no_patterns():

@@ -63,13 +63,13 @@ def test_each_leaf_is_large_enough_and_its_sentence_covers_exactly_its_students(
     assert len(tree.leaves) > 1
     for leaf in tree.leaves:
         covered = np.all([condition.holds(sample.x) for condition in tree.conditions(leaf)], axis=0)
-        assert covered.tolist() == (tree.route(sample.x) == leaf).tolist()
+        assert covered.tolist() == (tree.stops(sample.x) == leaf).tolist()
         assert covered.sum() == tree.nodes[leaf].students >= 12
 
 
 def test_a_gap_stops_a_student_at_its_fork():
     sample = noisy(1)
-    assert TREES["tree-gini"](sample, 20).route(np.full((1, 3), np.nan)).tolist() == [0]
+    assert TREES["tree-gini"](sample, 20).stops(np.full((1, 3), np.nan)).tolist() == [0]
 
 
 def test_a_german_tree_asks_for_low_marks_for_the_high_class():
@@ -82,9 +82,9 @@ def test_a_german_tree_asks_for_low_marks_for_the_high_class():
 def test_deviance_is_twice_the_summed_log_loss():
     sample = filled(simulated(), outcome="high-low")
     tree, students = TREES["tree-gini"](sample, 20), len(sample)
-    shares = np.array([np.divide(node.counts, node.students) for node in tree.nodes])
+    shares = np.array([np.divide(node.outcome, node.students) for node in tree.nodes])
     residual, null = (
-        2 * log_loss(sample.y, shares[at], normalize=False) for at in (tree.route(sample.x), [0] * students)
+        2 * log_loss(sample.y, shares[at], normalize=False) for at in (tree.stops(sample.x), [0] * students)
     )
     fit = tree_fit(tree)
     assert fit.residual_mean_deviance == pytest.approx(residual / (students - len(tree.leaves)))

@@ -8,7 +8,7 @@ from core.records.ledger import Ledger
 from core.records.presets import PRESETS
 from core.records.suppose import Supposed, suppose
 from core.roadmap.model import PRIOR_GPA
-from core.roadmap.position import Position, positions
+from core.roadmap.position import Position, position_of, positions
 from core.roadmap.routes import advise, advise_from
 from tests.core.roadmap.trained import SCALES, roadmaps, small_roadmap, student, trained
 
@@ -18,17 +18,18 @@ WITH_PRIOR = small_roadmap((PRIOR_GPA, "3.30", "3.3"), ("A2", "B", "3"), year=2,
 
 def search(roadmap, earned, retaking):
     """Try every sheet of grades. For each leaf reached: the weakest grade seen in each course, better if greater."""
-    sign, choices = roadmap.sign, {}
+    merit = roadmap.policy.merit
+    choices = {}
     for split in (node.split for node in roadmap.nodes if node.split):
-        choices.setdefault(split.on, {-np.inf}).add(sign * split.at_least.points)
+        choices.setdefault(split.on, {-np.inf}).add(merit(split.at_least.points))
     for on, points in earned.items():
-        choices[on] = {sign * points} | {p for p in choices[on] if retaking and p > sign * points}
+        choices[on] = {merit(points)} | {p for p in choices[on] if retaking and p > merit(points)}
     weakest = {}
     for sheet in product(*choices.values()):
         grades, node = dict(zip(choices, sheet, strict=True)), roadmap.nodes[0]
         while split := node.split:
             node = roadmap.nodes[
-                split.meets if grades[split.on] >= sign * split.at_least.points else split.below
+                split.meets if grades[split.on] >= merit(split.at_least.points) else split.below
             ]
         weakest[node.id] = {on: min(p, weakest.get(node.id, grades)[on]) for on, p in grades.items()}
     return weakest
@@ -38,28 +39,28 @@ def search(roadmap, earned, retaking):
 def test_routes_equal_a_brute_force_search(scale):
     random, ladder = np.random.default_rng(0), trained(scale)[0].records.program.ladder
     for roadmap, _ in product(roadmaps(scale), range(12)):
-        sign, gpas = roadmap.sign, roadmap.gpas()
+        merit = roadmap.policy.merit
+        gpas = advise(roadmap, None, None).gpas
         cuts = [node.split for node in roadmap.nodes if node.split]
         points = [*(cut.at_least.points for cut in cuts), ladder[0].points, ladder[-1].points]
         earned = {cut.on: random.choice(points) for cut in cuts if random.random() < 0.35}
+        merits = {on: merit(points) for on, points in earned.items()}
         target = Decimal(f"{random.choice(gpas) + random.choice([0, 0, 0.1, -0.1]):.2f}")
-        advice = advise_from(roadmap, Position(earned), target)
+        advice = advise_from(roadmap, Position(merits), target)
         possible, within = search(roadmap, earned, False), search(roadmap, earned, True)
-        enough = {leaf for leaf in within if sign * gpas[leaf] >= sign * float(target)}
+        enough = {leaf for leaf in within if merit(gpas[leaf]) >= merit(float(target))}
 
         assert set(advice.possible) == set(possible)
         assert {r.leaf for r in advice.routes if r.meets_target} == enough & set(possible)
         needs_retakes = set() if enough & set(possible) else enough
         assert {r.leaf for r in advice.retake_routes if r.meets_target} == needs_retakes
         if not enough & set(possible):
-            assert [sign * r.gpa for r in advice.routes] == [max(sign * gpas[leaf] for leaf in possible)]
+            assert [merit(r.gpa) for r in advice.routes] == [max(merit(gpas[leaf]) for leaf in possible)]
         assert not any(route.blocked for route in advice.routes)
         for route in (*advice.routes, *advice.retake_routes):
             asked = route.minimums | ({PRIOR_GPA: route.prior_gpa} if route.prior_gpa else {})
-            to_earn = {
-                on: p for on, p in within[route.leaf].items() if p > sign * earned.get(on, -sign * np.inf)
-            }
-            assert {on: sign * asked[on].points for on in (*route.open, *route.blocked)} == to_earn
+            to_earn = {on: p for on, p in within[route.leaf].items() if p > merits.get(on, -np.inf)}
+            assert {on: merit(asked[on].points) for on in (*route.open, *route.blocked)} == to_earn
             assert set(route.blocked) == set(to_earn) & set(earned)
         assert all(set(advice.path) <= set(roadmap.paths[leaf]) for leaf in possible)
         assert advice.leaf == (next(iter(possible)) if len(possible) == 1 else None)
@@ -74,7 +75,7 @@ def test_the_route_that_most_past_students_met_comes_first():
 def test_a_whole_program_is_placed_as_each_student_is_alone():
     records = trained()[0].records.take(np.arange(0, 600, 23))
     for roadmap in roadmaps("4.0"):
-        alone = [positions(roadmap, Ledger(records.take([i])))[0] for i in range(len(records))]
+        alone = [position_of(roadmap, Ledger(records).student(i)) for i in range(len(records))]
         assert positions(roadmap, Ledger(records)) == alone
 
 
@@ -84,7 +85,8 @@ def test_a_grade_on_the_threshold_passes_the_fork():
 
 
 def test_on_the_german_scale_the_lower_number_passes():
-    roadmap, german = small_roadmap(("A1", "2.3", "2.3"), ("B1", "1.7", "1.7"), sign=-1), PRESETS["german"]
+    roadmap = small_roadmap(("A1", "2.3", "2.3"), ("B1", "1.7", "1.7"), scale="german")
+    german = PRESETS["german"]
     assert advise(roadmap, student(("A1", "2.3"), ("B1", "1.3"), policy=german), None).leaf == 4
     assert advise(roadmap, student(("A1", "2.4"), policy=german), None).leaf == 1
     assert [route.leaf for route in advise(roadmap, None, Decimal("1.5")).routes] == [4]

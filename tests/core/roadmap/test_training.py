@@ -29,7 +29,7 @@ def graduated(rows, courses):
 def leaf_of(roadmap, grades):
     node = roadmap.nodes[0]
     while split := node.split:
-        passes = roadmap.sign * grades[split.on] >= roadmap.sign * split.at_least.points
+        passes = roadmap.policy.merit(grades[split.on]) >= roadmap.policy.merit(split.at_least.points)
         node = roadmap.nodes[split.meets if passes else split.below]
     return node.id
 
@@ -53,12 +53,12 @@ def test_at_any_splitting_value_a_roadmap_is_small_and_never_rewards_a_lower_gra
         cuts = {node.split.on: [np.nan] for node in roadmap.nodes if node.split}
         for split in (node.split for node in roadmap.nodes if node.split):
             cuts[split.on].append(split.at_least.points)
-        cuts = {on: [np.nan, *sorted(points[1:])[:: roadmap.sign]] for on, points in cuts.items()}
+        cuts = {on: [np.nan, *sorted(points[1:], key=roadmap.policy.merit)] for on, points in cuts.items()}
         for _ in range(150):
             steps = {on: np.sort(random.integers(len(points), size=2)) for on, points in cuts.items()}
             lower, higher = ({on: cuts[on][pair[side]] for on, pair in steps.items()} for side in (0, 1))
-            levels = [roadmap.nodes[leaf_of(roadmap, grades)].level for grades in (lower, higher)]
-            assert roadmap.sign * levels[0] <= roadmap.sign * levels[1]
+            levels = [roadmap.nodes[leaf_of(roadmap, grades)].outcome for grades in (lower, higher)]
+            assert levels[0] <= levels[1]
 
 
 @pytest.mark.parametrize("scale", SCALES)
@@ -66,29 +66,30 @@ def test_every_count_and_gpa_is_that_of_the_graduates_as_they_stood_that_year(sc
     past = graduates(trained(scale)[0])
     program = past.ledger.records.program
     for roadmap in roadmaps(scale):
-        sign, prior = roadmap.sign, as_of(past.ledger, roadmap.year - 1).gpas
+        merit = program.policy.merit
+        prior = as_of(past.ledger, roadmap.year - 1).gpas
         table = as_of(past.ledger, roadmap.year).grades([program.course_index[c] for c in roadmap.courses])
         columns = dict(zip(roadmap.courses, table.T, strict=True)) | {PRIOR_GPA: prior}
         landed = np.array(
             [leaf_of(roadmap, {on: c[i] for on, c in columns.items()}) for i in range(len(past))]
         )
         target = Decimal(f"{np.median(past.final_gpa):.1f}")
-        reached = np.array([program.policy.meets(past.ledger.gpa(i), target) for i in range(len(past))])
+        reached = np.array([program.policy.meets(past.ledger.exact_gpa(i), target) for i in range(len(past))])
         really = reached
         if roadmap.kind == "personal":
             adjusted = past.final_gpa + roadmap.slope * (
-                2.5 - np.nan_to_num(prior, nan=roadmap.typical_prior)
+                2.5 - np.nan_to_num(prior, nan=roadmap.typical_prior_gpa)
             )
-            reached = sign * adjusted >= sign * float(target)
+            reached = merit(adjusted) >= merit(float(target))
         for leaf in roadmap.leaves:
-            level = (past.final_gpa - roadmap.slope * np.nan_to_num(prior))[landed == leaf]
-            assert (roadmap.nodes[leaf].students, roadmap.nodes[leaf].level) == pytest.approx(
+            level = merit(past.final_gpa - roadmap.slope * np.nan_to_num(prior))[landed == leaf]
+            assert (roadmap.nodes[leaf].students, roadmap.nodes[leaf].outcome) == pytest.approx(
                 (len(level), level.mean())
             )
             met = np.ones(len(past), dtype=bool)
             for on, grade in roadmap.minimums[leaf].items():
-                met &= sign * columns[on] >= sign * grade.points
-            tally = roadmap.tally(leaf, target, 2.5)
+                met &= merit(columns[on]) >= merit(grade.points)
+            tally = roadmap.tally(leaf, target, merit(2.5))
             assert (tally.met, tally.reached) == (met.sum(), (met & reached).sum())
             assert roadmap.reached(leaf, target) == (met & really).sum()
             assert (tally.landed, tally.landed_reached) == (len(level), reached[landed == leaf].sum())
@@ -115,7 +116,7 @@ def test_the_personal_roadmap_forks_only_on_courses_and_has_no_more_leaves_than_
         assert PRIOR_GPA not in personal.stability
         assert PRIOR_GPA in prior.stability
         assert len(personal.leaves) <= len(prior.leaves)
-        assert personal.gpas(3.0)[0] - personal.gpas(2.0)[0] == pytest.approx(personal.slope, abs=0.011)
+        assert personal.merits(3.0)[0] - personal.merits(2.0)[0] == pytest.approx(personal.slope, abs=0.011)
 
 
 def test_the_same_records_in_another_order_give_the_same_roadmaps():
@@ -145,7 +146,7 @@ def test_a_later_retake_does_not_leak_back_into_its_courses_year():
     ledger = Ledger(replace(ledger.records, program=replace(ledger.records.program, years=3)))
     first, second = samples(graduates(ledger))
     assert first.grade(0, int(first.steps.max())).text == "D"
-    assert set(second.prior_gpa) == {1.0}
+    assert set(second.prior_merit) == {1.0}
 
 
 def test_too_few_graduates_are_said_to_be_too_few():

@@ -34,7 +34,7 @@ def test_the_answer_names_the_open_minimums_or_the_retake():
 
 
 def test_on_the_german_scale_the_next_step_up_is_the_lower_number():
-    roadmap = small_roadmap(("A1", "2.3", "2.3"), ("B1", "1.0", "1"), sign=-1)
+    roadmap = small_roadmap(("A1", "2.3", "2.3"), ("B1", "1.0", "1"), scale="german")
     said = routes_said(roadmap, student(("C1", "2.0"), policy=PRESETS["german"]), "1.5")[0]
     assert said[1:3] == ["A1: 2.3 or better (next step up: 2.0)", "B1: 1.0 (the top grade)"]
 

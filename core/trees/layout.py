@@ -8,35 +8,22 @@ from threading import Lock
 import graphviz
 import pygraphviz
 
-WIDEST = 1150  # Points. A tree wider than this is turned on its side, if that makes it narrower.
+from core.trees.picture import DrawnNode
+
+# Lengths are in points.
+WIDEST = 1150  # A tree wider than this is turned on its side, if that makes it narrower.
 LINE = 16
-_LETTER, _PADDING, _LETTERS_PER_LINE, _MOST_LINES = 7.4, 10, 17, 3
+_LETTER = 7.4
+_PADDING = 10
+_NARROWEST_TEXT = 48
+_DETAIL_SCALE = 0.88  # A node's detail is set smaller than its title.
+_LETTERS_PER_LINE = 17
+_MOST_LINES = 3
 _INCH = 72
+_FIRST_EAST_ASIAN = "\u2e80"
 
 # Graphviz keeps its state in globals.
 _lock = Lock()
-
-
-@dataclass(frozen=True)
-class DrawnNode:
-    """Give parents before their children, and siblings in the order in which they are to appear."""
-
-    id: int
-    parent: int | None
-    title: str  # A fork's question, or a leaf's answer.
-    detail: str = ""  # One short line beneath it.
-    edge: str = ""  # The answer that leads here from the parent.
-    shade: float | None = None  # Colours a leaf, from 0 (worst) to 1 (best).
-    students: int = 0  # Sets the width of the line that leads here.
-
-    @property
-    def label(self) -> str:
-        title = self.title.replace("\n", " ")
-        return f"{title}: {self.detail}" if self.detail else title
-
-    @property
-    def lines(self) -> tuple[str, ...]:
-        return _wrapped(self.title)
 
 
 @dataclass(frozen=True)
@@ -62,23 +49,32 @@ _Shape = tuple[tuple[int, int | None, int, int], ...]
 
 
 def text_width(text: str) -> float:
-    """An estimate, since the font is the browser's. Capitals and East Asian letters are wide."""
-    return _LETTER * sum(
-        1.9 if c >= "\u2e80" else 1.2 if c.isupper() else 0.6 if c in " .,-il" else 1 for c in text
-    )
+    """An estimate, since the font is the browser's."""
+    return _LETTER * sum(map(_relative_width, text))
+
+
+def _relative_width(letter: str) -> float:
+    if letter >= _FIRST_EAST_ASIAN:
+        return 1.9
+    if letter.isupper():
+        return 1.2
+    return 0.6 if letter in " .,-il" else 1
 
 
 def lay_out(nodes: tuple[DrawnNode, ...]) -> TreeLayout:
     shape = []
     for node in nodes:
-        width = max(48, *map(text_width, node.lines), 0.88 * text_width(node.detail)) + 2 * _PADDING
-        height = LINE * (len(node.lines) + bool(node.detail)) + 2 * _PADDING
-        shape.append((node.id, node.parent, round(width), height))
-    return _best(tuple(shape), round(max(text_width(node.edge) for node in nodes)))
+        lines = title_lines(node.title)
+        width = max(_NARROWEST_TEXT, *map(text_width, lines), _DETAIL_SCALE * text_width(node.detail))
+        height = LINE * len(lines)
+        if node.detail:
+            height += LINE
+        shape.append((node.id, node.parent, round(width + 2 * _PADDING), height + 2 * _PADDING))
+    return _best(tuple(shape), edge_width=round(max(text_width(node.edge) for node in nodes)))
 
 
 @lru_cache(4096)
-def _wrapped(text: str) -> tuple[str, ...]:
+def title_lines(text: str) -> tuple[str, ...]:
     """A line break after the first words, such as a course's code, is kept."""
     first, _, rest = text.partition("\n")
     wrap = partial(textwrap.wrap, width=_LETTERS_PER_LINE, placeholder="…", break_on_hyphens=False)
@@ -88,13 +84,15 @@ def _wrapped(text: str) -> tuple[str, ...]:
 
 @lru_cache(256)
 def _best(shape: _Shape, edge_width: int) -> TreeLayout:
-    upright = _run(shape, False, apart=max(14, edge_width - 50), between=42)
+    upright = _run(shape, sideways=False, apart=max(14, edge_width - 50), between=42)
     if upright.width <= WIDEST:
         return upright
-    return min(upright, _run(shape, True, apart=10, between=edge_width + 34), key=lambda layout: layout.width)
+    sideways = _run(shape, sideways=True, apart=10, between=edge_width + 34)
+    return min(upright, sideways, key=lambda layout: layout.width)
 
 
-def _run(shape: _Shape, sideways: bool, apart: int, between: int) -> TreeLayout:
+def _run(shape: _Shape, *, sideways: bool, apart: int, between: int) -> TreeLayout:
+    """`apart` is the gap between neighbours, and `between` that between levels."""
     gaps = {"nodesep": f"{apart / _INCH:.3f}", "ranksep": f"{between / _INCH:.3f}"}
     graph = graphviz.Digraph(
         graph_attr={"rankdir": "LR" if sideways else "TB", "ordering": "out", "splines": "none", **gaps},

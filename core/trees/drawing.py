@@ -6,16 +6,30 @@ from html import escape
 
 import graphviz
 
-from core.roadmap.layout import LINE, Box, DrawnNode, lay_out, text_width
+from core.trees.layout import LINE, Box, lay_out, text_width, title_lines
+from core.trees.picture import DrawnNode
 
-__all__ = ["DrawnNode", "draw_dot", "draw_svg", "leaf_colours"]
-
-INK, SOFT_INK, PAPER, BORDER = "#1b2628", "#4d5d5f", "#ffffff", "#7d8c8e"
-BRANCH, TEAL, AMBER = "#b9c6c4", "#0b6b6f", "#b8621b"
+INK = "#1b2628"
+SOFT_INK = "#4d5d5f"
+PAPER = "#ffffff"
+BORDER = "#7d8c8e"
+BRANCH = "#b9c6c4"
+TEAL = "#0b6b6f"
+AMBER = "#b8621b"
+DARK_AMBER = "#9c4f10"  # Dark enough to carry white text.
+_HIGHLIGHTS = {"path": TEAL, "route": AMBER}
 # From worst to best, ever darker, so that the order survives without colour. Each has AA contrast with its text.
 SHADES = ("#f8ecd4", "#e9e8cb", "#cfe3cb", "#a9d6c8", "#7cc2ba", "#2a7f83", "#0b5a61")
 _FIRST_DARK = 5
 _MARGIN = 18
+# A line grows from the thinnest by its share of the students.
+_THINNEST_EDGE = 2
+_EDGE_GROWTH = 7
+_THINNEST_HIGHLIGHT = 4
+# An edge's label sits on its curve at 0.6, past the middle, where those of two siblings have drawn apart.
+_LABEL_ALONG = 0.576
+_LABEL_ACROSS = 0.648
+_LONGEST_LARGE_TITLE = 5  # Letters. A GPA or a short class name is set large.
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -34,21 +48,28 @@ def draw_svg(
 ) -> str:
     """`path` is where a student has come, `route` the way to a target, and `closed` what is ruled out."""
     layout = lay_out(tuple(nodes))
-    forks, most = {node.parent for node in nodes}, max(1, *(node.students for node in nodes))
-    edges, boxes = [], []
+    forks = {node.parent for node in nodes}
+    most_students = max(1, *(node.students for node in nodes))
+    edges = []
+    boxes = []
     for node in nodes:
         states = {"path": node.id in path, "route": node.id in route, "closed": node.id in closed}
         state = next((name for name, holds in states.items() if holds), "plain")
-        box, tag = layout.boxes[node.id], ""
+        box = layout.boxes[node.id]
         if node.parent is not None:
-            width = 2 + 7 * node.students / most
-            edges.append(_edge(node, layout.boxes[node.parent], box, layout.sideways, width, state))
+            thickness = _THINNEST_EDGE + _EDGE_GROWTH * node.students / most_students
+            start = layout.boxes[node.parent]
+            edges.append(_edge(node, start, box, sideways=layout.sideways, width=thickness, state=state))
+        tag = ""
         if node.id in path[-1:]:
             tag = "Next" if node.id in forks else "Here"
         elif node.id in route[-1:]:
             tag = "Aim"
-        boxes.append(_node(node, box, node.id in forks, state, tag, layout.sideways))
-    width, height = layout.width + 2 * _MARGIN, layout.height + 2 * _MARGIN
+        boxes.append(
+            _node(node, box, is_fork=node.id in forks, state=state, tag=tag, sideways=layout.sideways)
+        )
+    width = layout.width + 2 * _MARGIN
+    height = layout.height + 2 * _MARGIN
     return (
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="-{_MARGIN} -{_MARGIN} {width} {height}" '
         f'width="{width}" height="{height}" font-family="Source Sans, Helvetica, Arial, sans-serif" '
@@ -65,7 +86,7 @@ def draw_dot(nodes: Sequence[DrawnNode], path: Sequence[int] = (), route: Sequen
         edge_attr={"fontname": "Helvetica", "color": BORDER, "arrowhead": "none"},
     )
     for node in nodes:
-        fill, ink = (PAPER, INK) if node.shade is None else leaf_colours(node.shade)
+        fill, ink = _colours(node)
         line: dict[str, str] = {}
         if node.id in path or node.id in route:
             line = {"color": TEAL if node.id in path else AMBER, "penwidth": "3"}
@@ -76,6 +97,10 @@ def draw_dot(nodes: Sequence[DrawnNode], path: Sequence[int] = (), route: Sequen
     return str(graph.source)
 
 
+def _colours(node: DrawnNode) -> tuple[str, str]:
+    return (PAPER, INK) if node.shade is None else leaf_colours(node.shade)
+
+
 def _dot_text(text: str) -> str:
     return graphviz.escape(_NOT_XML.sub(" ", text).replace("&", "&amp;"))  # type: ignore[no-any-return]
 
@@ -84,23 +109,24 @@ def _text(text: str) -> str:
     return escape(_NOT_XML.sub(" ", text))
 
 
-def _edge(node: DrawnNode, start: Box, end: Box, sideways: bool, width: float, state: str) -> str:
+def _edge(node: DrawnNode, start: Box, end: Box, *, sideways: bool, width: float, state: str) -> str:
     if sideways:
-        x0, y0, x1, y1 = start.x + start.width / 2, start.y, end.x - end.width / 2, end.y
+        x0, y0 = start.x + start.width / 2, start.y
+        x1, y1 = end.x - end.width / 2, end.y
         curve = f"{(x0 + x1) / 2:g},{y0:g} {(x0 + x1) / 2:g},{y1:g}"
     else:
-        x0, y0, x1, y1 = start.x, start.y + start.height / 2, end.x, end.y - end.height / 2
+        x0, y0 = start.x, start.y + start.height / 2
+        x1, y1 = end.x, end.y - end.height / 2
         curve = f"{x0:g},{(y0 + y1) / 2:g} {x1:g},{(y0 + y1) / 2:g}"
-    colour = {"path": TEAL, "route": AMBER}.get(state, BRANCH)
+    colour = _HIGHLIGHTS.get(state, BRANCH)
     dashes = ' stroke-dasharray="9 4"' if state == "route" else ""
-    width = max(width, 4) if state in ("path", "route") else width
+    if state in _HIGHLIGHTS:
+        width = max(width, _THINNEST_HIGHLIGHT)
     stroke = f'stroke="{colour}" stroke-width="{width:.1f}"{dashes}'
     drawn = f'<path d="M{x0:g},{y0:g} C{curve} {x1:g},{y1:g}" fill="none" {stroke}/>'
     if node.edge:
-        # The curve's point at 0.6, past the middle, where the labels of two siblings have drawn apart.
-        along, across = 0.576, 0.648
-        x = x0 + (x1 - x0) * (along if sideways else across)
-        y = y0 + (y1 - y0) * (across if sideways else along)
+        x = x0 + (x1 - x0) * (_LABEL_ALONG if sideways else _LABEL_ACROSS)
+        y = y0 + (y1 - y0) * (_LABEL_ACROSS if sideways else _LABEL_ALONG)
         wide = 0.85 * text_width(node.edge) + 8
         drawn += (
             f'<rect x="{x - wide / 2:.0f}" y="{y - 8:.0f}" width="{wide:.0f}" height="16" rx="8" fill="{PAPER}"/>'
@@ -109,20 +135,19 @@ def _edge(node: DrawnNode, start: Box, end: Box, sideways: bool, width: float, s
     return f'<g class="edge {state}" data-id="{node.id}">{drawn}</g>'
 
 
-def _node(node: DrawnNode, box: Box, is_fork: bool, state: str, tag: str, sideways: bool) -> str:
-    fill, ink, soft = PAPER, INK, TEAL
-    if node.shade is not None:
-        fill, ink = leaf_colours(node.shade)
-        soft = ink
-    left, top = -box.width / 2, -box.height / 2
-    border = {"path": TEAL, "route": AMBER}.get(state)
+def _node(node: DrawnNode, box: Box, *, is_fork: bool, state: str, tag: str, sideways: bool) -> str:
+    fill, ink = _colours(node)
+    soft = TEAL if node.shade is None else ink
+    left = -box.width / 2
+    top = -box.height / 2
+    border = _HIGHLIGHTS.get(state)
     drawn = (
         f'<rect class="box" x="{left:g}" y="{top:g}" width="{box.width:g}" height="{box.height:g}" '
         f'rx="{8 if is_fork else 16}" fill="{fill}" stroke="{border or BORDER}" stroke-width="{2.5 if border else 1}"/>'
     )
-    size = ' font-size="18"' if not is_fork and len(node.title) <= 5 else ""
+    size = ' font-size="18"' if not is_fork and len(node.title) <= _LONGEST_LARGE_TITLE else ""
     y = top + 22.5
-    for line in node.lines:
+    for line in title_lines(node.title):
         drawn += f'<text class="title" y="{y:g}" font-weight="600" fill="{ink}"{size}>{_text(line)}</text>'
         y += LINE
     if node.detail:
@@ -130,11 +155,15 @@ def _node(node: DrawnNode, box: Box, is_fork: bool, state: str, tag: str, sidewa
         drawn += f'<text class="detail" y="{y + 1:g}" {weight} fill="{soft}">{_text(node.detail)}</text>'
     if tag:
         # Clear of the lines and of the neighbours.
-        foot = (-left - 4, top + 4) if sideways else (0, 6 - top)
-        at = "{:g},{:g}".format(*((left + 13, top - 2) if is_fork else foot))
+        if is_fork:
+            at = f"{left + 13:g},{top - 2:g}"
+        elif sideways:
+            at = f"{-left - 4:g},{top + 4:g}"
+        else:
+            at = f"0,{6 - top:g}"
         drawn += (
             f'<g class="tag" transform="translate({at})"><rect x="-20" y="-9" width="40" '
-            f'height="17" rx="8.5" fill="{TEAL if state == "path" else "#9c4f10"}"/>'
+            f'height="17" rx="8.5" fill="{TEAL if state == "path" else DARK_AMBER}"/>'
             f'<text y="3.5" font-size="11" font-weight="700" fill="{PAPER}">{tag}</text></g>'
         )
     kind = "fork" if is_fork else "leaf"

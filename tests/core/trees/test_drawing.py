@@ -1,17 +1,13 @@
 from concurrent.futures import ThreadPoolExecutor
-from decimal import Decimal
 from itertools import combinations
 from xml.etree import ElementTree
 
 import pygraphviz
 import pytest
 
-from core.records.ledger import Ledger
-from core.roadmap.drawing import SHADES, DrawnNode, draw_dot, draw_svg, leaf_colours
-from core.roadmap.layout import lay_out
-from core.roadmap.picture import picture
-from core.roadmap.routes import advise
-from tests.core.roadmap.trained import roadmaps, trained
+from core.trees.drawing import SHADES, draw_dot, draw_svg, leaf_colours
+from core.trees.layout import lay_out
+from core.trees.picture import DrawnNode
 from tests.hostile import HOSTILE
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -72,18 +68,6 @@ def test_a_title_stays_text_in_svg_and_dot(text):
     assert sorted(" ".join(t.text.split()) for t in by_graphviz.iter(f"{SVG}text")) == sorted(
         ["3.00", *[" ".join(text.split())] * 2]
     )
-
-
-def test_the_drawn_path_is_the_students_path():
-    records = trained()[0].records
-    for roadmap in roadmaps("4.0"):
-        for index in (0, 450, 500, 599):
-            advice = advise(roadmap, Ledger(records.take([index])), Decimal(3))
-            drawn = picture(advice, records.program)
-            svg = ElementTree.fromstring(draw_svg(drawn.nodes, drawn.path, drawn.route, drawn.closed))
-            lit = [g for g in svg.iter(f"{SVG}g") if {"node", "path"} <= set(g.get("class").split())]
-            assert tuple(int(g.get("data-id")) for g in lit) == advice.path
-            assert ("leaf" in lit[-1].get("class")) == (advice.leaf is not None)
 
 
 def test_every_shade_has_aa_contrast_with_its_text_and_is_darker_than_the_last():
