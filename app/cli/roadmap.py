@@ -1,18 +1,18 @@
 """`gradepath roadmap`."""
 
-from decimal import Decimal
 from typing import Any
 
 import click
 
-from app.cli.common import admin, print_json, print_progress, program_option, target_option
+from app.cli.common import admin, print_json, print_progress, program_option
 from app.services.roadmaps import get_roadmap
 from app.services.students import student_record
 from app.services.training import train_if_stale
 from core.records.ledger import StudentLedger
 from core.records.program import Program
+from core.records.targets import read_target
 from core.roadmap import wording
-from core.roadmap.model import KINDS, RoadmapKind
+from core.roadmap.model import KINDS, GradeSplit, RoadmapKind
 from core.roadmap.routes import Advice, Route, advise
 
 
@@ -24,7 +24,7 @@ from core.roadmap.routes import Advice, Route, advise
 @click.option(
     "--as-of", type=click.IntRange(0), metavar="N", help="Take the student as of the end of year N."
 )
-@target_option
+@click.option("--target", "target_text", metavar="GPA", help="The GPA or degree class to graduate with.")
 @click.option(
     "--format", "form", type=click.Choice(["text", "json", "svg", "dot"]), default="text", show_default=True
 )
@@ -34,7 +34,7 @@ def roadmap_command(
     kind: RoadmapKind | None,
     student_id: str | None,
     as_of: int | None,
-    target: Decimal | None,
+    target_text: str | None,
     form: str,
 ) -> None:
     """Show a year's roadmap, a student's path on it, and the minimum grades for a target."""
@@ -43,8 +43,7 @@ def roadmap_command(
     caller = admin()
     train_if_stale(caller, program, print_progress)
     current, roadmap = get_roadmap(caller, program, year, kind)
-    if target is not None:
-        current.policy.check_target(target)
+    target = None if target_text is None else read_target(current.policy, target_text)
     ledger = None if student_id is None else student_record(caller, student_id, program, as_of).ledger
     advice = advise(roadmap, ledger, target)
     if form == "json":
@@ -78,8 +77,16 @@ def _drawing(advice: Advice, program: Program, form: str) -> str:
     if form == "dot":
         return draw_dot(drawn.nodes, drawn.path, drawn.route)
     return draw_svg(
-        drawn.nodes, drawn.path, drawn.route, drawn.closed, wording.title(advice.roadmap, program)
+        drawn.nodes,
+        path=drawn.path,
+        route=drawn.route,
+        closed=drawn.closed,
+        title=wording.title(advice.roadmap, program),
     )
+
+
+def _split_json(split: GradeSplit) -> dict[str, Any]:
+    return {"on": split.on, "at_least": split.at_least.text, "below": split.below, "meets": split.meets}
 
 
 def _json(advice: Advice, program: Program, ledger: StudentLedger | None) -> dict[str, Any]:
@@ -106,8 +113,7 @@ def _json(advice: Advice, program: Program, ledger: StudentLedger | None) -> dic
             "id": node.id,
             "students": node.students,
             "gpa": advice.gpas[node.id],
-            "split": (split := node.split)
-            and {"on": split.on, "at_least": split.at_least.text, "below": split.below, "meets": split.meets},
+            "split": None if node.split is None else _split_json(node.split),
         }
         for node in roadmap.nodes
     ]

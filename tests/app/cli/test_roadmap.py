@@ -4,6 +4,7 @@ from xml.etree import ElementTree
 import pygraphviz
 import pytest
 
+from core.records.presets import PRESETS
 from core.simulate import simulate
 from tests.build import store
 
@@ -37,12 +38,21 @@ def test_year_two_is_personal_by_default_and_a_graduate_can_be_taken_back_in_tim
     assert json.loads(roadmap(*options, "--student", "S0002").stdout)["leaf"] is not None
 
 
+def test_a_degree_class_is_a_target_like_its_gpa(roadmap):
+    gpa = PRESETS["4.0"].degree_classes["B"]
+    by_class = roadmap("--year", 1, "--target", "B")
+    assert by_class.exit_code == 0
+    assert f"graduated with {gpa:.2f} or better" in by_class.stdout
+    assert by_class.stdout == roadmap("--year", 1, "--target", gpa).stdout
+
+
 def test_a_request_that_cannot_be_answered_says_why(roadmap):
     for options, message in {
         ("--year", 4): "roadmaps for years 1 to 3",
         ("--year", 1, "--kind", "personal"): "no prior GPA in year 1",
         ("--year", 1, "--target", 33): "off the scale",
         ("--year", 1, "--target", "nan"): "off the scale",
+        ("--year", 1, "--target", "Z"): "nor one of A, B",
         ("--year", 1, "--student", "nobody"): "no student",
     }.items():
         result = roadmap(*options)
