@@ -71,7 +71,8 @@ def compare_command(
     options["models"] = options["models"] or tuple(MODELS)
     if "all" in options["treatments"]:
         options["treatments"] = tuple(TREATMENTS)
-    setup, caller = Setup(**options), admin()
+    setup = Setup(**options)
+    caller = admin()
     saved = lab.compare(caller, program, setup, _in_tenths())
     run = lab.get_run(caller, program, saved.id)
     for path, export in ((csv, lab.run_csv), (report, lab.run_report)):

@@ -34,8 +34,9 @@ def p_values(models: Ranked) -> PValues:
 
 
 def headline(models: Ranked, p: PValues) -> str:
-    best, *others, _ = models
-    test, baseline = models[best].test, models[BASELINE].test
+    best, *others, _baseline = models
+    test = models[best].test
+    baseline = models[BASELINE].test
     result = f"right for {test.accuracy:.1%} of {test.students:,} unseen students"
     guess = f"against {baseline.accuracy:.1%} for always guessing the commonest outcome"
     if test.right <= baseline.right or p[best, BASELINE] >= ALPHA:

@@ -10,6 +10,8 @@ from scipy.special import entr
 from core.arrays import Floats, Ints
 from core.lab.predictors import Condition
 
+ROUNDING_ERROR = 1e-9  # Scores that differ by less are equal.
+
 
 @dataclass(frozen=True)
 class Cuts:
@@ -35,7 +37,9 @@ def all_cuts(x: Floats, y: Ints, classes: int, least: int) -> Cuts:
     order = np.argsort(x.T, axis=1)
     ordered = np.take_along_axis(x.T, order, axis=1)
     size = np.arange(1, len(y))
-    column, last = np.nonzero((ordered[:, :-1] < ordered[:, 1:]) & (size >= least) & (len(y) - size >= least))
+    value_rises = ordered[:, :-1] < ordered[:, 1:]
+    both_large = (size >= least) & (len(y) - size >= least)
+    column, last = np.nonzero(value_rises & both_large)
     labels = y[order]
     below = np.column_stack([(labels == label).cumsum(axis=1)[column, last] for label in range(classes)])
     meets = np.bincount(y, minlength=classes) - below
@@ -68,16 +72,16 @@ def accuracy(cuts: Cuts) -> Floats:
 
 def gain_ratio(cuts: Cuts) -> Floats:
     """As in C4.5, only a cut of at least average gain competes: a lopsided one would win on its divisor."""
-    gain, share = information_gain(cuts), cuts.below.sum(axis=1) / (cuts.below + cuts.meets).sum(axis=1)
-    return np.where(gain >= gain.mean() - 1e-9, gain / (entr(share) + entr(1 - share)), 0)
+    gain = information_gain(cuts)
+    share = cuts.below.sum(axis=1) / (cuts.below + cuts.meets).sum(axis=1)
+    return np.where(gain >= gain.mean() - ROUNDING_ERROR, gain / (entr(share) + entr(1 - share)), 0)
 
 
 def chi_squared(cuts: Cuts) -> Floats:
     both = cuts.below + cuts.meets
     share = cuts.below.sum(axis=1, keepdims=True) / both.sum(axis=1, keepdims=True)
-    statistic: Floats = ((cuts.below - share * both) ** 2 / (np.maximum(both, 1) * share * (1 - share))).sum(
-        1
-    )
+    variance = np.maximum(both, 1) * share * (1 - share)
+    statistic: Floats = ((cuts.below - share * both) ** 2 / variance).sum(axis=1)
     return statistic
 
 
@@ -90,4 +94,4 @@ def best_cut(
         return None
     scores = criterion(cuts)
     best = int(scores.argmax())
-    return (cuts.condition(best), float(scores[best])) if scores[best] > 1e-9 else None
+    return (cuts.condition(best), float(scores[best])) if scores[best] > ROUNDING_ERROR else None

@@ -24,23 +24,37 @@ IndicatorKind = Literal["warning", "honours"]
 
 
 def find_indicators(sample: LabSample, halves: Partition, outcome: str) -> tuple[IndicatorRule, ...]:
-    train, test, rules = sample.take(halves.train), sample.take(halves.test), []
+    train = sample.take(halves.train)
+    test = sample.take(halves.test)
+    rules = []
     for kind, labels in _extremes(train, outcome).items():
         names = " or ".join(sample.classes[label] for label in labels)
-        signals = {"class": f"graduated in class {names}", "high-low": f"graduated {names.lower()}"}.get(
-            outcome, "left"
-        )
+        signals = {
+            "class": f"graduated in class {names}",
+            "high-low": f"graduated {names.lower()}",
+            "completion": "left",
+        }[outcome]
         actual = np.isin(test.y, labels)
         for condition in _best_conditions(train, np.isin(train.y, labels), kind):
             caught = condition.holds(test.x)
-            alone = sample.predictors.take([condition.column]), replace(condition, column=0)
-            figures = len(test), int(caught.sum()), int(actual[caught].sum()), int(actual.sum())
-            rules.append(IndicatorRule(kind, *alone, signals, *figures))
+            rules.append(
+                IndicatorRule(
+                    kind=kind,
+                    predictors=sample.predictors.take([condition.column]),
+                    condition=replace(condition, column=0),
+                    signals=signals,
+                    unseen=len(test),
+                    caught=int(caught.sum()),
+                    right=int(actual[caught].sum()),
+                    with_outcome=int(actual.sum()),
+                )
+            )
     return tuple(rules)
 
 
 def _extremes(train: LabSample, outcome: str) -> dict[IndicatorKind, list[int]]:
-    labels, share = list(range(len(train.classes))), train.counts / len(train)
+    labels = list(range(len(train.classes)))
+    share = train.counts / len(train)
     poor = min(int((share[::-1].cumsum() < EXTREME).sum()) + 1, len(labels) - 1)
     good = min(int((share.cumsum() < EXTREME).sum()) + 1, len(labels) - poor)
     if outcome == "completion":
@@ -50,7 +64,8 @@ def _extremes(train: LabSample, outcome: str) -> dict[IndicatorKind, list[int]]:
 
 def _best_conditions(train: LabSample, wanted: Bools, kind: IndicatorKind) -> list[Condition]:
     """A few for each year, as a mark of year 2 warns nobody in year 1. Scores, where there are no courses."""
-    found, columns = [], list(enumerate(train.predictors.columns))
+    found = []
+    columns = list(enumerate(train.predictors.columns))
     for column, predictor in [pair for pair in columns if pair[1].year] or columns:
         # A grade may only warn by being low. Nothing says which end of a score is the good one.
         for meets in (False, True) if predictor.year is None else (kind == "honours",):
@@ -58,9 +73,11 @@ def _best_conditions(train: LabSample, wanted: Bools, kind: IndicatorKind) -> li
                 (f, Condition(column, value, meets))
                 for f, value in _best_cut(train.x[:, column], wanted, meets)
             ]
-    chosen, per_year = [], Counter[int]()
+    chosen = []
+    per_year = Counter[int]()
     for _, condition in sorted(found, key=lambda pair: -pair[0]):
-        per_year[year := train.predictors.columns[condition.column].year or 0] += 1
+        year = train.predictors.columns[condition.column].year or 0
+        per_year[year] += 1
         if per_year[year] <= PER_YEAR:
             chosen.append((year, condition))
     return [condition for _, condition in sorted(chosen, key=lambda pair: pair[0])]
@@ -69,9 +86,10 @@ def _best_conditions(train: LabSample, wanted: Bools, kind: IndicatorKind) -> li
 def _best_cut(values: Floats, wanted: Bools, meets: bool) -> Iterator[tuple[float, float]]:
     """Its F-measure and its value, of the cuts that catch students who clearly differ from the rest."""
     known = ~np.isnan(values)
-    cuts = all_cuts(values[known, None], wanted[known].astype(int), 2, SMALLEST_GROUP)
+    cuts = all_cuts(values[known, None], wanted[known].astype(int), classes=2, least=SMALLEST_GROUP)
     side = (cuts.meets if meets else cuts.below).astype(int)
-    right, caught = side[:, 1], side.sum(axis=1)
+    right = side[:, 1]
+    caught = side.sum(axis=1)
     measure = (1 + BETA**2) * right / (BETA**2 * wanted.sum() + caught)
     for cut in np.argsort(-measure, kind="stable"):
         if wilson(right[cut], caught[cut])[0] > wanted[known].mean():

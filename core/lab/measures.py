@@ -51,7 +51,8 @@ class Confusion:
 
 def wilson(hits: int, students: int) -> tuple[float, float]:
     """SciPy's `binomtest` has this too, but runs a whole test first: too slow inside a search for rules."""
-    middle, spread = hits + Z**2 / 2, Z * (hits * (students - hits) / students + Z**2 / 4) ** 0.5
+    middle = hits + Z**2 / 2
+    spread = Z * (hits * (students - hits) / students + Z**2 / 4) ** 0.5
     return max((middle - spread) / (students + Z**2), 0), min((middle + spread) / (students + Z**2), 1)
 
 
@@ -65,13 +66,15 @@ def marascuilo(hits: Sequence[float], students: Sequence[float]) -> tuple[Floats
 
 def mcnemar(first_right: Bools, second_right: Bools) -> float:
     """The exact two-sided p-value, from the students on whom only one of two models is right."""
-    first, second = (first_right & ~second_right).sum(), (second_right & ~first_right).sum()
+    first = (first_right & ~second_right).sum()
+    second = (second_right & ~first_right).sum()
     return min(1.0, 2 * float(stats.binom.cdf(min(first, second), first + second, 0.5)))
 
 
 def holm(p_values: Sequence[float]) -> Floats:
     """P-values adjusted for being one of many."""
-    order, adjusted = np.argsort(p_values), np.empty(len(p_values))
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(p_values))
     adjusted[order] = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
     return np.minimum(adjusted, 1)
 

@@ -30,11 +30,14 @@ class Rule:
 
 def cover(sample: LabSample, least: int) -> list[Rule]:
     """The first rule that fits a student decides. The last has no condition."""
-    rules, x, y = list[Rule](), sample.x, sample.y
+    rules = list[Rule]()
+    x = sample.x
+    y = sample.y
     while len(rules) < MOST_RULES - 1 and (rule := _learn_one(x, y, len(sample.classes), least)):
         rules.append(rule)
         left = ~rule.covers(x)
-        x, y = x[left], y[left]
+        x = x[left]
+        y = y[left]
     return [*rules, _rule((), y)]
 
 
@@ -44,14 +47,18 @@ def predict(rules: list[Rule], x: Floats) -> Ints:
 
 def _learn_one(x: Floats, y: Ints, classes: int, least: int) -> Rule | None:
     """Add the cut of most information gain and follow its surer side, while the rule gets surer."""
-    best, conditions = None, tuple[Condition, ...]()
+    best = None
+    conditions = tuple[Condition, ...]()
     while len(conditions) < MOST_CONDITIONS and (found := best_cut(x, y, classes, least, information_gain)):
         sides = (found[0], found[0].opposite)
         rule = max((_rule((*conditions, side), y[side.holds(x)]) for side in sides), key=_sureness)
         if best and _sureness(rule) <= _sureness(best):
             break
-        best, conditions, kept = rule, rule.conditions, rule.conditions[-1].holds(x)
-        x, y = x[kept], y[kept]
+        best = rule
+        conditions = rule.conditions
+        kept = rule.conditions[-1].holds(x)
+        x = x[kept]
+        y = y[kept]
     return best
 
 

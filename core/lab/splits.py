@@ -14,6 +14,7 @@ from core.records.terms import term_time
 from core.words import count
 
 SMALLEST_COHORT = 50
+MOST_WITHOUT_COHORT = 0.5  # From this share on, testing by cohort would leave out too many students.
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,14 @@ class Validation:
 
 def pooled_cohorts(cohort: Texts) -> dict[str, Ints]:
     """Cohorts in time order, a small one pooled with those after it (the last with those before)."""
-    pools, names = list[list[str]](), sorted(set(cohort) - {""}, key=lambda c: (term_time(c) or math.inf, c))
+    pools = list[list[str]]()
+    names = sorted(set(cohort) - {""}, key=lambda c: (term_time(c) or math.inf, c))
     waiting: list[str] = []
     for name in names:
         waiting.append(name)
         if np.isin(cohort, waiting).sum() >= SMALLEST_COHORT:
-            pools, waiting = [*pools, waiting], []
+            pools.append(waiting)
+            waiting = []
     if pools:
         pools[-1] += waiting
     return {
@@ -66,16 +69,22 @@ def _parted(name: str, tested: Bools) -> Partition:
 
 
 def choose_validation(sample: LabSample, setup: Setup) -> Validation:
-    kind, y, cohort = setup.validation, sample.y, sample.cohort
+    kind = setup.validation
+    y = sample.y
+    cohort = sample.cohort
     pools = pooled_cohorts(cohort)
     if kind == "auto":
         # The newest cohort is nearly always short of graduates, so the usual cohort decides.
         sizes = np.unique(cohort.astype(str), return_counts=True)[1]
-        fits = len(pools) > 1 and np.median(sizes) >= SMALLEST_COHORT and (cohort == "").mean() < 0.5
+        fits = (
+            len(pools) > 1
+            and np.median(sizes) >= SMALLEST_COHORT
+            and (cohort == "").mean() < MOST_WITHOUT_COHORT
+        )
         kind = "cohorts" if fits else "k-fold"
     if kind == "cohorts":
         return _by_cohort(pools, (cohort == "").sum())
-    halves = random_split(y, 50, setup.seed)
+    halves = random_split(y, test_percent=50, seed=setup.seed)
     if kind == "split":
         words = f"Trained on a random {100 - setup.test_percent}% of the students and tested on the rest."
         return Validation(kind, words, [random_split(y, setup.test_percent, setup.seed)], halves)
@@ -94,6 +103,7 @@ def _by_cohort(pools: dict[str, Ints], without_cohort: int) -> Validation:
     words += f"cohorts under {SMALLEST_COHORT} students are pooled."
     if without_cohort:
         words += f" That leaves out {count(without_cohort, 'student')} with no cohort."
-    rows, half = list(pools.values()), len(pools) // 2
+    rows = list(pools.values())
+    half = len(pools) // 2
     halves = Partition("Earlier to later cohorts", np.concatenate(rows[:half]), np.concatenate(rows[half:]))
     return Validation("cohorts", words, splits, halves)

@@ -80,7 +80,8 @@ def correlation_ratio(values: Floats, groups: Ints) -> float:
 def correlations(numeric: Floats, categorical: Ints) -> Floats:
     """Pearson's r for two numbers, the correlation ratio for a number and a category, Cramér's V for two
     categories. Each pair uses the students who have both; a missing category is -1."""
-    first, columns = numeric.shape[1], [*numeric.T, *categorical.T]
+    first = numeric.shape[1]
+    columns = [*numeric.T, *categorical.T]
     known = [*~np.isnan(numeric.T), *(categorical.T >= 0)]
     matrix = np.full((len(columns), len(columns)), np.nan)
     matrix[:first, :first] = pd.DataFrame(numeric).corr(min_periods=SMALLEST_GROUP)

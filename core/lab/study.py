@@ -23,6 +23,10 @@ from core.progress import Progress, part_of, unreported
 from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger
 
+# How a run's progress is shared out.
+VALIDATING = 0.8
+LOOKING_INSIDE = 0.18
+
 
 def run_study(ledger: Ledger, setup: Setup, progress: Progress = unreported) -> Run:
     # One thread keeps sums in one order, so a run repeats exactly, and leaves the other cores to the pages.
@@ -35,7 +39,8 @@ def _run(ledger: Ledger, setup: Setup, progress: Progress) -> Run:
     progress(0, "Choosing the students")
     sample, notes = draw_sample(ledger, setup)
     validation = choose_validation(sample, setup)
-    splits, names = validation.splits, [name for name in MODELS if name in setup.models]
+    splits = validation.splits
+    names = [name for name in MODELS if name in setup.models]
     if min(sum(len(split.test) for split in splits), len(splits[0].train)) < SMALLEST_GROUP:
         raise NotEnoughHistory(
             f"That split leaves under {SMALLEST_GROUP} students on one side. Choose k-fold."
@@ -43,7 +48,7 @@ def _run(ledger: Ledger, setup: Setup, progress: Progress) -> Run:
     # The forecast takes whole transcripts, so it has neither classes to balance nor columns to select.
     treatable = [name for name in names if name != "forecast"]
     treatments = list(dict.fromkeys(setup.treatments)) if treatable else []
-    step = 0.8 / (1 + len(treatments))
+    step = VALIDATING / (1 + len(treatments))
 
     trial = validate(sample, splits, [*names, BASELINE], setup, progress=part_of(progress, 0, step))
     unfit = [
@@ -55,24 +60,25 @@ def _run(ledger: Ledger, setup: Setup, progress: Progress) -> Run:
     models = comparison.ranked(trial.tested)
     p_values = comparison.p_values(models)
     tables = [*comparison.overview(models, sample, splits), *comparison.differences(models, p_values, sample)]
-    if treated := {
-        treatment: validate(
-            sample, splits, treatable, setup, treatment, part_of(progress, i * step, (i + 1) * step)
-        )
-        for i, treatment in enumerate(treatments, 1)
-    }:
+    treated = {}
+    for place, treatment in enumerate(treatments, 1):
+        within = part_of(progress, place * step, (place + 1) * step)
+        treated[treatment] = validate(sample, splits, treatable, setup, treatment=treatment, progress=within)
+    if treated:
         tables += comparison.before_and_after(models, treated, sample, len(splits))
 
     full = sample.filled_from(sample)
     trees = {
         name: TREES[name](full, leaf_size(full, tuned(name, full, setup))) for name in models if name in TREES
     }
+    share = LOOKING_INSIDE / len(models)
     for place, (name, model) in enumerate(models.items()):
-        within = part_of(progress, 0.8 + 0.18 * place / len(models), 0.8 + 0.18 * (place + 1) / len(models))
+        start = VALIDATING + place * share
+        within = part_of(progress, start, start + share)
         tables.append(details.confusion_table(name, model.test, sample.classes))
         tables += _inside(name, sample, trees, validation.halves, setup, within)
 
-    progress(0.98, "Indicators and statistics")
+    progress(VALIDATING + LOOKING_INSIDE, "Indicators and statistics")
     indicators = find_indicators(sample, validation.halves, setup.outcome)
     tables += [indicator_table(indicators, validation.halves), *patterns.progressions(sample, setup.seed)]
     tables += [*patterns.core_correlations(sample), *statistics.group_tables(sample)]

@@ -43,13 +43,16 @@ def validate(
     progress: Progress = unreported,
 ) -> LabTrial:
     answers: dict[str, list[tuple[Ints, Ints]]] = {name: [] for name in names}
-    kept, unfit = np.zeros(len(sample.predictors), dtype=int), dict[str, str]()
+    kept = np.zeros(len(sample.predictors), dtype=int)
+    unfit = dict[str, str]()
     for index, split in enumerate(splits):
         seen = sample.take(split.train)
-        train, test = seen.filled_from(seen), sample.take(split.test).filled_from(seen)
+        train = seen.filled_from(seen)
+        test = sample.take(split.test).filled_from(seen)
         columns = select(treatment, train, leaf_size(train, setup), setup.keep)
         kept[columns] += 1
-        train, test = train.narrow(columns), test.narrow(columns)
+        train = train.narrow(columns)
+        test = test.narrow(columns)
         lessons = oversample(train) if treatment == "oversample" else train
         for place, name in enumerate(name for name in names if name not in unfit):
             doing = ", ".join(filter(None, (TREATMENTS.get(treatment), split.name, LABELS[name])))
@@ -78,9 +81,11 @@ def tuned(name: str, train: LabSample, setup: Setup) -> Setup:
 
 
 def _tested(sample: LabSample, splits: list[Partition], answers: list[tuple[Ints, Ints]]) -> Tested:
-    y, classes = sample.y, len(sample.classes)
+    y = sample.y
+    classes = len(sample.classes)
     on_train, on_test = map(np.concatenate, zip(*answers, strict=True))
-    trained, tested = np.concatenate([s.train for s in splits]), np.concatenate([s.test for s in splits])
+    trained = np.concatenate([s.train for s in splits])
+    tested = np.concatenate([s.test for s in splits])
     return Tested(
         on_test == y[tested],
         Confusion.of(y[tested], on_test, classes),

@@ -38,7 +38,10 @@ def setup_form(program: Program, scores: list[str]) -> Setup | None:
         cuts = ""
         if outcome != "completion":
             usual = ", ".join(f"{cut:f}" for cut in sorted(list(program.policy.degree_classes.values())[:-1]))
-            label, usual = ("Cuts", usual) if outcome == "class" else ("Cut", "The median")
+            label = "Cuts"
+            if outcome == "high-low":
+                label = "Cut"
+                usual = "The median"
             cuts = st.text_input(
                 f"{label} in final GPA", placeholder=usual, key=f"lab-cuts-{outcome}", width=180
             )

@@ -57,7 +57,8 @@ def _axis(table: ResultTable) -> dict[str, str]:
 def _sideways(table: ResultTable, trace: Callable[..., Any]) -> tuple[go.Figure, int]:
     """One line per row, the first on top. Rows are placed by number, as two shortened names may be alike."""
     first, *numbers = (column[:MOST_BARS] for column in table.by_column().values())
-    places, names = list(range(len(first))), [str(name) for name in first]
+    places = list(range(len(first)))
+    names = [str(name) for name in first]
     short = [name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 1]}…" for name in names]
     figure = go.Figure(trace(names, *numbers))
     figure.update_traces(
