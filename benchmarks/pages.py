@@ -23,8 +23,8 @@ from core.records.records import Status
 from core.users import Role, User
 from db import models
 from db.database import Database
-from tests import postgres
-from tests.servers import Server, sign_in_token, wait_until
+from harness import postgres
+from harness.servers import Server, sign_in_token, wait_until
 
 CROWD, ROUNDS, LONGEST_CROWD_SECONDS = 50, 25, 150
 # Served as Gradepath is: by uvicorn, with the libraries loaded and kept out of the garbage collector's way.

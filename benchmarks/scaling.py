@@ -19,7 +19,7 @@ from benchmarks.university import large_program, scratch, store, with_electives
 from core.records.records import Records
 from core.users import COMMAND_LINE, Role, User
 from db.database import Database
-from tests.servers import Server
+from harness.servers import Server
 
 REPORTS = 50
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from playwright.sync_api import expect, sync_playwright
 
+from harness.servers import Server
 from tests.browser.driving import WATCH_SOCKET, settle
-from tests.servers import Server
 
 IMAGES = Path(__file__).with_name("images")
 

@@ -11,8 +11,9 @@ from app.services.access import Caller, register_all
 from core.progress import unreported
 from core.users import Role, User
 from db.database import Database
-from tests import postgres
-from tests.servers import Server
+from harness import postgres
+from harness.servers import Server
+from tests.skipping import missing
 
 VIEWS = Path(__file__).parents[1] / "app" / "views"
 
@@ -49,6 +50,8 @@ def engine():
 
 @pytest.fixture(scope="session")
 def postgres_server():
+    if not postgres.is_available():
+        missing(postgres.NOT_AVAILABLE)
     with postgres.server() as url:
         yield url
 

@@ -25,3 +25,14 @@ def test_one_module_alone_imports_streamlits_internals():
         if name.startswith("streamlit.") and not name.startswith(PUBLIC_STREAMLIT)
     }
     assert files == {"app/streamlit_internals.py"}
+
+
+def test_tests_and_benchmarks_share_only_the_harness():
+    forbidden = {"tests": {"benchmarks"}, "benchmarks": {"tests"}, "harness": {"tests", "benchmarks"}}
+    crossings = [
+        (path, name)
+        for package, others in forbidden.items()
+        for path, name in imports_in(package)
+        if name.split(".")[0] in others
+    ]
+    assert crossings == []

@@ -3,9 +3,9 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from harness.servers import sign_in_token
 from tests.browser.driving import WATCH_SOCKET, settle
-from tests.postgres import missing
-from tests.servers import sign_in_token
+from tests.skipping import missing
 
 PATIENCE_MS = 60_000
 

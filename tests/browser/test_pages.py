@@ -12,10 +12,10 @@ from app.services.access import Caller
 from core.lab.setup import Setup
 from core.simulate import ENGINEERING, curriculum, simulate
 from core.users import Role, User
+from harness.servers import sign_in_token
 from tests.browser.driving import settle
 from tests.build import store
 from tests.hostile import HOSTILE
-from tests.servers import sign_in_token
 
 FETCHING = (
     "![x](http://images.invalid/a.png) <img src=//images.invalid/b> <a href='http://links.invalid'>c</a>"

@@ -15,9 +15,9 @@ from core.simulate import simulate
 from core.users import Role, User
 from db import models
 from db.database import Database
+from harness.servers import wait_until
 from tests.browser.driving import settle
 from tests.build import real_file, store
-from tests.servers import wait_until
 
 ADMIN = User("admin", Role.ADMIN)
 

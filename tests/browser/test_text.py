@@ -5,10 +5,9 @@ import sys
 
 import pytest
 
+from harness.servers import Server, free_port, wait_until
 from tests.browser.driving import settle
 from tests.hostile import HOSTILE
-from tests.postgres import free_port
-from tests.servers import Server, wait_until
 
 SCRIPT = """
 import streamlit as st

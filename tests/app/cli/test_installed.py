@@ -1,8 +1,8 @@
 import os
 import subprocess
 
+from harness.servers import COMMAND
 from tests.build import real_file
-from tests.servers import COMMAND
 
 
 def test_the_installed_command_turns_a_real_file_into_a_drawing_with_no_other_program(database_url, tmp_path):

@@ -10,9 +10,9 @@ from core.simulate import simulate
 from core.users import Role, User
 from db import backups as files
 from db.database import Database
+from harness.servers import sign_in_token
 from tests.build import store
 from tests.contents import contents
-from tests.servers import sign_in_token
 
 
 @pytest.fixture

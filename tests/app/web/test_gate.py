@@ -26,8 +26,8 @@ from core.users import Role, User
 from db.database import Database
 from db.programs import now
 from db.sign_ins import sign_ins
+from harness.servers import sign_in_token
 from tests.build import records_of, store
-from tests.servers import sign_in_token
 
 register_all()
 HERE, ELSEWHERE = "http://localhost", "https://elsewhere.invalid"

@@ -5,8 +5,8 @@ import pytest
 
 from app.services import jobs, privacy
 from core.simulate import simulate
+from harness.servers import sign_in_token, wait_until
 from tests.build import store
-from tests.servers import sign_in_token, wait_until
 
 STREAMLITS_OWN = [
     "/_stcore/health",

@@ -10,9 +10,9 @@ from core.plain import to_json
 from core.simulate import simulate
 from db import audit
 from db import jobs as stored_jobs
+from harness.servers import wait_until
 from tests.build import store
 from tests.processes import CHORES
-from tests.servers import wait_until
 
 pytestmark = pytest.mark.both_engines
 

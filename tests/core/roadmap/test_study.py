@@ -1,16 +1,10 @@
 import numpy as np
 import pytest
 from scipy.stats import pearsonr
+from sklearn.model_selection import GridSearchCV, KFold
 
-from benchmarks.cohort import cohort
-from benchmarks.measure import Options
-from benchmarks.roadmap_accuracy import unseen
-from benchmarks.study import grid_search_curve, our_curve
-from core.records.graduates import graduates
-from core.records.ledger import Ledger
-from core.roadmap.growing import regressor, run_study, splitting_values
+from core.roadmap.growing import cross_validate, regressor, run_study, splitting_values
 from core.roadmap.sample import RoadmapSample
-from tests.build import real_file
 
 
 @pytest.fixture(scope="module")
@@ -34,8 +28,18 @@ def test_the_parts_are_70_15_and_15_per_cent(study):
 
 
 def test_one_tree_per_fold_gives_the_grid_searchs_curve(study):
-    arguments = (*part(study, 1), 1, np.array([2, 21, 30, 41, 77, 140]))
-    assert our_curve(*arguments) == pytest.approx(grid_search_curve(*arguments))
+    table, final = part(study, 1)
+    values = [2, 21, 30, 41, 77, 140]
+    search = GridSearchCV(
+        regressor(3, 1),
+        {"min_samples_split": values},
+        scoring="neg_mean_squared_error",
+        cv=KFold(10),
+        refit=False,
+    )
+    # The folds are of one size, so the mean over folds is the mean over students.
+    errors = np.sqrt(-search.fit(table, final).cv_results_["mean_test_score"])
+    assert cross_validate(table, final, 1).curve(np.array(values)) == pytest.approx(errors)
 
 
 @pytest.mark.parametrize("value", [2, 41, 140])
@@ -70,18 +74,3 @@ def test_the_automatic_value_is_the_greatest_within_one_per_cent_of_the_best(stu
 def test_large_data_is_studied_beyond_140():
     assert splitting_values(100).tolist() == list(range(2, 141))
     assert splitting_values(14_000)[-1] > 3000
-
-
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [("cs-letter-grades.csv", ()), ("ufcg-transcripts.csv", ("--scale", "0-10", "--repeats", "all"))],
-)
-def test_on_real_records_the_personal_roadmap_errs_15_per_cent_less_with_no_more_leaves(name, options):
-    results = unseen(graduates(Ledger(cohort(Options(file=real_file(name), import_options=options), 0))), 1)
-    for year in (2, 3):
-        (error, _, leaves), (prior_error, _, prior_leaves) = (
-            results[year, "personal"],
-            results[year, "prior-gpa"],
-        )
-        assert error <= 0.85 * prior_error
-        assert leaves <= prior_leaves

@@ -2,19 +2,23 @@
 
 import os
 import re
+import socket
 import subprocess
 import sys
 import time
 from dataclasses import dataclass
 from pathlib import Path
 
-import pytest
-
 from app.services import sign_in
 from db import accounts
 
 # CI names the command of an installed wheel here, and runs the browser tests again.
 COMMAND = os.environ.get("GRADEPATH_TEST_COMMAND") or Path(sys.executable).with_name("gradepath")
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 def wait_until(condition, seconds=60):
@@ -57,7 +61,7 @@ class Server:
         try:
             wait_until(lambda: "Ctrl+C" in server.output or process.poll() is not None, 120)
             if process.poll() is not None:
-                pytest.fail(f"The server did not start:\n{server.output}")
+                raise RuntimeError(f"The server did not start:\n{server.output}")
         except BaseException:
             server.stop()
             raise

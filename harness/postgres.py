@@ -1,32 +1,33 @@
-"""A real PostgreSQL for the tests: GRADEPATH_TEST_POSTGRES names one, or they start their own."""
+"""A real PostgreSQL: GRADEPATH_TEST_POSTGRES names one, or a cluster is started for the occasion."""
 
 import os
 import secrets
 import shutil
-import socket
 import subprocess
 import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
-import pytest
 from sqlalchemy import make_url
 
+from harness.servers import free_port
 
-def missing(reason):
-    """CI must run everything."""
-    (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+NOT_AVAILABLE = "PostgreSQL is not installed, and GRADEPATH_TEST_POSTGRES names no server"
 
 
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+def is_available():
+    return bool(os.environ.get("GRADEPATH_TEST_POSTGRES") or _initdb())
+
+
+def _initdb():
+    """Debian keeps it off the PATH."""
+    return shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
 
 
 @contextmanager
 def server():
-    """Gives the URL of a database that is the tests' to empty."""
+    """Gives the URL of a database that is the caller's to empty."""
     with _cluster() as url:
         name = f"gradepath_test_{secrets.token_hex(4)}"
         with psycopg.connect(url, autocommit=True) as connection:
@@ -50,9 +51,9 @@ def _cluster():
     if url := os.environ.get("GRADEPATH_TEST_POSTGRES"):
         yield url
         return
-    initdb = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
+    initdb = _initdb()
     if initdb is None:
-        missing("PostgreSQL is not installed, and GRADEPATH_TEST_POSTGRES names no server")
+        raise RuntimeError(NOT_AVAILABLE)
     # PostgreSQL refuses to run as root.
     user = "nobody" if os.name == "posix" and os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory(prefix="gradepath-postgres-") as folder:
