@@ -16,7 +16,8 @@ def download(request: Request) -> Response:
     maker = DOWNLOADS.get(request.path_params["name"])
     if maker is None:
         return notice("Not found", "There is no such download.", 404)
-    caller, arguments = request.scope["visit"].caller, dict(request.query_params)
+    caller = request.scope["visit"].caller
+    arguments = dict(request.query_params)
     try:
         inspect.signature(maker).bind(caller, **arguments)
         well_formed = "progress" not in arguments and "\0" not in "".join(arguments.values())

@@ -102,7 +102,9 @@ def welcome(site: Site, request: Request, fields: Fields) -> Response:
     db = site.database_of_link(token)
     with db.read() as connection:
         owner = sign_in.link_owner(connection, token)
-    username, password, error = owner or fields.get("username", "admin"), fields.get("password", ""), ""
+    username = owner or fields.get("username", "admin")
+    password = fields.get("password", "")
+    error = ""
     if request.method == "POST":
         try:
             if password != fields.get("again", ""):
@@ -132,7 +134,8 @@ def leave_demo(site: Site, request: Request, fields: Fields) -> Response:
     """From the simulated university to a database of one's own, which has no open door."""
     if not site.is_demo or request.scope["visit"].caller.user.role != Role.ADMIN:
         return notice("Not found", "There is no such page.", 404)
-    own, then = site.own(), next_page(fields)
+    own = site.own()
+    then = next_page(fields)
     token = sign_in.first_admin_link(own)
     if token is None:
         return RedirectResponse(f"/login?{urlencode({'own': 1, 'next': then})}", 303)

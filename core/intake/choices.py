@@ -35,7 +35,8 @@ class Question(GradepathError):
 
     def __init__(self, topic: Topic, text: str, about: Sequence[str] = ()) -> None:
         super().__init__(text)
-        self.topic, self.about = topic, tuple(about)
+        self.topic = topic
+        self.about = tuple(about)
 
 
 @dataclass(frozen=True)

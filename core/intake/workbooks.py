@@ -105,10 +105,13 @@ def _ods_rectangle(xml: IO[bytes]) -> int:
             repeated = _REPEATED.search(attributes)
             count = int(repeated[1]) if repeated else 1
             if kind == b"-row":
-                row, column = row + count, 0
+                row = row + count
+                column = 0
             elif kind == b"-cell":
                 column += count
-                height, width = (row, max(width, column)) if b"value" in attributes else (height, width)
+                if b"value" in attributes:
+                    height = row
+                    width = max(width, column)
             else:
                 row = height
     return height * width
@@ -116,17 +119,17 @@ def _ods_rectangle(xml: IO[bytes]) -> int:
 
 def _xlsx_rectangle(xml: IO[bytes]) -> int:
     """A large sheet is taken at its word, unless empty, formatted cells have stretched that past the limit."""
-    chunk, height, width = xml.read(_CHUNK), 0, 0
+    chunk = xml.read(_CHUNK)
+    height = 0
+    width = 0
     stated = _DIMENSION.search(chunk) if len(chunk) == _CHUNK else None
     if stated and (cells := _column_number(stated[1]) * int(stated[2])) <= limits.MOST_WORKBOOK_CELLS:
         return cells
     while chunk and height * width <= limits.MOST_WORKBOOK_CELLS:
         if found := _FILLED_CELL.findall(chunk):
             letters, numbers = zip(*found, strict=True)
-            height, width = (
-                max(height, *map(int, set(numbers))),
-                max(width, *map(_column_number, set(letters))),
-            )
+            height = max(height, *map(int, set(numbers)))
+            width = max(width, *map(_column_number, set(letters)))
         chunk = xml.read(_CHUNK)
     return height * width
 

@@ -22,10 +22,12 @@ _SAME_TERM: dict[SameTerm, str] = {
 
 
 def answers(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: str) -> ImportChoices:
-    marks, words = dict[str, str](), dict[str, str]()
+    marks = dict[str, str]()
+    words = dict[str, str]()
     with st.container(horizontal=True):
         for mark in asked.get("marks", ())[:MOST_ASKED]:
-            label, hint = f"Mark {literal(mark)}", "Choose, or type points"
+            label = f"Mark {literal(mark)}"
+            hint = "Choose, or type points"
             said = st.selectbox(
                 label,
                 list(_MARKS),

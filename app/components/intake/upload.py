@@ -54,7 +54,8 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
     if (table := _read(caller, file, draft)) is None:
         return None
     key = f"{file.file_id}-{draft.read_as}"
-    notice, questions = st.empty(), st.container()
+    notice = st.empty()
+    questions = st.container()
     choices = _settings(caller, draft, key)
     scores = score_picker(table, draft.suggested, f"{key}-scores")
     with st.expander("Columns", expanded="columns" in draft.asked):
@@ -83,23 +84,29 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
 
 
 def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> TextTable | None:
-    sheet, page = None, "cp1252"
+    sheet = None
+    page = "cp1252"
     if draft.sheets:
         sheet = st.selectbox("Which sheet?", draft.sheets, None, key=f"{file.file_id}-sheet", width=360)
         if sheet is None:
             return None
     if draft.not_unicode:
-        label, key = "The file's letters are", f"{file.file_id}-letters"
+        label = "The file's letters are"
+        key = f"{file.file_id}-letters"
         page = st.selectbox(label, list(CODE_PAGES), format_func=CODE_PAGES.__getitem__, key=key, width=360)
     if draft.table is None or draft.read_as != (sheet, page):
-        draft.read_as, draft.table, draft.asked, draft.previewed = (sheet, page), None, {}, None
+        draft.read_as = (sheet, page)
+        draft.table = None
+        draft.asked = {}
+        draft.previewed = None
         try:
             with st.spinner("Reading the file", show_time=True):
                 table = read_upload(file.getvalue(), sheet, page)
         except Question as question:
             if draft.not_unicode:
                 raise
-            draft.sheets, draft.not_unicode = question.about, question.topic == "code-page"
+            draft.sheets = question.about
+            draft.not_unicode = question.topic == "code-page"
             st.rerun()
         draft.suggested = suggest(table, imports.remembered_mapping(caller, table))
         draft.program = _likely_program(caller, table, draft.suggested) or PurePath(file.name).stem
@@ -112,7 +119,9 @@ def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> TextTable | None
 
 def _likely_program(caller: Caller, table: TextTable, suggested: dict[str, str]) -> str | None:
     values = {role: table.columns[name].values[1:] for name, role in suggested.items()}
-    ids, named, names = values.get("student_id", []), values.get("program", []), program_names(caller)
+    ids = values.get("student_id", [])
+    named = values.get("program", [])
+    names = program_names(caller)
     if names and not ids and "course" in values and "status" not in values:
         # A catalogue is nearly always for a program that exists.
         return last if (last := st.session_state.get("program")) in names else names[0]
