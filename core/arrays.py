@@ -16,3 +16,8 @@ def run_starts(keys: Ints | Floats) -> Bools:
     starts = np.ones(len(keys), dtype=bool)
     starts[1:] = keys[1:] != keys[:-1]
     return starts
+
+
+def run_ends(keys: Ints | Floats) -> Bools:
+    """Mark each position whose key differs from the one after it."""
+    return np.roll(run_starts(keys), -1)

@@ -100,7 +100,7 @@ def _plan_json(planned: "Planned", chance: float | None, whole: bool) -> dict[st
 
     plan, policy, route = planned.plan, planned.ledger.policy, planned.route
     shown: dict[str, object] = {
-        "student": planned.ledger.records.students.id[0],
+        "student": planned.ledger.student_id,
         "target": plan.target,
         "verdict": plan.verdict,
         "required_average": plan.required_average,
@@ -125,7 +125,7 @@ def _plan_json(planned: "Planned", chance: float | None, whole: bool) -> dict[st
 def _plan_lines(planned: "Planned", chance: float | None, whole: bool) -> list[str]:
     from core.planning import wording
 
-    student, policy = planned.ledger.records.students.id[0], planned.ledger.policy
+    student, policy = planned.ledger.student_id, planned.ledger.policy
     lines = [" ".join([f"{student}:", wording.answer(planned), *wording.chance_now(planned.plan, chance)])]
     if whole:
         lines += wording.chance_after(planned)

@@ -13,7 +13,7 @@ from core.forecast.card import CARD, ModelCard
 from core.forecast.model import FORECASTER, Forecaster, Forecasts
 from core.forecast.outlook import Outlook, outlook
 from core.records.graduates import final_gpas
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.records import Status
 from core.users import Role, User
 from db import audit, models, settings, students
@@ -66,8 +66,10 @@ def set_audience(caller: Caller, program: str, audience: Audience) -> None:
 
 
 @service(ANYONE)
-def student_outlook(caller: Caller, program: str, ledger: Ledger, target: Decimal | None) -> Outlook | None:
-    """For a ledger of one that the caller already holds. None where forecasts are switched off for them."""
+def student_outlook(
+    caller: Caller, program: str, ledger: StudentLedger, target: Decimal | None
+) -> Outlook | None:
+    """For a ledger that the caller already holds. None where forecasts are switched off for them."""
     with caller.db.read() as connection:
         stored = open_program(connection, caller.user, program)
         trained = stored_forecaster(connection, caller.user, program)
@@ -94,9 +96,10 @@ def forecast_students(
     ids, forecasts = ledger.records.students.id, trained.model.predict(ledger)
     if student_id is None:
         return ProgramForecast(ids, forecasts, None)
-    if ledger.records.students.status[0] == Status.GRADUATED:
+    student = ledger.student(0)
+    if student.status == Status.GRADUATED:
         forecasts = forecasts.settled_at(final_gpas(ledger))
-    return ProgramForecast(ids, forecasts, outlook(trained.model, ledger, target, stored.changed_at.date()))
+    return ProgramForecast(ids, forecasts, outlook(trained.model, student, target, stored.changed_at.date()))
 
 
 @service(ADMIN)

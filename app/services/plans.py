@@ -21,7 +21,7 @@ from core.planning.plan import Plan
 from core.planning.planner import Planned, Planner
 from core.planning.prospects import Prospects
 from core.progress import Progress, unreported
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.records import Status
 from core.records.remaining import current_years
 from core.records.suppose import Supposed
@@ -125,9 +125,9 @@ def follow_plan(caller: Caller, student_id: str, program: str) -> Following:
         return following(connection, open_student(connection, caller.user, student_id, program))
 
 
-def following(connection: Connection, ledger: Ledger) -> Following:
+def following(connection: Connection, ledger: StudentLedger) -> Following:
     program = ledger.records.program
-    versions = plans.versions(connection, program.name, ledger.records.students.id[0])
+    versions = plans.versions(connection, program.name, ledger.student_id)
     lines = stored_lines(connection, program)
     agreed = versions[0].plan if versions else None
     usual = ledger.policy.graduation_gpa or lines.probation or ledger.policy.passing

@@ -20,7 +20,7 @@ class StudentRecord:
 
     @property
     def student_id(self) -> str:
-        return str(self.ledger.records.students.id[0])
+        return self.ledger.student_id
 
     @property
     def program(self) -> str:
@@ -28,11 +28,11 @@ class StudentRecord:
 
     @property
     def name(self) -> str:
-        return str(self.ledger.records.students.name[0]) or self.student_id
+        return self.ledger.name or self.student_id
 
     @property
     def status(self) -> Status:
-        return Status(int(self.ledger.records.students.status[0]))
+        return self.ledger.status
 
 
 @service(ANYONE)

@@ -24,7 +24,7 @@ def early_help(ledger: Ledger, code: str, minimum: float) -> list[Candidate]:
     course, work = records.program.course_index[code], remaining(ledger)
     here, years = ledger.course == course, current_years(ledger)
     to_take = np.isin(np.arange(len(records)), work.student[work.course == course])
-    under = policy.sign * ledger.grades([course])[:, 0] < policy.sign * minimum
+    under = ledger.merits([course])[:, 0] < policy.merit(minimum)
     situations = {
         "Taking it now": records.per_student(here & ledger.in_progress) > 0,
         "Due to take it": to_take & (years >= records.program.courses[course].year),
@@ -35,11 +35,9 @@ def early_help(ledger: Ledger, code: str, minimum: float) -> list[Candidate]:
     grades = dict(
         zip(records.attempts.student[rows].tolist(), records.attempts.mark[rows].tolist(), strict=True)
     )
-    order, people, names = (
-        np.lexsort((policy.sign * ledger.gpas, situation)),
-        records.students,
-        list(situations),
-    )
+    order = np.lexsort((ledger.gpa_merits, situation))
+    people = records.students
+    names = list(situations)
     gpas = records.program.print_gpas(ledger.gpas)
     return [
         Candidate(

@@ -20,7 +20,6 @@ from core.records.ledger import Ledger
 from core.records.policy import Meaning
 from core.records.remaining import current_years
 from core.records.timeline import rewind
-from core.records.transcript import counted_in_term
 from core.records.units import UNIT
 from core.roadmap.model import Roadmap
 from core.roadmap.position import positions
@@ -79,8 +78,10 @@ class Review:
         return ((s, Flag(reason, text(s), self._grades_so_far[s])) for s in np.flatnonzero(among).tolist())
 
     def _short(self, gpas: Floats, line: Decimal | None) -> Bools:
-        sign = self.ledger.policy.sign
-        return sign * gpas < (-np.inf if line is None else sign * float(line))
+        if line is None:
+            return np.zeros(len(gpas), dtype=bool)
+        policy = self.ledger.policy
+        return policy.merit(gpas) < policy.merit(float(line))
 
     def _by_lines(self) -> Found:
         now, lines, policy = self.ledger.gpas, self.lines, self.ledger.policy
@@ -145,10 +146,11 @@ class Review:
     def _drops(self) -> Found:
         if self.lines.drop is None:
             return
-        ledger, last = self.ledger, self._in_last_term & counted_in_term(self.ledger)
+        ledger = self.ledger
+        last = self._in_last_term & ledger.counted_in_term
         credits = ledger.records.per_student(ledger.credits * last)
-        gpas = ledger.records.per_student(ledger.quality_points * last) / np.maximum(credits * UNIT, 1)
-        fall = (ledger.policy.sign * (self._before_last_term - gpas)).round(9)
+        gpas = ledger.gpas_over(last)
+        fall = ledger.policy.merit(self._before_last_term - gpas).round(9)
         # One bad course in a light term is not a trend.
         full = (credits > 0) & (credits >= float(term_load(ledger.records.program)) * UNIT / 2)
         term, before = map(ledger.records.program.print_gpas, (gpas, self._before_last_term))
@@ -164,9 +166,9 @@ class Review:
         )
 
     def _by_plans(self) -> Found:
-        records = self.ledger.records
         for student in np.flatnonzero(self._planned).tolist():
-            ledger, agreed = Ledger(records.take([student])), self.plans[records.students.id[student]]
+            ledger = self.ledger.student(student)
+            agreed = self.plans[ledger.student_id]
             since = compare(ledger, agreed)
             missed = [
                 f"{c.actual} in {c.line.course}, where the plan's route needs {c.line.minimum}"
@@ -193,10 +195,7 @@ class Review:
     def _by_key_courses(self) -> Found:
         """Students whose grades of this year, or of the one just ended, close every route to the key target."""
         ledger, target = self.ledger, self.lines.key_target
-        latest = np.zeros(len(ledger.records), dtype=np.int8)
-        np.maximum.at(
-            latest, ledger.records.attempts.student[ledger.graded], ledger.course_year[ledger.graded]
-        )
+        latest = ledger.furthest_years(ledger.graded)
         for year, roadmap in self.roadmaps.items() if target is not None else ():
             chosen = np.flatnonzero((np.minimum(latest, self.years) == year) & ~self._planned)
             group = Ledger(ledger.records.take(chosen))

@@ -87,13 +87,11 @@ def _minimums(review: Review) -> tuple[KeyMinimum, ...]:
     ledger, program, found = review.ledger, review.ledger.records.program, []
     for year, roadmap in review.roadmaps.items():
         splits = dict.fromkeys((n.split.on, n.split.at_least) for n in roadmap.nodes if n.split)
-        for code, grade in sorted(splits, key=lambda split: (split[0], roadmap.sign * split[1].units)):
+        for code, grade in sorted(splits, key=lambda split: (split[0], program.policy.merit(split[1].units))):
             if code != PRIOR_GPA:
-                points = ledger.grades([program.course_index[code]])
-                graded, under = (
-                    int((~np.isnan(points)).sum()),
-                    int((roadmap.sign * points < roadmap.sign * grade.points).sum()),
-                )
+                merits = ledger.merits([program.course_index[code]])
+                graded = int((~np.isnan(merits)).sum())
+                under = int((merits < program.policy.merit(grade.points)).sum())
                 title = program.courses[program.course_index[code]].title
                 shown = under if graded >= SMALLEST_GROUP else None
                 found.append(KeyMinimum(year, code, title, grade.text, grade.points, graded, shown))

@@ -17,7 +17,8 @@ def standings(everyone: Ledger, review: Review, changes: Mapping[str, int]) -> l
     people, policy = everyone.records.students, everyone.policy
     enrolled = people.status == Status.ENROLLED
     gpas = np.where(people.status == Status.GRADUATED, final_gpas(everyone), everyone.gpas)
-    worst, best = map(float, policy.span[:: policy.sign])
+    worst = float(policy.worst)
+    best = float(policy.best)
     weakness = np.nan_to_num((best - gpas) / (best - worst)).tolist()
     printed = everyone.records.program.print_gpas(gpas)
     flags, years, place = review.flags(), review.years.tolist(), (enrolled.cumsum() - 1).tolist()

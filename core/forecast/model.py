@@ -1,6 +1,7 @@
 """A trained forecaster, and what it says about students at any point of their studies."""
 
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from typing import Self
 
@@ -11,7 +12,7 @@ from core.forecast.centre import Centre
 from core.forecast.completion import Completion
 from core.forecast.norms import Norms
 from core.forecast.spread import SHARES, Spread
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Policy
 from core.records.timeline import rewind
 
@@ -27,7 +28,7 @@ class Forecasts:
     past_students: int
     comparable: Bools  # False for a student far below everyone who went on to graduate.
     completion: Floats  # The chance of graduating at all. NaN where the records hold too few leavers.
-    # The rest are multiplied by the policy's sign, so that greater is better.
+    # The rest are merits.
     centre: Floats
     worst: Floats
     best: Floats
@@ -54,7 +55,7 @@ class Forecasts:
         return self._shown(self._quantile(first)), self._shown(self._quantile(1 - last))
 
     def _shown(self, values: Floats) -> Floats:
-        return np.where(self.comparable, self.policy.sign * values.clip(self.worst, self.best), np.nan)
+        return np.where(self.comparable, self.policy.from_merit(values.clip(self.worst, self.best)), np.nan)
 
     def _quantile(self, shares: Floats) -> Floats:
         step, part = np.divmod(np.interp(shares, SHARES, np.arange(len(SHARES))), 1)
@@ -75,7 +76,7 @@ class Forecasts:
 
     def chance(self, target: float) -> Floats:
         """Of this final GPA or better. Exactly 0 or 1 only where arithmetic settles it."""
-        goal = np.full(len(self.centre), self.policy.sign * float(target) - ROUNDING)
+        goal = np.full(len(self.centre), self.policy.merit(float(target)) - ROUNDING)
         chance = np.where(self.comparable, 1 - self._share_under(goal), np.nan)
         return np.where(self.worst >= goal, 1.0, np.where(self.best < goal, 0.0, chance))
 
@@ -88,7 +89,7 @@ class Forecasts:
 
     def settled_at(self, final: Floats) -> Self:
         """For students who have graduated with these GPAs."""
-        known = self.policy.sign * final
+        known = self.policy.merit(final)
         graduated = replace(self, centre=known, worst=known, best=known, completion=np.ones(len(final)))
         return replace(graduated, comparable=~np.isnan(final))
 
@@ -98,10 +99,50 @@ class Forecasts:
 
 
 @dataclass(frozen=True)
+class StudentForecast:
+    """The forecasts of exactly one student, as single values. They are NaN where not `comparable`."""
+
+    forecasts: Forecasts
+
+    @property
+    def comparable(self) -> bool:
+        return self.forecasts.comparable.item()
+
+    @property
+    def settled(self) -> bool:
+        """No grade that is still to come can change the final GPA."""
+        return self.forecasts.worst.item() == self.forecasts.best.item()
+
+    @property
+    def gpa(self) -> float:
+        return self.forecasts.gpa.item()
+
+    @property
+    def low(self) -> float:
+        return self.forecasts.low.item()
+
+    @property
+    def high(self) -> float:
+        return self.forecasts.high.item()
+
+    @property
+    def completion(self) -> float:
+        return self.forecasts.completion.item()
+
+    def chance(self, target: Decimal) -> float | None:
+        """None where neither history nor arithmetic gives one."""
+        chance = self.forecasts.chance(float(target)).item()
+        return None if np.isnan(chance) else chance
+
+    def class_chances(self) -> dict[str, float]:
+        return {name: chances.item() for name, chances in self.forecasts.class_chances().items()}
+
+
+@dataclass(frozen=True)
 class Driver:
     course: str  # Its code and title.
     grade: str
-    effect: float  # The forecast, less what it would be if the course were still ahead.
+    effect: float  # The forecast's merit, less what it would be if the course were still ahead.
 
 
 @dataclass(frozen=True)
@@ -131,15 +172,18 @@ class Forecaster:
             quantiles=centre[:, None] + self.spread.misses(now, centre, doubt),
         )
 
-    def drivers(self, ledger: Ledger, most: int = 3) -> list[Driver]:
+    def predict_student(self, ledger: StudentLedger) -> StudentForecast:
+        return StudentForecast(self.predict(ledger))
+
+    def drivers(self, ledger: StudentLedger, most: int = 3) -> list[Driver]:
         """The grades that move one student's forecast most, by enough to show in a printed GPA."""
         rows, program = np.flatnonzero(ledger.stands), ledger.records.program
         without = np.append(ledger.course[rows], -1)
-        copies = Ledger(ledger.records.take([0] * len(without)))
+        copies = ledger.copies(len(without))
         centres = self.predict(
             rewind(copies, copies.course != without[copies.records.attempts.student])
         ).centre
-        effects = ledger.policy.sign * (centres[-1] - centres[:-1])
+        effects = centres[-1] - centres[:-1]
         marks = ledger.records.attempts.mark[rows]
         return [
             Driver(program.courses[without[i]].label, program.mark_text(marks[i]), float(effects[i]))

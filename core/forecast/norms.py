@@ -22,7 +22,7 @@ UNEXPLAINED = 0.025  # Of the scale: the usual gap beyond which final GPAs do no
 
 @dataclass(frozen=True)
 class Norms:
-    """Grades are multiplied by the policy's sign."""
+    """Grades are given as merits."""
 
     course_means: dict[str, float]
     columns: dict[str, int]  # The courses with a weight of their own.
@@ -35,7 +35,7 @@ class Norms:
         records, policy, rows = ledger.records, ledger.policy, np.flatnonzero(ledger.graded)
         count, student, stands = len(records), records.attempts.student[rows], ledger.stands[rows]
         usual, column = self._look_up(ledger, ledger.course[rows])
-        lead = (policy.sign * ledger.points[rows] / UNIT - usual) / self.spread
+        lead = (ledger.merit[rows] / UNIT - usual) / self.spread
         credits = ledger.credits[rows] / UNIT / float(records.program.credits_to_graduate or 1)
         grades = np.bincount(student, minlength=count)
         trust = grades / (grades + 0.3)  # One or two grades say little.
@@ -44,11 +44,13 @@ class Norms:
             total = np.maximum(np.bincount(student, weights, count), 1e-12)
             return trust * np.bincount(student, values * weights, count) / total
 
-        low, high = sorted(policy.sign * float(end) for end in policy.span)
+        low = policy.merit(float(policy.worst))
+        high = policy.merit(float(policy.best))
         worst, best = np.full(count, low), np.full(count, high)
         if self.bounded:
-            first, second = remaining(ledger).bounds()[:: policy.sign]
-            worst, best = np.fmax(policy.sign * first, low), np.fmin(policy.sign * second, high)
+            worst, best = remaining(ledger).merit_bounds()
+            worst = np.fmax(worst, low)
+            best = np.fmin(best, high)
         left = (best - worst) / (high - low)
         done = np.minimum(np.bincount(student, credits * stands, count), 1.0)
 
@@ -111,8 +113,7 @@ def _pace(ledger: Ledger, rows: Ints, credits: Floats, done: Floats) -> tuple[Fl
     """Per student: how near they are to the clean end of a year, and their load per term beside a full one."""
     records, years = ledger.records, ledger.records.program.years
     student, term, count = records.attempts.student[rows], records.attempts.term[rows], len(records)
-    furthest = np.zeros(count, dtype=np.int8)
-    np.maximum.at(furthest, student, ledger.course_year[rows])
+    furthest = ledger.furthest_years(ledger.graded)
     dated = term != NOT_GIVEN
     terms = np.bincount(student, (run_starts(student) | run_starts(term)) & dated, count)
     load = 2 * years * np.bincount(student, credits * dated, count) / np.maximum(terms, 1)
@@ -121,11 +122,12 @@ def _pace(ledger: Ledger, rows: Ints, credits: Floats, done: Floats) -> tuple[Fl
 
 def fit_norms(past: Graduates) -> Norms:
     ledger, policy, program = past.ledger, past.ledger.policy, past.ledger.records.program
-    course, points = ledger.course[ledger.graded], policy.sign * ledger.points[ledger.graded] / UNIT
-    marks = points if len(points) else policy.sign * past.final_gpa
+    course = ledger.course[ledger.graded]
+    merits = ledger.merit[ledger.graded] / UNIT
+    marks = merits if len(merits) else policy.merit(past.final_gpa)
     mean, span = float(marks.mean()), float(policy.span[1] - policy.span[0])
     takers = np.bincount(course, minlength=len(program.courses))
-    means = (np.bincount(course, points, len(takers)) + 5 * mean) / (takers + 5)
+    means = (np.bincount(course, merits, len(takers)) + 5 * mean) / (takers + 5)
     taken = {program.courses[index].code: index for index in np.flatnonzero(takers >= SMALLEST_GROUP)}
     common = sorted(taken, key=lambda code: (-takers[taken[code]], code))[:MOST_COURSES]
     gaps = np.nan_to_num(np.abs(ledger.gpas - past.final_gpa), nan=span)

@@ -1,12 +1,11 @@
 """One student's forecast in sentences that are safe to turn toward them. Pages, reports and commands share it."""
 
-import math
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
 from core.forecast.model import Driver, Forecaster
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.policy import Policy
 from core.records.records import Status
 from core.words import chance, count, day, gpa_text
@@ -46,15 +45,18 @@ class Outlook:
         return [sentence for sentence in said if sentence]
 
 
-def outlook(forecaster: Forecaster, ledger: Ledger, target: Decimal | None, data_date: date) -> Outlook:
-    status, policy = ledger.records.students.status[0], ledger.policy
-    if status == Status.GRADUATED:
+def outlook(
+    forecaster: Forecaster, ledger: StudentLedger, target: Decimal | None, data_date: date
+) -> Outlook:
+    policy = ledger.policy
+    if ledger.status == Status.GRADUATED:
         return Outlook("The degree is complete, so there is nothing left to forecast.")
-    forecast, completion = forecaster.predict(ledger), ""
-    gpa, low, high = (float(values[0]) for values in (forecast.gpa, forecast.low, forecast.high))
-    if (past := forecaster.completion) and status == Status.ENROLLED and forecast.worst[0] < forecast.best[0]:
+    forecast = forecaster.predict_student(ledger)
+    gpa = forecast.gpa
+    completion = ""
+    if (past := forecaster.completion) and ledger.status == Status.ENROLLED and not forecast.settled:
         completion = (
-            f"The chance of completing the degree is {chance(float(forecast.completion[0]))}, "
+            f"The chance of completing the degree is {chance(forecast.completion)}, "
             f"judging by {count(past.graduated + past.left, 'past student')}, of whom {past.graduated:,} "
             + ("are known to have graduated." if past.presumed_left else "graduated.")
         )
@@ -62,20 +64,21 @@ def outlook(forecaster: Forecaster, ledger: Ledger, target: Decimal | None, data
         f"Based on {count(forecaster.past_students, 'past graduate')}{_evidence(forecaster, ledger)}, "
         f"with records as of {day(data_date)}."
     )
-    if math.isnan(gpa):
+    if not forecast.comparable:
         return Outlook(NO_HISTORY, completion=completion, basis=basis)
-    if forecast.worst[0] == forecast.best[0]:
+    if forecast.settled:
         final = ledger.gpa()
         printed = f"{gpa:.2f}" if final is None or abs(final - gpa) > 1e-9 else policy.print_gpa(final)
         return Outlook(f"No grade that is still to come can change the final GPA of {printed}.", basis=basis)
 
     classes = zip(_class_labels(policy), forecast.class_chances().values(), strict=True)
     return Outlook(
-        f"On graduating, the GPA is likely to be about {gpa:.2f}, with an 80% chance of {low:.2f} to {high:.2f}.",
-        "" if target is None else _target_sentence(target, float(forecast.chance(float(target))[0])),
+        f"On graduating, the GPA is likely to be about {gpa:.2f}, "
+        f"with an 80% chance of {forecast.low:.2f} to {forecast.high:.2f}.",
+        "" if target is None else _target_sentence(target, forecast.chance(target)),
         completion,
-        tuple(ClassChance(label, float(share[0])) for label, share in classes if share[0] >= 0.01),
-        tuple(_driver_sentence(driver, policy.sign) for driver in forecaster.drivers(ledger)),
+        tuple(ClassChance(label, share) for label, share in classes if share >= 0.01),
+        tuple(_driver_sentence(driver) for driver in forecaster.drivers(ledger)),
         basis,
     )
 
@@ -87,7 +90,9 @@ def _class_labels(policy: Policy) -> list[str]:
     return [*(f"{name} ({word} {gpa_text(cut)})" for name, cut in cuts), last]
 
 
-def _target_sentence(target: Decimal, share: float) -> str:
+def _target_sentence(target: Decimal, share: float | None) -> str:
+    if share is None:
+        return ""
     goal = f"{gpa_text(target)} or better"
     if share == 0:
         return f"The remaining courses alone cannot bring it to {goal}."
@@ -96,15 +101,14 @@ def _target_sentence(target: Decimal, share: float) -> str:
     return f"The chance of {goal} is {chance(share)}."
 
 
-def _evidence(forecaster: Forecaster, ledger: Ledger) -> str:
+def _evidence(forecaster: Forecaster, ledger: StudentLedger) -> str:
     if ledger.graded.any():
         return " and the grades so far"
-    scores = ledger.records.students.scores
-    if any(name in scores and not math.isnan(scores[name][0]) for name in forecaster.norms.scores.names):
+    if any(ledger.score(name) is not None for name in forecaster.norms.scores.names):
         return " and admission scores, as there are no grades yet"
     return " alone, as there are no grades yet"
 
 
-def _driver_sentence(driver: Driver, sign: int) -> str:
-    way = "improves the forecast" if sign * driver.effect > 0 else "holds the forecast back"
+def _driver_sentence(driver: Driver) -> str:
+    way = "improves the forecast" if driver.effect > 0 else "holds the forecast back"
     return f"The {driver.grade} in {driver.course} {way} by {abs(driver.effect):.2f}."

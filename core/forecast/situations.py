@@ -19,7 +19,7 @@ def nearness(values: Floats, knots: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Situations:
-    """One position per student. GPAs are multiplied by the policy's sign."""
+    """One position per student. GPAs are given as merits."""
 
     done: Floats  # The share of the credits to graduate that has a grade.
     worst: Floats  # The final GPA with the worst mark in all that remains.

@@ -80,7 +80,8 @@ def _some_of(students: int) -> Ints:
 def _fit(past: Graduates) -> Forecaster:
     norms = fit_norms(past)
     examples = snapshots(norms, past.ledger)
-    then, final = examples.situations, past.ledger.policy.sign * past.final_gpa[examples.student]
+    then = examples.situations
+    final = past.ledger.policy.merit(past.final_gpa[examples.student])
     centre, held_out = fit_centre(examples, final)
     spread = fit_spread(examples, held_out, final)
     return Forecaster(len(past), norms, centre, spread, _floors(then), then.unknown.mean(axis=0))

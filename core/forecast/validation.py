@@ -16,7 +16,7 @@ TARGETS = np.linspace(-2, 2, 81)  # In standard deviations of the final GPA.
 
 @dataclass(frozen=True)
 class ForecastTrial:
-    """One position per forecast. GPAs are multiplied by the policy's sign."""
+    """One position per forecast. GPAs are given as merits."""
 
     student: Ints
     final: Floats
@@ -64,17 +64,19 @@ class ForecastTrial:
 
 def trial(forecaster: Forecaster, past: Graduates, then: Ledger, unseen: Ints) -> ForecastTrial:
     """Forecast some of these graduates from `then`, which holds all their records at an earlier point."""
-    then, sign, spread = Ledger(then.records.take(unseen)), then.policy.sign, forecaster.spread
+    then = Ledger(then.records.take(unseen))
+    policy = then.policy
+    spread = forecaster.spread
     forecasts, final = forecaster.predict(then).for_everyone(), past.final_gpa[unseen]
     targets = spread.mean + spread.deviation * TARGETS
     return ForecastTrial(
         student=unseen,
-        final=sign * final,
+        final=policy.merit(final),
         forecast=forecasts.centre,
-        so_far=sign * then.gpas,
+        so_far=then.gpa_merits,
         average=np.full(len(final), spread.mean),
         width=forecasts.high - forecasts.low,
         covered=(forecasts.low - 1e-9 <= final) & (final <= forecasts.high + 1e-9),
-        chances=np.column_stack([forecasts.chance(sign * target) for target in targets]),
-        reached=sign * final[:, None] >= targets,
+        chances=np.column_stack([forecasts.chance(policy.from_merit(target)) for target in targets]),
+        reached=policy.merit(final)[:, None] >= targets,
     )

@@ -3,25 +3,26 @@
 from collections import Counter
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from fractions import Fraction
 
 import numpy as np
 
 from core.arrays import Ints
-from core.planning.pace import terms_finished, terms_since_entry
+from core.planning.pace import student_terms_finished
 from core.planning.plan import Plan, SheetLine
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.policy import Meaning, clean_mark
 from core.records.program import Program
 from core.records.suppose import Supposed, suppose
 from core.records.units import from_units
+
+MILESTONE_DECIMALS = 6  # More than any registrar prints, so cutting there changes no printed digit.
 
 
 @dataclass(frozen=True)
 class Milestone:
     year: int
     credits: Decimal  # Earned by then.
-    gpa: Decimal | None  # Cumulative, cut after six decimals, which changes no printed digit.
+    gpa: Decimal | None  # Cumulative, cut after MILESTONE_DECIMALS.
 
 
 @dataclass(frozen=True)
@@ -42,89 +43,107 @@ class Comparison:
     missed_minimum: bool
 
 
-def milestone(ledger: Ledger, year: int) -> Milestone:
+def milestone(ledger: StudentLedger, year: int) -> Milestone:
     gpa = ledger.gpa()
-    cut = None if gpa is None else Decimal(int(gpa * 10**6)).scaleb(-6)
-    return Milestone(year, from_units(ledger.earned_credits[0]), cut)
+    if gpa is None:
+        return Milestone(year, ledger.earned, gpa=None)
+    digits = int(gpa * 10**MILESTONE_DECIMALS)
+    return Milestone(year, ledger.earned, gpa=Decimal(digits).scaleb(-MILESTONE_DECIMALS))
 
 
-def milestones(ledger: Ledger, plan: Plan) -> tuple[Milestone, ...]:
+def milestones(ledger: StudentLedger, plan: Plan) -> tuple[Milestone, ...]:
     """Where the sheet puts the student at the end of each year."""
-    years = sorted({line.year for line in plan.sheet}) or [ledger.records.program.years] * bool(
-        plan.sheet_gpa
-    )
+    years = sorted({line.year for line in plan.sheet})
+    if not years and plan.sheet_gpa:
+        # Nothing is left but retakes, if that.
+        years = [ledger.records.program.years]
     return tuple(milestone(suppose(ledger, plan.grades(year)), year) for year in years)
 
 
-def agree(ledger: Ledger, plan: Plan, pinned: tuple[SheetLine, ...] = ()) -> AgreedPlan:
+def agree(ledger: StudentLedger, plan: Plan, pinned: tuple[SheetLine, ...] = ()) -> AgreedPlan:
     """`pinned` are the grades that the student chose, around which the plan was made."""
-    whole = replace(plan, sheet=tuple(sorted((*pinned, *plan.sheet), key=lambda line: line.year)))
-    last = max((line.year for line in whole.sheet), default=ledger.records.program.years)
-    courses = ledger.records.program.courses
+    program = ledger.records.program
+    sheet = tuple(sorted((*pinned, *plan.sheet), key=lambda line: line.year))
+    last_year = max((line.year for line in sheet), default=program.years)
+    finished = Counter(program.courses[course].code for course in ledger.course[_finished(ledger)])
     return AgreedPlan(
-        plan.target,
-        (*whole.sheet, *plan.retake_lines(last)),
-        int(terms_finished(ledger, terms_since_entry(ledger))[0]),
-        (milestone(ledger, 0), *milestones(ledger, whole)),
-        dict(Counter(courses[course].code for course in ledger.course[_finished(ledger)])),
-        tuple(Supposed(line.course, line.grade, line.credits) for line in pinned),
+        target=plan.target,
+        sheet=(*sheet, *plan.retake_lines(last_year)),
+        terms_finished=student_terms_finished(ledger),
+        milestones=(milestone(ledger, 0), *milestones(ledger, replace(plan, sheet=sheet))),
+        attempts_finished=dict(finished),
+        pins=tuple(Supposed(line.course, line.grade, line.credits) for line in pinned),
     )
 
 
-def compare(ledger: Ledger, agreed: AgreedPlan) -> list[Comparison]:
+def compare(ledger: StudentLedger, agreed: AgreedPlan) -> list[Comparison]:
     """Each planned course that has been finished since, with its latest mark. Electives meet their stand-in."""
-    program, seen, latest = ledger.records.program, Counter[str](), dict[str, int]()
-    before = Counter[str]()
-    for code, count in agreed.attempts_finished.items():
-        before[_present_code(program, code)] += count
-    for row in _finished(ledger).tolist():
-        code = program.courses[ledger.course[row]].code
-        seen[code] += 1
-        if seen[code] > before[code]:
-            latest[code] = row
+    program = ledger.records.program
     planned = {_present_code(program, line.course): line for line in agreed.sheet}
     stand_ins = [line for line in agreed.sheet if line.course not in program.course_index]
-    found = []
-    for code, row in latest.items():
+    comparisons = []
+    for code, row in _finished_since(ledger, agreed).items():
         course = program.courses[ledger.course[row]]
-        line = planned.get(code)
-        if line is None and stand_ins and not course.required:
+        if code in planned:
+            line = planned[code]
+        elif stand_ins and not course.required:
             nearest = min(stand_ins, key=lambda stand_in: abs(stand_in.year - course.year))
             line = replace(nearest, course=code, title=course.title, credits=from_units(ledger.credits[row]))
-        if line is not None:
-            actual = program.mark_text(ledger.records.attempts.mark[row])
-            missed = line.minimum is not None and _met(ledger, row, line.minimum) is False
-            found.append(Comparison(line, actual, _met(ledger, row, line.grade), missed))
-    return found
+        else:
+            continue
+        comparison = Comparison(
+            line,
+            actual=program.mark_text(ledger.records.attempts.mark[row]),
+            met=_met(ledger, row, line.grade),
+            missed_minimum=line.minimum is not None and _met(ledger, row, line.minimum) is False,
+        )
+        comparisons.append(comparison)
+    return comparisons
 
 
-def open_pins(ledger: Ledger, agreed: AgreedPlan) -> list[Supposed]:
+def open_pins(ledger: StudentLedger, agreed: AgreedPlan) -> list[Supposed]:
     """The agreed plan's pinned grades that no real grade has overtaken."""
-    program, finished = ledger.records.program, {result.line.course for result in compare(ledger, agreed)}
+    program = ledger.records.program
+    finished = {comparison.line.course for comparison in compare(ledger, agreed)}
     # Any new elective uses up some of a stand-in's credits, so a pin on one holds only until new grades come.
     known = program.course_index if finished else program.open_ended.course_index
-    marks = program.open_ended.marks
     return [
         pin
         for pin in agreed.pins
         if pin.course in known
         and _present_code(program, pin.course) not in finished
-        and clean_mark(pin.grade) in marks
+        and clean_mark(pin.grade) in program.open_ended.marks
     ]
 
 
+def _finished_since(ledger: StudentLedger, agreed: AgreedPlan) -> dict[str, int]:
+    """By course: the row of its latest finished attempt, where that came after the plan was agreed."""
+    program = ledger.records.program
+    before = Counter[str]()
+    for code, count in agreed.attempts_finished.items():
+        before[_present_code(program, code)] += count
+    seen = Counter[str]()
+    latest = {}
+    for row in _finished(ledger).tolist():
+        code = program.courses[ledger.course[row]].code
+        seen[code] += 1
+        if seen[code] > before[code]:
+            latest[code] = row
+    return latest
+
+
 def _present_code(program: Program, code: str) -> str:
-    return (
-        program.courses[program.course_index[code]].same_as if code in program.course_index else None
-    ) or code
+    if code not in program.course_index:
+        return code
+    return program.courses[program.course_index[code]].same_as or code
 
 
-def _finished(ledger: Ledger) -> Ints:
+def _finished(ledger: StudentLedger) -> Ints:
     return np.flatnonzero(ledger.meaning != int(Meaning.BLANK))
 
 
-def _met(ledger: Ledger, row: int, planned: str) -> bool | None:
+def _met(ledger: StudentLedger, row: int, planned: str) -> bool | None:
     [(meaning, points)] = ledger.policy.read((clean_mark(planned),))
     if meaning == Meaning.GRADED and ledger.graded[row]:
-        return ledger.policy.meets(Fraction(int(ledger.points[row])), Fraction(points))
+        return bool(ledger.merit[row] >= ledger.policy.merit(points))
     return True if ledger.passed[row] else None

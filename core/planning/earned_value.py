@@ -7,10 +7,10 @@ from decimal import Decimal
 import numpy as np
 
 from core.planning.agreed import AgreedPlan
-from core.planning.pace import Pace, term_name, terms_finished, terms_since_entry
-from core.records.ledger import Ledger
-from core.records.policy import Meaning
-from core.records.remaining import remaining
+from core.planning.pace import Pace, student_terms_finished, term_name, terms_since_entry
+from core.records.ledger import StudentLedger
+from core.records.policy import Meaning, Policy
+from core.records.remaining import student_remaining
 from core.records.timeline import rewind
 from core.records.units import UNIT
 from core.words import count
@@ -79,15 +79,17 @@ class EarnedValue:
         return f"{self.summary}; at this pace you finish {finish}."
 
 
-def earned_value(ledger: Ledger, agreed: AgreedPlan | None, usual_gpa: Decimal) -> EarnedValue | None:
-    """For one student; None until they have earned graded credit in a dated term.
+def earned_value(ledger: StudentLedger, agreed: AgreedPlan | None, usual_gpa: Decimal) -> EarnedValue | None:
+    """None until the student has earned graded credit in a dated term.
 
     With no agreed plan, the baseline is the curriculum's pace at `usual_gpa`. With one, it starts afresh from
     where the student stood when it was agreed.
     """
-    program, terms = ledger.records.program, terms_since_entry(ledger)
-    finished, pace = int(terms_finished(ledger, terms)[0]), Pace.of(program)
-    if not (finished and program.credits_to_graduate and ledger.earned_credits[0]) or ledger.gpa() is None:
+    program = ledger.records.program
+    terms = terms_since_entry(ledger)
+    finished = student_terms_finished(ledger)
+    pace = Pace.of(program)
+    if not (finished and program.credits_to_graduate and ledger.earned) or ledger.gpa() is None:
         return None
     start, credits, gpas = _baseline(agreed, float(program.credits_to_graduate), float(usual_gpa))
     # The plan goes on from the point of the curriculum that the student had reached.
@@ -102,20 +104,27 @@ def earned_value(ledger: Ledger, agreed: AgreedPlan | None, usual_gpa: Decimal) 
             float(np.interp(planned, credits, np.multiply(credits, gpas)) / planned) if planned else gpas[0]
         )
         gpa = float(then.gpa() or 0)
-        better, worse = (gpa, planned_gpa)[:: program.policy.sign]
-        attempted, earned = int(ledger.credits[so_far].sum()) / UNIT, int(then.earned_credits[0]) / UNIT
-        index = better / worse if worse else 1.0
+        attempted = int(ledger.credits[so_far].sum()) / UNIT
+        earned = float(then.earned)
+        index = _performance_index(program.policy, gpa, planned_gpa)
         values.append(TermValue(term_name(ledger, term), planned, attempted, earned, planned_gpa, gpa, index))
     if not values:
         return None
-    now, work = values[-1], remaining(ledger)
+    now = values[-1]
+    work = student_remaining(ledger)
     whole, reached = pace.terms[-1], pace.terms_for(pace.credits[-1] - int(work.credits.sum()) / UNIT)
     due = start + _whole_terms(whole - start - head_start)
     last = finished + _whole_terms((whole - reached) * finished / pace.terms_for(now.earned_credits))
-    lowest, highest = work.bounds()
     projected = gpas[-1] * now.gpa / now.planned_gpa if now.planned_gpa else now.gpa
-    final = float(np.clip(projected, lowest[0], highest[0]))
+    final = work.within_reach(projected)
     return EarnedValue(tuple(values), agreed is not None, last - due, term_name(ledger, last), final)
+
+
+def _performance_index(policy: Policy, gpa: float, planned_gpa: float) -> float:
+    """A ratio does not turn with its merits, so it is inverted where lower is better."""
+    if policy.lower_is_better:
+        return planned_gpa / gpa if gpa else 1.0
+    return gpa / planned_gpa if planned_gpa else 1.0
 
 
 def _baseline(agreed: AgreedPlan | None, full: float, usual: float) -> tuple[int, list[float], list[float]]:

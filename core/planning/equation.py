@@ -1,62 +1,61 @@
 """One student's final GPA as an exact, linear function of the grades still to come."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
-from core.records.ledger import pool_weights
+from core.records.gpa import exact_capped, exact_credit_shares
 from core.records.policy import Policy
-from core.records.remaining import Remaining
+from core.records.remaining import StudentRemaining
 from core.records.units import UNIT
+
+FEWEST_DECIMALS = 2  # Of a required average, even where the registrar prints a GPA with fewer.
 
 
 @dataclass(frozen=True)
 class Equation:
-    """GPA = (settled + the sum of each weight times its course's points in units) / divisor."""
+    """The GPA's merit = (settled + the sum of each weight times its course's merit in units) / divisor."""
 
     policy: Policy
     settled: int
     weights: tuple[int, ...]
     divisor: int
 
-    def gpa(self, points: list[int]) -> Fraction:
-        total = self.settled + sum(weight * p for weight, p in zip(self.weights, points, strict=True))
-        gpa = Fraction(total, self.divisor)
-        return gpa if self.policy.cap is None else min(gpa, Fraction(self.policy.cap))
+    def gpa(self, merits: Sequence[int]) -> Fraction:
+        coming = sum(weight * merit for weight, merit in zip(self.weights, merits, strict=True))
+        merit = Fraction(self.settled + coming, self.divisor)
+        return exact_capped(self.policy, self.policy.from_merit(merit))
 
     def shortfall(self, target: Decimal) -> Fraction:
-        """What the weighted points must add up to."""
-        return Fraction(target) * self.divisor - self.settled
+        """What the weighted merits must add up to."""
+        return self.policy.merit(Fraction(target)) * self.divisor - self.settled
 
     def required_average(self, target: Decimal) -> Decimal | None:
         """Rounded toward the better grade, so that earning it is enough. None where no grade is left to matter."""
         if not any(self.weights):
             return None
-        exact, sign = self.shortfall(target) / (sum(self.weights) * UNIT), self.policy.sign
-        decimals = max(2, self.policy.decimals)
-        return Decimal(sign * math.ceil(sign * exact * 10**decimals)).scaleb(-decimals)
+        merit = self.shortfall(target) / (sum(self.weights) * UNIT)
+        decimals = max(FEWEST_DECIMALS, self.policy.decimals)
+        rounded_up = math.ceil(merit * 10**decimals)
+        return Decimal(self.policy.from_merit(rounded_up)).scaleb(-decimals)
 
 
-def equation(work: Remaining) -> Equation | None:
-    """For the work of one student. None where nothing counts now and nothing will."""
+def equation(work: StudentRemaining) -> Equation | None:
+    """None where nothing counts now and nothing will."""
     policy = work.program.policy
-    points, kept = (column[0].tolist() for column in work.kept)
-    credits = [old + new for old, new in zip(kept, work.coming[0].tolist(), strict=True)]
-    if not any(credits):
+    [final_credits] = (work.kept.credits + work.coming).tolist()
+    [kept_merits] = policy.merit(work.kept.quality_points).tolist()
+    if not any(final_credits):
         return None
-    weights = [weight if total else 0 for weight, total in zip(pool_weights(policy), credits, strict=True)]
-    weights = weights if any(weights) else list(map(Fraction, credits))
-    per_credit = [
-        Fraction(weight) / sum(weights) / (total or 1) for weight, total in zip(weights, credits, strict=True)
-    ]
-    common = math.lcm(*(share.denominator for share in per_credit))
-    whole = [int(share * common) for share in per_credit]
+    shares = exact_credit_shares(work.kept.weights, final_credits)
+    denominator = math.lcm(*(share.denominator for share in shares))
+    numerators = [int(share * denominator) for share in shares]
+    courses = zip(work.pool.tolist(), work.graded_credits.tolist(), strict=True)
     return Equation(
         policy,
-        settled=sum(share * p for share, p in zip(whole, points, strict=True)),
-        weights=tuple(
-            whole[p] * c for p, c in zip(work.pool.tolist(), work.graded_credits.tolist(), strict=True)
-        ),
-        divisor=common * UNIT,
+        settled=sum(numerator * merit for numerator, merit in zip(numerators, kept_merits, strict=True)),
+        weights=tuple(numerators[pool] * credits for pool, credits in courses),
+        divisor=denominator * UNIT,
     )

@@ -8,11 +8,16 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Meaning
 from core.records.program import Program
-from core.records.timeline import entry_times
+from core.records.timeline import entry_times, term_seasons
 from core.records.units import UNIT
+
+USUAL_TERMS_A_YEAR = 2  # Where the records have no terms.
+_LEAST_LOAD = 1e-9  # Credits in a year. With none, a number of credits would not name one term.
+_SEASON_ERROR = 1e-3  # In years: a time's fraction may fall a hair short of its own season.
+_ONE_PLAIN_YEAR = re.compile(r"(\D*)((?:19|20)\d\d)(\D*|\.?\d{1,2})")
 
 
 def term_load(program: Program) -> Fraction:
@@ -21,7 +26,7 @@ def term_load(program: Program) -> Fraction:
 
 
 def _terms_a_year(program: Program) -> int:
-    return len(program.seasons) or 2
+    return len(program.seasons) or USUAL_TERMS_A_YEAR
 
 
 @dataclass(frozen=True)
@@ -34,11 +39,18 @@ class Pace:
     @classmethod
     def of(cls, program: Program) -> Self:
         """Each year has its required courses and an equal share of the electives."""
-        required, full = program.required_courses, float(program.credits_to_graduate)
+        required = program.required_courses
+        degree_credits = float(program.credits_to_graduate)
         years = np.minimum(program.course_years[required], program.years)
-        load = np.bincount(years, program.course_credits[required] / UNIT, program.years + 1).astype(float)
-        load[1:] += max(full - load.sum(), 0) / program.years + 1e-9
-        return cls(np.arange(program.years + 1.0) * _terms_a_year(program), load.cumsum() * full / load.sum())
+        credits = program.course_credits[required] / UNIT
+        # Position 0 is the start of the degree, with no credits.
+        load = np.bincount(years, weights=credits, minlength=program.years + 1).astype(float)
+        electives = max(degree_credits - load.sum(), 0)
+        load[1:] += electives / program.years + _LEAST_LOAD
+        return cls(
+            terms=np.arange(program.years + 1.0) * _terms_a_year(program),
+            credits=load.cumsum() * degree_credits / load.sum(),
+        )
 
     def credits_after(self, terms: Floats | Ints) -> Floats:
         return np.interp(terms, self.terms, self.credits).round(6)
@@ -47,21 +59,22 @@ class Pace:
         return float(np.interp(credits, self.credits, self.terms))
 
 
-def _numbers(program: Program, times: Floats) -> Floats:
+def _term_numbers(program: Program, times: Floats) -> Floats:
     """Regular terms in a row. A summer session shares the number of the term before it."""
-    within = np.searchsorted(program.seasons, times % 1 + 1e-3)
+    within = np.searchsorted(program.seasons, times % 1 + _SEASON_ERROR)
     numbers: Floats = np.floor(times) * len(program.seasons) + within
     return numbers
 
 
 def terms_since_entry(ledger: Ledger) -> Ints:
     """Per attempt: the student's term in which it was finished, from 1. It is 0 if unfinished or with no term."""
-    records, program = ledger.records, ledger.records.program
-    entry = _numbers(program, entry_times(records))[records.attempts.student]
-    since = _numbers(program, program.term_times)[records.attempts.term] - entry + 1
-    return np.where(np.isnan(since) | (ledger.meaning == int(Meaning.BLANK)), 0, since.clip(1)).astype(
-        np.int64
-    )
+    records = ledger.records
+    program = records.program
+    entered = _term_numbers(program, entry_times(records))[records.attempts.student]
+    taken = _term_numbers(program, program.term_times)[records.attempts.term]
+    nth = (taken - entered + 1).clip(min=1)
+    unfinished = ledger.meaning == int(Meaning.BLANK)
+    return np.where(np.isnan(nth) | unfinished, 0, nth).astype(np.int64)
 
 
 def terms_finished(ledger: Ledger, terms: Ints) -> Ints:
@@ -71,20 +84,28 @@ def terms_finished(ledger: Ledger, terms: Ints) -> Ints:
     return latest
 
 
-def term_name(ledger: Ledger, term: int) -> str:
-    """The name of one student's nth term. A future term is named after the latest one of its season."""
+def student_terms_finished(ledger: StudentLedger) -> int:
+    return int(terms_since_entry(ledger).max(initial=0))
+
+
+def term_name(ledger: StudentLedger, term: int) -> str:
+    """The name of the student's nth term. A future term is named after the latest one of its season."""
     program = ledger.records.program
-    numbers = _numbers(program, program.term_times[:-1])
-    wanted = _numbers(program, entry_times(ledger.records))[0] + term - 1
-    regular = np.isin((program.term_times[:-1] % 1).round(4), program.seasons)
-    alike = np.flatnonzero(regular & (numbers <= wanted) & ((wanted - numbers) % len(program.seasons) == 0))
-    if len(alike):
-        latest = alike[numbers[alike].argmax()]
-        name = program.terms[int(latest)].name
-        years = int(wanted - numbers[latest]) // len(program.seasons)
-        if not years:
-            return name
-        # Only a name with one plain year can be moved on safely: "2024-25 Fall" cannot.
-        if plain := re.fullmatch(r"(\D*)((?:19|20)\d\d)(\D*|\.?\d{1,2})", name):
-            return f"{plain[1]}{int(plain[2]) + years}{plain[3]}"
-    return f"Term {term}"
+    unnamed = f"Term {term}"
+    numbers = _term_numbers(program, program.term_times[:-1])
+    wanted = _term_numbers(program, entry_times(ledger.records)).item() + term - 1
+    regular = np.isin(term_seasons(program), program.seasons)
+    same_season = (wanted - numbers) % _terms_a_year(program) == 0
+    alike = np.flatnonzero(regular & same_season & (numbers <= wanted))
+    if not len(alike):
+        return unnamed
+    latest = int(alike[numbers[alike].argmax()])
+    name = program.terms[latest].name
+    years_later = int(wanted - numbers[latest]) // _terms_a_year(program)
+    if not years_later:
+        return name
+    # Only a name with one plain year can be moved on safely: "2024-25 Fall" cannot.
+    if plain := _ONE_PLAIN_YEAR.fullmatch(name):
+        before, year, after = plain.groups()
+        return f"{before}{int(year) + years_later}{after}"
+    return unnamed

@@ -17,12 +17,16 @@ from core.planning.knapsack import cheapest
 from core.planning.prospects import Prospects
 from core.planning.retakes import Retake
 from core.records.program import Grade
-from core.records.remaining import Remaining
+from core.records.remaining import StudentRemaining
+from core.records.retakes import retakable, with_retakes
 from core.records.suppose import Supposed
 from core.records.units import UNIT, from_units
 
 Verdict = Literal["secured", "reachable", "needs_retakes", "out_of_reach"]
 MOST_SUGGESTED_RETAKES = 5
+CLEAR_STEPS = (
+    5  # A retake is worth a term's work only for a clear step: this part of the scale, nearly a letter.
+)
 
 
 @dataclass(frozen=True)
@@ -66,22 +70,23 @@ class Plan:
 
 
 def make_plan(
-    work: Remaining,
+    work: StudentRemaining,
     target: Decimal,
     prospects: Prospects,
     year: int,
     minimums: Mapping[str, Grade],
 ) -> Plan:
-    """For one student, now in this year of study. `minimums` are those of a route that is still open to them."""
-    policy, best = work.program.policy, work.program.ladder[-1].units
+    """For a student now in this year of study. `minimums` are those of a route that is still open to them."""
+    policy = work.program.policy
+    merits = work.program.ladder_merits
     policy.check_target(target)
     sums = equation(work)
     if sums is None:
         return Plan(target, "out_of_reach", Decimal(0), None, None)
-    best_gpa = sums.gpa([best] * len(work.course))
+    best_gpa = _best_gpa(work, sums)
     credits = from_units(work.graded_credits.sum())
     plan = Plan(target, "reachable", credits, sums.required_average(target), best_gpa)
-    if policy.meets(sums.gpa([work.program.ladder[rung].units for rung in _floors(work, {})]), target):
+    if policy.meets(sums.gpa(merits[_floors(work, {})].tolist()), target):
         return _with_sheet(replace(plan, verdict="secured"), work, sums, prospects, year, {})
     if not policy.meets(best_gpa, target):
         return _through_retakes(plan, work, prospects, year, minimums)
@@ -89,37 +94,43 @@ def make_plan(
     return replace(plan, retakes=_helpful_retakes(work, prospects, float(plan.required_average or 0)))
 
 
-def _floors(work: Remaining, minimums: Mapping[str, Grade]) -> Ints:
+def _best_gpa(work: StudentRemaining, sums: Equation) -> Fraction:
+    top = int(work.program.ladder_merits[-1])
+    return sums.gpa([top] * len(sums.weights))
+
+
+def _floors(work: StudentRemaining, minimums: Mapping[str, Grade]) -> Ints:
     """The lowest rung allowed in each course: a pass, its `min_grade` and the route's minimum."""
-    program, ledger, sign = work.program, work.ledger, work.program.policy.sign
-    floors = sign * program.course_floors
+    program = work.program
+    ledger = work.ledger
+    floors = program.floor_merits.copy()
     if program.policy.repeats == "best":
         # A grade below the old one would not count, so the old one is the least that a retake can bring.
         old = ledger.stands & ~program.course_repeatable[ledger.course]
-        np.maximum.at(floors, ledger.course[old], sign * ledger.points[old])
+        np.maximum.at(floors, ledger.course[old], ledger.merit[old])
     for code, grade in minimums.items():
         if (course := program.course_index.get(code)) is not None:
-            floors[course] = max(floors[course], sign * grade.units)
-    rungs = np.searchsorted([sign * grade.units for grade in program.ladder], floors[work.course])
-    return np.minimum(rungs, len(program.ladder) - 1)
+            floors[course] = max(floors[course], program.policy.merit(grade.units))
+    return program.rungs_for(floors[work.course])
 
 
 def _with_sheet(
     plan: Plan,
-    work: Remaining,
+    work: StudentRemaining,
     sums: Equation,
     prospects: Prospects,
     year: int,
     minimums: Mapping[str, Grade],
 ) -> Plan:
-    program, sign = work.program, work.program.policy.sign
+    program = work.program
     ladder = program.ladder
     costs = prospects.costs(work.ledger, work.course)
     costs[np.arange(len(ladder)) < _floors(work, minimums)[:, None]] = np.inf
-    need = math.ceil(sign * sums.shortfall(plan.target))
-    rungs = cheapest(costs, sums.weights, [sign * grade.units for grade in ladder], need)
+    need = math.ceil(sums.shortfall(plan.target))
+    rungs = cheapest(costs, sums.weights, program.ladder_merits.tolist(), need)
     assert rungs is not None, "the verdict has shown that the best grades are enough"
-    taken, sheet = set(work.ledger.course[work.ledger.graded].tolist()), []
+    taken = set(work.ledger.course[work.ledger.graded].tolist())
+    sheet = []
     for position, credits, rung in zip(work.course.tolist(), work.credits.tolist(), rungs, strict=True):
         course = program.courses[position]
         line = SheetLine(
@@ -135,26 +146,25 @@ def _with_sheet(
         if course.pass_fail and program.policy.credit_only:
             line = replace(line, grade=program.policy.credit_only[0], step_up=None)
         sheet.append(line)
-    return replace(plan, sheet=tuple(sheet), sheet_gpa=sums.gpa([ladder[rung].units for rung in rungs]))
+    return replace(plan, sheet=tuple(sheet), sheet_gpa=sums.gpa(program.ladder_merits[rungs].tolist()))
 
 
 def _through_retakes(
-    plan: Plan, work: Remaining, prospects: Prospects, year: int, minimums: Mapping[str, Grade]
+    plan: Plan, work: StudentRemaining, prospects: Prospects, year: int, minimums: Mapping[str, Grade]
 ) -> Plan:
     """Add retakes, the most gain per credit first, until the target is in reach; then drop any not needed."""
-    policy, best = work.program.policy, work.program.ladder[-1]
-    rows = retakes.candidates(work)
+    policy = work.program.policy
+    ladder = work.program.ladder
+    best = ladder[-1]
+    rows = retakable(work)
     if len(rows):
-        rows = rows[
-            retakes.ranked(
-                work, rows, retakes.gains(work, rows, np.full(len(rows), best.points), best.points)
-            )
-        ]
+        at_best = retakes.gains(work, rows, np.full(len(rows), len(ladder) - 1), best.points)
+        rows = rows[retakes.ranked(work, rows, at_best)]
 
     def best_with(chosen: Ints) -> Fraction:
-        sums = equation(retakes.adding(work, chosen))
+        sums = equation(with_retakes(work, chosen))
         assert sums is not None
-        return sums.gpa([best.units] * len(sums.weights))
+        return _best_gpa(work, sums)
 
     if not policy.meets(utmost := best_with(rows), plan.target):
         return replace(plan, verdict="out_of_reach", best_with_retakes=utmost)
@@ -166,40 +176,43 @@ def _through_retakes(
     for row in rows[work.ledger.credits[rows] < work.ledger.credits[rows[-1]]][::-1]:
         if policy.meets(best_with(rows[rows != row]), plan.target):
             rows = rows[rows != row]
-    longer = retakes.adding(work, rows)
+    longer = with_retakes(work, rows)
     sums = equation(longer)
     assert sums is not None
     plan = _with_sheet(replace(plan, verdict="needs_retakes"), longer, sums, prospects, year, minimums)
-    by_text = {grade.text: grade for grade in work.program.ladder}
-    grades = [by_text[line.grade] for line in plan.sheet[len(work.course) :]]
-    gained = retakes.gains(work, rows, np.array([grade.points for grade in grades]), best.points)
+    rung_of = {grade.text: rung for rung, grade in enumerate(ladder)}
+    rungs = [rung_of[line.grade] for line in plan.sheet[len(work.course) :]]
+    grades = [ladder[rung] for rung in rungs]
+    gained = retakes.gains(work, rows, np.array(rungs), best.points)
     needed = tuple(_retake(work, *each, needed=True) for each in zip(rows, grades, gained, strict=True))
     return replace(plan, sheet=plan.sheet[: len(work.course)], retakes=needed, best_with_retakes=utmost)
 
 
-def _helpful_retakes(work: Remaining, prospects: Prospects, required: float) -> tuple[Retake, ...]:
+def _helpful_retakes(work: StudentRemaining, prospects: Prospects, required: float) -> tuple[Retake, ...]:
     """Where the target asks more than this student usually earns: the retakes that their usual grade would pay."""
-    ledger, ladder, sign = work.ledger, work.program.ladder, work.program.policy.sign
-    rows = retakes.candidates(work)
+    ledger = work.ledger
+    program = work.program
+    rows = retakable(work)
     expected, _ = prospects.expected(ledger, np.append(work.course, ledger.course[rows]))
     ahead, again = np.split(expected, [len(work.course)])
-    if sign * required <= np.average(ahead, weights=work.graded_credits):
+    if program.policy.merit(required) <= np.average(ahead, weights=work.graded_credits):
         return ()
-    points = np.array([sign * grade.points for grade in ladder])
-    usual = np.abs(points - again[:, None]).argmin(axis=1)
-    # A course is worth a term's work only for a clear step: a fifth of the scale, or nearly a letter.
-    worthwhile = points[usual] - sign * ledger.points[rows] / UNIT >= (points[-1] - points[0]) / 5
-    worthwhile &= points[usual] >= sign * work.program.course_floors[ledger.course[rows]] / UNIT
-    rows, usual = rows[worthwhile], usual[worthwhile]
+    merits = program.ladder_merits
+    usual = np.abs(merits / UNIT - again[:, None]).argmin(axis=1)
+    clear_step = merits[usual] - ledger.merit[rows] >= (merits[-1] - merits[0]) / CLEAR_STEPS
+    completes = merits[usual] >= program.floor_merits[ledger.course[rows]]
+    rows = rows[clear_step & completes]
+    usual = usual[clear_step & completes]
     if not len(rows):
         return ()
-    gained = retakes.gains(work, rows, sign * points[usual], required)
+    gained = retakes.gains(work, rows, usual, required)
     best = retakes.ranked(work, rows, gained)[:MOST_SUGGESTED_RETAKES]
-    return tuple(_retake(work, rows[i], ladder[usual[i]], gained[i], needed=False) for i in best)
+    return tuple(_retake(work, rows[i], program.ladder[usual[i]], gained[i], needed=False) for i in best)
 
 
-def _retake(work: Remaining, row: int, grade: Grade, gain: float, *, needed: bool) -> Retake:
-    ledger, course = work.ledger, work.program.courses[work.ledger.course[row]]
+def _retake(work: StudentRemaining, row: int, grade: Grade, gain: float, *, needed: bool) -> Retake:
+    ledger = work.ledger
+    course = work.program.courses[ledger.course[row]]
     earned = work.program.mark_text(ledger.records.attempts.mark[row])
     return Retake(
         course.code, course.title, from_units(ledger.credits[row]), earned, grade.text, float(gain), needed

@@ -2,24 +2,24 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
 import numpy as np
 
-from core.forecast.model import Forecaster, Forecasts
+from core.forecast.model import Forecaster, Forecasts, StudentForecast
 from core.planning.agreed import Milestone, milestones
 from core.planning.pace import term_load
 from core.planning.plan import Plan, SheetLine, make_plan
 from core.planning.prospects import Prospects
 from core.progress import Progress, unreported
 from core.records.graduates import final_gpa
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Policy
 from core.records.records import Status
-from core.records.remaining import Remaining, current_years, remaining
+from core.records.remaining import StudentRemaining, current_year, student_remaining
 from core.records.suppose import Supposed, suppose
 from core.records.units import UNIT
 from core.roadmap.model import Roadmap
@@ -28,7 +28,7 @@ from core.roadmap.routes import Advice, Route, advise
 
 @dataclass(frozen=True)
 class Planned:
-    ledger: Ledger  # With the pinned grades in it.
+    ledger: StudentLedger  # With the pinned grades in it.
     asked: Decimal
     year: int
     plan: Plan
@@ -43,13 +43,13 @@ class Planned:
         return milestones(self.ledger, self.plan)
 
     @cached_property
-    def forecast(self) -> Forecasts | None:
-        return self.forecaster.predict(self.ledger) if self.forecaster else None
+    def forecast(self) -> StudentForecast | None:
+        return self.forecaster.predict_student(self.ledger) if self.forecaster else None
 
     @cached_property
     def chance(self) -> float | None:
         """None where there is no forecast for this student."""
-        return _chances(self.forecast, self.plan.target)[0] if self.forecast else None
+        return self.forecast.chance(self.plan.target) if self.forecast else None
 
     @cached_property
     def chance_after_year(self) -> float | None:
@@ -57,7 +57,7 @@ class Planned:
         if self.forecaster is None or len(self.milestones) < 2:
             return None
         after = suppose(self.ledger, self.plan.grades(self.milestones[0].year))
-        return _chances(self.forecaster.predict(after), self.plan.target)[0]
+        return self.forecaster.predict_student(after).chance(self.plan.target)
 
     @property
     def lines(self) -> list[SheetLine]:
@@ -79,13 +79,16 @@ class Planner:
     roadmaps: dict[int, Roadmap] = field(default_factory=dict)
     forecaster: Forecaster | None = None
 
-    def plan(self, ledger: Ledger, target: Decimal, pins: Sequence[Supposed] = ()) -> Planned:
-        """For a ledger of one student. Pinned grades are taken as earned, and the rest is planned around them."""
-        aim, year = aim_of(ledger.policy, target), int(current_years(ledger)[0])
-        ledger, pinned = suppose(ledger, pins), tuple(_pinned_line(ledger, pin, year) for pin in pins)
-        work, route = remaining(ledger), None
-        students = ledger.records.students
-        if students.status[0] == Status.GRADUATED and (students.status_given[0] or not len(work.course)):
+    def plan(self, ledger: StudentLedger, target: Decimal, pins: Sequence[Supposed] = ()) -> Planned:
+        """Pinned grades are taken as earned, and the rest is planned around them."""
+        aim = aim_of(ledger.policy, target)
+        year = current_year(ledger)
+        before_pins = ledger
+        ledger = suppose(before_pins, pins)
+        pinned = tuple(_pinned_line(before_pins, pin, year) for pin in pins)
+        work = student_remaining(ledger)
+        route = None
+        if ledger.status == Status.GRADUATED and (ledger.status_stated or not len(work.course)):
             return Planned(ledger, target, year, _final(ledger, aim))
         advice = advise(self.roadmaps[year], ledger, aim) if year in self.roadmaps else None
         for candidate in advice.routes if advice else ():
@@ -108,19 +111,20 @@ class Planner:
         self, ledger: Ledger, target: Decimal, progress: Progress = unreported
     ) -> Iterator[tuple[Planned, float | None]]:
         """For every student of the ledger, one at a time. Their chances come with them, forecast all at once."""
-        records, aim = ledger.records, aim_of(ledger.policy, target)
+        records = ledger.records
+        aim = aim_of(ledger.policy, target)
         chances = _chances(self.forecaster.predict(ledger), aim) if self.forecaster else [None] * len(records)
         for student, chance in enumerate(chances):
             if student % 1000 == 250:
                 progress(student / len(records), f"Planning for {len(records):,} students")
-            yield self.plan(Ledger(records.take([student])), target), chance
+            yield self.plan(ledger.student(student), target), chance
 
-    def next_term(self, ledger: Ledger, target: Decimal) -> Plan:
+    def next_term(self, ledger: StudentLedger, target: Decimal) -> Plan:
         """The same arithmetic for a cumulative GPA at the end of next term.
 
         Next term is the courses in progress, else a term's load from the start of what remains.
         """
-        work = remaining(ledger)
+        work = student_remaining(ledger)
         chosen = np.isin(work.course, ledger.course[ledger.in_progress])
         if chosen.any():
             work = work.take(chosen)
@@ -128,8 +132,8 @@ class Planner:
             room = math.ceil(term_load(work.program)) * UNIT - (work.credits.cumsum() - work.credits)
             splittable = work.course >= work.program.first_stand_in
             credits = np.where(splittable, np.minimum(work.credits, room), work.credits)
-            work = Remaining(ledger, work.student, work.course, credits).take(room > 0)
-        return make_plan(work, target, self.prospects, int(current_years(ledger)[0]), {})
+            work = replace(work, credits=credits).take(room > 0)
+        return make_plan(work, target, self.prospects, current_year(ledger), {})
 
 
 def aim_of(policy: Policy, target: Decimal) -> Decimal:
@@ -139,28 +143,31 @@ def aim_of(policy: Policy, target: Decimal) -> Decimal:
     return target if least is None or policy.meets(target, least) else least
 
 
-def suggested_target(ledger: Ledger) -> Decimal:
+def suggested_target(ledger: StudentLedger) -> Decimal:
     """The next round GPA above the student's own, or the second degree class before any grade."""
-    policy, gpa = ledger.policy, ledger.gpa()
+    policy = ledger.policy
+    gpa = ledger.gpa()
     lowest, highest = policy.span
     if gpa is None:
         return list(policy.degree_classes.values())[:2][-1]
-    step = policy.sign * Decimal(10) ** math.floor(math.log10((highest - lowest) / 20))
-    above = (math.floor(gpa / Fraction(step)) + 1) * step
-    return min(max(max(above, policy.passing, key=lambda points: policy.sign * points), lowest), highest)
+    # A tenth of a point on a scale of four or ten, a whole point on a scale of a hundred.
+    step = Decimal(10) ** math.floor(math.log10((highest - lowest) / 20))
+    merit = (math.floor(policy.merit(gpa) / Fraction(step)) + 1) * step
+    merit = max(merit, policy.merit(policy.passing))
+    return min(max(policy.from_merit(merit), lowest), highest)
 
 
 def _chances(forecasts: Forecasts, target: Decimal) -> list[float | None]:
     return [None if math.isnan(chance) else chance for chance in forecasts.chance(float(target)).tolist()]
 
 
-def _final(ledger: Ledger, target: Decimal) -> Plan:
+def _final(ledger: StudentLedger, target: Decimal) -> Plan:
     gpa = final_gpa(ledger)
     reached = gpa is not None and ledger.policy.meets(gpa, target)
     return Plan(target, "secured" if reached else "out_of_reach", Decimal(0), None, gpa)
 
 
-def _with_key_courses(work: Remaining, route: Route) -> Remaining | None:
+def _with_key_courses(work: StudentRemaining, route: Route) -> StudentRemaining | None:
     """Spend elective credits on the route's optional key courses. None where there are too few to spend."""
     program, course, credits = work.program, work.course, work.credits.copy()
     for code in (code for code in route.open if code in route.minimums):
@@ -176,10 +183,10 @@ def _with_key_courses(work: Remaining, route: Route) -> Remaining | None:
         return work
     kept = np.flatnonzero((course < program.first_stand_in) | (credits > 0))
     order = kept[np.lexsort((course[kept], program.course_years[course[kept]]))]
-    return Remaining(work.ledger, np.zeros(len(order), dtype=np.int64), course[order], credits[order])
+    return StudentRemaining.of(work.ledger, course[order], credits[order])
 
 
-def _pinned_line(ledger: Ledger, pin: Supposed, year: int) -> SheetLine:
+def _pinned_line(ledger: StudentLedger, pin: Supposed, year: int) -> SheetLine:
     program = ledger.records.program.open_ended
     position = program.course_index[pin.course]
     course, again = program.courses[position], position in ledger.course[ledger.graded]

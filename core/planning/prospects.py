@@ -6,7 +6,7 @@ import numpy as np
 
 from core.arrays import Floats, Ints
 from core.records.graduates import SMALLEST_GROUP, Graduates
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.units import UNIT
 
 MODEL = "prospects"
@@ -18,7 +18,7 @@ _STEP_COST = (
 
 @dataclass(frozen=True)
 class CourseProspect:
-    """A student's points are about mean + slope * level, give or take spread. Greater is better on any scale."""
+    """A student's merit is about mean + slope * level, give or take spread."""
 
     mean: float
     slope: float
@@ -32,26 +32,24 @@ class Prospects:
     typical: CourseProspect | None = None
     courses: dict[str, CourseProspect] = field(default_factory=dict)
 
-    def _table(self, ledger: Ledger, courses: Ints) -> Floats:
+    def _table(self, ledger: StudentLedger, courses: Ints) -> Floats:
         program = ledger.records.program.open_ended
-        worst, best = program.ladder[0].points, program.ladder[-1].points
-        typical = self.typical or CourseProspect(
-            ledger.policy.sign * (worst + 2 * best) / 3, 1, abs(best - worst) / 7
-        )
+        worst, best = program.ladder_merits[[0, -1]] / UNIT
+        typical = self.typical or CourseProspect((worst + 2 * best) / 3, 1, (best - worst) / 7)
         found = (self.courses.get(program.courses[course].code, typical) for course in courses.tolist())
         return np.array([(p.mean, p.slope, p.spread) for p in found]).reshape(-1, 3).T
 
-    def expected(self, ledger: Ledger, courses: Ints) -> tuple[Floats, Floats]:
-        """For one student in these courses: the points to expect, times the policy's sign, and their spread."""
+    def expected(self, ledger: StudentLedger, courses: Ints) -> tuple[Floats, Floats]:
+        """In each of these courses: the merit to expect, and its spread."""
         rows = np.flatnonzero(ledger.stands)
-        above = ledger.policy.sign * ledger.points[rows] / UNIT - self._table(ledger, ledger.course[rows])[0]
+        above = ledger.merit[rows] / UNIT - self._table(ledger, ledger.course[rows])[0]
         mean, slope, spread = self._table(ledger, courses)
         return mean + slope * above.sum() / (len(rows) + _SHRINK), spread
 
-    def costs(self, ledger: Ledger, courses: Ints) -> Floats:
+    def costs(self, ledger: StudentLedger, courses: Ints) -> Floats:
         """Courses by rungs of the ladder: minus the log of the chance of that grade or a better one."""
         mean, spread = self.expected(ledger, courses)
-        rungs = np.array([ledger.policy.sign * grade.points for grade in ledger.records.program.ladder])
+        rungs = ledger.records.program.ladder_merits / UNIT
         cuts = np.concatenate(([1.5 * rungs[0] - rungs[1] / 2], (rungs[1:] + rungs[:-1]) / 2))
         logistic = (cuts - mean[:, None]) / (spread[:, None] * np.sqrt(3) / np.pi)
         costs: Floats = np.logaddexp(0, logistic) + _STEP_COST * np.arange(len(rungs))
@@ -64,12 +62,12 @@ def fit_prospects(past: Graduates) -> Prospects:
     if len(past) < SMALLEST_GROUP or not len(rows):
         return Prospects()
     student, course = ledger.records.attempts.student[rows], ledger.course[rows]
-    points = program.policy.sign * ledger.points[rows] / UNIT
+    merits = ledger.merit[rows] / UNIT
     takers = np.bincount(course)
     # Ten imagined students who behave as in the typical course steady each course's own figures.
     steadied = takers + SMALLEST_GROUP
-    mean = (np.bincount(course, points) + SMALLEST_GROUP * points.mean()) / steadied
-    above = points - mean[course]
+    mean = (np.bincount(course, merits) + SMALLEST_GROUP * merits.mean()) / steadied
+    above = merits - mean[course]
     level = (np.bincount(student, above)[student] - above) / (np.bincount(student)[student] - 1 + _SHRINK)
     prior = SMALLEST_GROUP * level.var() + 1e-9
     slope = ((np.bincount(course, above * level) + prior) / (np.bincount(course, level**2) + prior)).clip(0)
@@ -77,7 +75,7 @@ def fit_prospects(past: Graduates) -> Prospects:
     least = float(program.policy.span[1] - program.policy.span[0]) / 40
     spread = np.sqrt((np.bincount(course, misses) + SMALLEST_GROUP * misses.mean()) / steadied).clip(least)
     return Prospects(
-        CourseProspect(float(points.mean()), 1.0, max(float(np.sqrt(misses.mean())), least)),
+        CourseProspect(float(merits.mean()), 1.0, max(float(np.sqrt(misses.mean())), least)),
         {
             program.courses[c].code: CourseProspect(float(mean[c]), float(slope[c]), float(spread[c]))
             for c in np.flatnonzero(takers >= SMALLEST_GROUP)

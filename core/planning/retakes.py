@@ -1,16 +1,18 @@
-"""What taking a passed course again would do, under the program's own repeat rule."""
+"""What each retake would add to a final GPA, and which to try first."""
 
-from bisect import bisect_left
 from dataclasses import dataclass
 from decimal import Decimal
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.records.ledger import Ledger
-from core.records.remaining import Remaining
+from core.arrays import Floats, Ints, run_ends
+from core.records.ledger import StudentLedger
+from core.records.remaining import StudentRemaining
+from core.records.retakes import retakable, with_each_choice
 from core.records.suppose import Supposed
 from core.records.units import UNIT, from_units
+
+LETTERS = 4  # The steps from F to A. On any scale, a letter up is that part of the whole.
 
 
 @dataclass(frozen=True)
@@ -20,66 +22,43 @@ class Retake:
     credits: Decimal
     earned: str
     grade: str  # The grade to earn this time.
-    gain: float  # In final GPA, toward the better end of the scale.
+    gain: float  # In the merit of the final GPA.
     needed: bool  # The target is out of reach without it.
 
 
-def candidates(work: Remaining) -> Ints:
-    """One student's attempts that count, could be bettered, and are not due to be retaken anyway."""
-    ledger, program = work.ledger, work.program
-    improvable = ledger.policy.sign * ledger.points < ledger.policy.sign * program.ladder[-1].units
-    free = ~np.isin(ledger.course, work.course) & ~program.course_repeatable[ledger.course]
-    return np.flatnonzero(ledger.stands & ledger.counted & (ledger.credits > 0) & improvable & free)
-
-
-def first_tries(ledger: Ledger) -> dict[str, Supposed]:
+def first_tries(ledger: StudentLedger) -> dict[str, Supposed]:
     """A retake to try for each passed course, by its name and grade, the weakest first. Each starts a letter up."""
-    program, sign, nothing = ledger.records.program, ledger.policy.sign, np.zeros(0, dtype=np.int64)
-    rows = candidates(Remaining(ledger, nothing, nothing, nothing))
-    points, tries = [sign * grade.units for grade in program.ladder], {}
-    for row in sorted(rows[ledger.passed[rows]].tolist(), key=lambda row: sign * ledger.points[row]):
-        course, earned = (
-            program.courses[ledger.course[row]],
-            program.mark_text(ledger.records.attempts.mark[row]),
-        )
-        rung = bisect_left(
-            points, sign * ledger.points[row] + (points[-1] - points[0]) // 4, hi=len(points) - 1
-        )
+    program = ledger.records.program
+    rungs = program.ladder_merits
+    letter = (rungs[-1] - rungs[0]) // LETTERS
+    rows = retakable(StudentRemaining.nothing(ledger))
+    rows = rows[ledger.passed[rows]]
+    tries = {}
+    for row in rows[np.argsort(ledger.merit[rows], kind="stable")].tolist():
+        course = program.courses[ledger.course[row]]
+        earned = program.mark_text(ledger.records.attempts.mark[row])
+        grade = program.ladder[program.rungs_for(ledger.merit[[row]] + letter).item()]
         tries[f"{course.label} ({earned})"] = Supposed(
-            course.code, program.ladder[rung].text, from_units(ledger.credits[row])
+            course.code, grade.text, from_units(ledger.credits[row])
         )
     return tries
 
 
-def adding(work: Remaining, rows: Ints) -> Remaining:
-    """The work with these attempts to be retaken, after everything else."""
+def gains(work: StudentRemaining, rows: Ints, rungs: Ints, elsewhere: float) -> Floats:
+    """The merit that each retake alone adds to the final GPA, at its rung, with this average on all other work."""
     ledger = work.ledger
-    course, credits = (
-        np.append(work.course, ledger.course[rows]),
-        np.append(work.credits, ledger.credits[rows]),
-    )
-    return Remaining(ledger, np.zeros(len(course), dtype=np.int64), course, credits)
-
-
-def gains(work: Remaining, rows: Ints, points: Floats, elsewhere: float) -> Floats:
-    """What each retake alone adds to the final GPA, earning its points, with this average on all other work."""
-    ledger, copies = work.ledger, np.arange(len(rows))
-    # One copy of the student for each retake lets the ledger try them all at once.
-    tried = Remaining(
-        Ledger(ledger.records.take(np.zeros(len(rows), dtype=np.int64))),
-        np.append(np.repeat(copies, len(work.course)), copies),
-        np.append(np.tile(work.course, len(rows)), ledger.course[rows]),
-        np.append(np.tile(work.credits, len(rows)), ledger.credits[rows]),
-    )
-    share = tried.per_credit[copies, tried.pool[-len(rows) :]] * ledger.credits[rows]
-    settled, open_share = tried.shares
-    before = work.shares[0] + work.shares[1] * elsewhere
-    after = settled + open_share * elsewhere + share * (points - elsewhere)
-    gained: Floats = ledger.policy.sign * (after - before)
+    policy = ledger.policy
+    tried = with_each_choice(work, [np.array([row]) for row in rows])
+    # First as if the retake also earned the average, then what its own grade adds to that.
+    at_average = policy.merit(tried.uncapped_gpas_at(elsewhere) - work.uncapped_gpas_at(elsewhere))
+    retake = run_ends(tried.student)
+    share = tried.per_credit[tried.student[retake], tried.pool[retake]] * ledger.credits[rows]
+    above_average = work.program.ladder_merits[rungs] / UNIT - policy.merit(elsewhere)
+    gained: Floats = at_average + share * above_average
     return gained
 
 
-def ranked(work: Remaining, rows: Ints, gained: Floats) -> Ints:
+def ranked(work: StudentRemaining, rows: Ints, gained: Floats) -> Ints:
     """Positions in `rows` of the retakes that gain anything, the most per credit first."""
     per_credit = (gained / work.ledger.credits[rows] * UNIT).round(12)
     order = np.lexsort((-work.ledger.credits[rows], -per_credit))

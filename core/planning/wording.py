@@ -6,11 +6,10 @@ from core.planning.plan import Plan, SheetLine
 from core.planning.planner import Planned
 from core.planning.retakes import Retake
 from core.records.graduates import final_gpa
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.program import Program
 from core.records.records import Status
-from core.records.remaining import current_years
-from core.records.units import from_units
+from core.records.remaining import current_year
 from core.roadmap.wording import or_better, route_text
 from core.words import chance, count, gpa_text, listed
 
@@ -21,24 +20,22 @@ def amount(program: Program, credits: Decimal) -> str:
     return count(credits, "course" if program.credits_assumed else "credit")
 
 
-def standing(ledger: Ledger) -> str:
-    program, people, gpa = ledger.records.program, ledger.records.students, ledger.gpa()
-    status = Status(people.status[0])
-    stage = f"year {current_years(ledger)[0]}" if status == Status.ENROLLED else status.word
-    parts = [
-        people.id[0] if people.id[0] not in (people.name[0] or people.id[0]) else "",
-        program.name,
-        stage,
-    ]
-    if gpa is not None and status != Status.GRADUATED:
+def standing(ledger: StudentLedger) -> str:
+    program = ledger.records.program
+    parts = []
+    # The name stands above this line, and the ID stands there where there is no name.
+    if ledger.name and ledger.student_id not in ledger.name:
+        parts.append(ledger.student_id)
+    parts.append(program.name)
+    parts.append(f"year {current_year(ledger)}" if ledger.status == Status.ENROLLED else ledger.status.word)
+    gpa = ledger.gpa()
+    if gpa is not None and ledger.status != Status.GRADUATED:
         parts.append(f"GPA {program.policy.print_gpa(gpa)}")
-    earned = amount(program, from_units(ledger.earned_credits[0]))
-    return " · ".join(
-        [*filter(None, parts), f"{earned} {'passed' if program.credits_assumed else 'earned'}."]
-    )
+    parts.append(f"{amount(program, ledger.earned)} {'passed' if program.credits_assumed else 'earned'}.")
+    return " · ".join(parts)
 
 
-def graduated(ledger: Ledger) -> str:
+def graduated(ledger: StudentLedger) -> str:
     gpa = final_gpa(ledger)
     return "Graduated." if gpa is None else f"Graduated with {ledger.policy.print_gpa(gpa)}."
 
@@ -104,7 +101,9 @@ def caveats(planned: Planned) -> list[str]:
 
 
 def estimate_reasons(program: Program) -> list[str]:
-    reasons = ["the records give no credits, so every course counts the same"] * program.credits_assumed
+    reasons = []
+    if program.credits_assumed:
+        reasons.append("the records give no credits, so every course counts the same")
     if program.confirmed:
         return reasons
     if program.end_assumed:

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 
 from core.arrays import Floats, Texts
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.records import NOT_GIVEN, Status
 from core.records.units import UNIT
 
@@ -29,16 +29,17 @@ def final_gpas(ledger: Ledger) -> Floats:
     return np.where(recorded == NOT_GIVEN, ledger.gpas, recorded / UNIT)
 
 
-def final_gpa(ledger: Ledger) -> Fraction | None:
-    """The same, exactly, for a ledger of one student."""
-    recorded = int(ledger.records.students.recorded_gpa[0])
-    return ledger.gpa() if recorded == NOT_GIVEN else Fraction(recorded, UNIT)
+def final_gpa(ledger: StudentLedger) -> Fraction | None:
+    """The same, exactly."""
+    return ledger.gpa() if ledger.recorded_gpa is None else Fraction(ledger.recorded_gpa)
 
 
 def reasons_left_out(ledger: Ledger) -> Texts:
     """Per student: why the models do not learn from them, or "" where they do."""
-    records, status = ledger.records, ledger.records.students.status
-    grades, graduated = records.per_student(ledger.stands), status == Status.GRADUATED
+    records = ledger.records
+    status = records.students.status
+    grades = records.per_student(ledger.stands)
+    graduated = status == Status.GRADUATED
     with_grades = grades[graduated & (grades > 0)]
     usual = np.median(with_grades) if len(with_grades) else 0
     # A pass followed by any graded attempt, even a failed one, is a repeat by choice.

@@ -1,5 +1,6 @@
-"""The one place where a policy meets attempts: what counts, what earns credit, and the exact GPA."""
+"""The one place where a policy meets attempts: what counts, what earns credit, and the GPA's totals."""
 
+from collections import Counter
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -8,32 +9,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints, run_starts
+from core.arrays import Bools, Floats, Ints, run_ends, run_starts
+from core.records.gpa import ONE_POOL, PoolTotals, pool_of, pool_weights
 from core.records.policy import Meaning, Policy
 from core.records.records import NOT_GIVEN, Records, RepeatFlag, Status
 from core.records.units import UNIT, from_units, to_units
-
-
-def pool_weights(policy: Policy) -> list[Fraction]:
-    """A final mark is a weighted mean of pools of credits: one for each weighted year, else a single one."""
-    return [Fraction(weight) for weight in policy.year_weights] or [Fraction(1)]
-
-
-def pool_of(policy: Policy, years: Ints) -> Ints:
-    return np.minimum(years, len(policy.year_weights) or 1) - 1
-
-
-def exact_gpa(policy: Policy, points: Ints | list[int], credits: Ints | list[int]) -> Fraction | None:
-    """From each pool's quality points (units squared) and credits (units). None where nothing counts."""
-    pools = [(w, int(p), int(c)) for w, p, c in zip(pool_weights(policy), points, credits, strict=True) if c]
-    if not pools:
-        return None
-    if total := sum(weight for weight, _, _ in pools):
-        gpa = sum((weight * Fraction(p, c * UNIT) for weight, p, c in pools), Fraction(0)) / total
-    else:
-        # Only years with no weight so far: the running average is all that can be shown.
-        gpa = Fraction(sum(p for _, p, _ in pools), sum(c for _, _, c in pools) * UNIT)
-    return gpa if policy.cap is None else min(gpa, Fraction(policy.cap))
 
 
 @dataclass(frozen=True)
@@ -50,6 +30,11 @@ class Ledger:
     def course(self) -> Ints:
         """With renamed courses under their present code."""
         return self.records.program.present_course[self.records.attempts.course]
+
+    @cached_property
+    def course_keys(self) -> Ints:
+        """Equal for the attempts of one student at one course."""
+        return self.records.program.course_keys(self.records.attempts.student, self.course)
 
     @cached_property
     def course_year(self) -> Ints:
@@ -84,13 +69,13 @@ class Ledger:
 
     @cached_property
     def passed(self) -> Bools:
-        sign = self.policy.sign
-        enough = sign * self.points >= sign * to_units(self.policy.passing)
+        enough = self.merit >= self.policy.merit(to_units(self.policy.passing))
         return (self.graded & enough) | np.equal(self.meaning, int(Meaning.CREDIT))
 
     @cached_property
     def in_progress(self) -> Bools:
-        records, term = self.records, self.records.attempts.term
+        records = self.records
+        term = records.attempts.term
         enrolled = records.students.status[records.attempts.student] == Status.ENROLLED
         current: Bools = np.where(term == NOT_GIVEN, enrolled, term == records.program.latest_term)
         blank: Bools = self.meaning == int(Meaning.BLANK)
@@ -99,13 +84,12 @@ class Ledger:
     @cached_property
     def _repeats(self) -> tuple[Ints, Ints]:
         """The rows of courses that a student took more than once, in runs by time, and each row's run."""
-        program = self.records.program
-        key = self.records.attempts.student.astype(np.int64) * len(program.courses) + self.course
-        order = np.argsort(key, kind="stable")
-        starts = run_starts(key[order])
-        rows = order[~(starts & np.roll(starts, -1))]
-        rows = rows[~program.course_repeatable[self.course[rows]]]
-        return rows, key[rows]
+        order = np.argsort(self.course_keys, kind="stable")
+        keys = self.course_keys[order]
+        only_attempt = run_starts(keys) & run_ends(keys)
+        rows = order[~only_attempt]
+        rows = rows[~self.records.program.course_repeatable[self.course[rows]]]
+        return rows, self.course_keys[rows]
 
     def _runs(self, among: Bools) -> tuple[Ints, Ints]:
         rows, run = self._repeats
@@ -119,7 +103,7 @@ class Ledger:
     def before_another(self, among: Bools) -> Bools:
         """Which of these attempts are followed by another of them by the same student at the same course."""
         rows, run = self._runs(among)
-        return self._mask(rows[~np.roll(run_starts(run), -1)])
+        return self._mask(rows[~run_ends(run)])
 
     def _mask(self, rows: Ints) -> Bools:
         mask = np.zeros(len(self.records.attempts), dtype=bool)
@@ -133,34 +117,42 @@ class Ledger:
     @cached_property
     def replaced(self) -> Bools:
         """Attempts that the registrar's flag, or else the repeat rule, takes out of the GPA."""
-        flag, policy = self.records.attempts.flag, self.policy
-        contending = self.graded & (flag != int(RepeatFlag.EXCLUDED))
-        if policy.repeats == "latest":
-            replaced = self.before_another(contending)
-        elif policy.repeats == "drop-first":
-            replaced = self.before_another(self.graded) & ~self.after_another(self.graded)
-        elif policy.repeats == "best":
-            rows, run = self._runs(contending)
-            best_first = np.lexsort((-rows, -policy.sign * self.points[rows], run))
-            replaced = self._mask(rows[best_first][~run_starts(run)])
-        else:
-            replaced = np.zeros(len(flag), dtype=bool)
-        replaced &= flag == int(RepeatFlag.NONE)
-        if policy.replacement_cap is not None:
-            replaced = self._within_cap(replaced, to_units(policy.replacement_cap))
-        return replaced | np.equal(flag, int(RepeatFlag.EXCLUDED))
+        flag = self.records.attempts.flag
+        excluded: Bools = flag == int(RepeatFlag.EXCLUDED)
+        by_rule = self._replaced_by_rule(excluded) & (flag == int(RepeatFlag.NONE))
+        if self.policy.replacement_cap is not None:
+            by_rule = self._within_cap(by_rule, to_units(self.policy.replacement_cap))
+        replaced: Bools = excluded | by_rule
+        return replaced
+
+    def _replaced_by_rule(self, excluded: Bools) -> Bools:
+        contending = self.graded & ~excluded
+        match self.policy.repeats:
+            case "latest":
+                return self.before_another(contending)
+            case "drop-first":
+                return self.before_another(self.graded) & ~self.after_another(self.graded)
+            case "best":
+                rows, run = self._runs(contending)
+                # Within each run the best comes first, and of equals the latest.
+                best_first = rows[np.lexsort((-rows, -self.merit[rows], run))]
+                return self._mask(best_first[~run_starts(run)])
+            case "all":
+                return np.zeros(len(excluded), dtype=bool)
 
     def _within_cap(self, replaced: Bools, cap: int) -> Bools:
         """Grant replacements in the order in which the retakes happened, each one if it still fits."""
         rows, run = self._runs(self.graded)
-        decided_at = np.where(np.roll(run_starts(run), -1), rows, np.roll(rows, -1))
+        next_attempt = np.roll(rows, -1)
+        decided_at = np.where(run_ends(run), rows, next_attempt)
         rows = rows[np.argsort(decided_at, kind="stable")]
         rows = rows[replaced[rows]]
-        used, granted = dict[int, int](), []
-        students, credits = self.records.attempts.student[rows].tolist(), self.credits[rows].tolist()
-        for row, student, credit in zip(rows, students, credits, strict=True):
-            if used.get(student, 0) + credit <= cap:
-                used[student] = used.get(student, 0) + credit
+        students = self.records.attempts.student[rows].tolist()
+        used = Counter[int]()
+        granted = []
+        for row, student, credits in zip(rows, students, self.credits[rows].tolist(), strict=True):
+            if used[student] + credits <= cap:
+                used[student] += credits
                 granted.append(row)
         return self._mask(np.array(granted, dtype=np.int64))
 
@@ -171,6 +163,16 @@ class Ledger:
         if self.policy.passed_only:
             counted &= self.passed | (self.records.attempts.flag != int(RepeatFlag.NONE))
         return counted
+
+    @cached_property
+    def counted_in_term(self) -> Bools:
+        """Attempts in their own term's GPA, which a later retake does not change."""
+        excluded: Bools = self.records.attempts.flag == int(RepeatFlag.EXCLUDED)
+        struck_out = excluded & ~self.before_another(self.graded)
+        counted_then = self.graded & ~struck_out
+        if self.policy.passed_only:
+            counted_then &= self.passed
+        return self.counted | counted_then
 
     @cached_property
     def earns(self) -> Bools:
@@ -189,37 +191,47 @@ class Ledger:
     @cached_property
     def earned_credits(self) -> Ints:
         """Per student, in units."""
-        return self.records.per_student(self.credits * self.earns)
+        return self.records.per_student(np.where(self.earns, self.credits, 0))
 
-    @cached_property
-    def pool_credits(self) -> Ints:
-        """Students by pools: the credits in the GPA, in units."""
-        return self.pooled(self.credits * self.counted)
-
-    @cached_property
-    def pool_points(self) -> Ints:
-        """Students by pools: the quality points in the GPA, in units squared."""
-        return self.pooled(self.quality_points * self.counted)
+    def furthest_years(self, among: Bools) -> Ints:
+        """Per student: the latest year of the curriculum that these attempts belong to, or 0."""
+        furthest = np.zeros(len(self.records), dtype=np.int8)
+        np.maximum.at(furthest, self.records.attempts.student[among], self.course_year[among])
+        return furthest
 
     @cached_property
     def quality_points(self) -> Ints:
+        """Points times credits, in units squared."""
         return self.points.astype(np.int64) * self.credits
 
-    def pooled(self, values: Ints) -> Ints:
-        """Sum a value of each attempt into students by pools."""
-        pool, pools = pool_of(self.policy, self.course_year), range(len(pool_weights(self.policy)))
-        return np.column_stack([self.records.per_student(values * (pool == index)) for index in pools])
+    @cached_property
+    def totals(self) -> PoolTotals:
+        """What the cumulative GPA is made of."""
+        return self.totals_of(self.counted)
+
+    def totals_of(self, among: Bools) -> PoolTotals:
+        """These attempts, pooled as the cumulative GPA is."""
+        weights = pool_weights(self.policy)
+        pool = pool_of(self.policy, self.course_year)
+        return self._add_up(weights, [among & (pool == index) for index in range(len(weights))])
+
+    def _add_up(self, weights: tuple[Fraction, ...], pools: list[Bools]) -> PoolTotals:
+        """Every GPA is made of sums from here. Each pool marks the attempts that are in it."""
+
+        def by_pool(values: Ints) -> Ints:
+            return np.column_stack([self.records.per_student(np.where(pool, values, 0)) for pool in pools])
+
+        return PoolTotals(
+            self.policy, weights, quality_points=by_pool(self.quality_points), credits=by_pool(self.credits)
+        )
 
     def exact_gpa(self, student: int) -> Fraction | None:
-        return exact_gpa(self.policy, self.pool_points[student], self.pool_credits[student])
+        return self.totals.exact_gpa(student)
 
-    @cached_property
+    @property
     def gpas(self) -> Floats:
         """Per student, the float nearest to the exact GPA, or NaN. Compare these, never print them."""
-        if self.policy.year_weights:
-            exact = (self.exact_gpa(student) for student in range(len(self.records)))
-            return np.array([np.nan if gpa is None else float(gpa) for gpa in exact])
-        return self.gpas_over(self.counted)
+        return self.totals.gpas
 
     @cached_property
     def gpa_merits(self) -> Floats:
@@ -227,11 +239,7 @@ class Ledger:
 
     def gpas_over(self, among: Bools) -> Floats:
         """Per student: the GPA of these attempts alone, by their credits, as a term's is. NaN with none."""
-        credits = self.records.per_student(self.credits * among) * float(UNIT)
-        points = self.records.per_student(self.quality_points * among)
-        # One division of exact integers is correctly rounded, so this is the float nearest to the exact GPA.
-        gpas = points / np.where(credits > 0, credits, np.nan)
-        return gpas if self.policy.cap is None else np.minimum(gpas, float(self.policy.cap))
+        return self._add_up(ONE_POOL, [among]).gpas
 
     def grades(self, courses: list[int]) -> Floats:
         """Students by these courses: the points of the grade that stands, or NaN."""
@@ -288,6 +296,25 @@ class StudentLedger(Ledger):
     def earned(self) -> Decimal:
         """Credits."""
         return from_units(self.earned_credits[0])
+
+    @property
+    def gpa_credits(self) -> Decimal:
+        """The credits that the cumulative GPA rests on."""
+        return from_units(self.totals.credits.sum())
+
+    def score(self, name: str) -> float | None:
+        scores = self.records.students.scores
+        if name not in scores or np.isnan(scores[name][0]):
+            return None
+        return float(scores[name][0])
+
+    def gpa_over(self, among: Bools) -> Fraction | None:
+        """`gpas_over`, exactly."""
+        return self._add_up(ONE_POOL, [among]).exact_gpa(0)
+
+    def copies(self, count: int) -> Ledger:
+        """This student many times over, so that many suppositions can be tried at once."""
+        return Ledger(self.records.take([0] * count))
 
 
 AnyLedger = TypeVar("AnyLedger", bound=Ledger)  # For functions that give back the kind that they were given.

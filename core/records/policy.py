@@ -24,6 +24,8 @@ REPEAT_WORDS: dict[Repeats, str] = {
     "drop-first": "Only the first is dropped",
 }
 MOST_POINTS = 1000
+MOST_MARKS = 2000  # A plan weighs every mark of the scale in every course.
+MOST_DECIMALS = 4  # Points are held as whole ten-thousandths.
 
 _DASHES = str.maketrans(dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"))
 _NUMBER = re.compile(r"[0-9]{1,4}(\.[0-9]{0,20})?|\.[0-9]{1,20}")
@@ -80,34 +82,38 @@ class Policy:
     def _problem(self) -> str | None:
         if not self.grades and not (self.numeric and self.numeric.step):
             return "it needs a table of grades, or a numeric range with a step"
-        optional = (
-            self.cap,
-            self.graduation_gpa,
-            self.replacement_cap,
-            self.numeric.step if self.numeric else None,
-        )
-        numbers = [*self._all_points(), self.passing, *self.year_weights, *self.classes.values()]
-        numbers += [number for number in optional if number is not None]
-        if not all(Decimal(number).is_finite() and 0 <= number <= MOST_POINTS for number in numbers):
+        if not all(
+            Decimal(number).is_finite() and 0 <= number <= MOST_POINTS for number in self._all_numbers()
+        ):
             return f"points, weights and limits must be numbers from 0 to {MOST_POINTS}"
         lowest, highest = self.span
         if lowest == highest:
             return "it needs at least two different grades"
-        if self.numeric and self.numeric.step and (highest - lowest) / self.numeric.step > 2000:
-            return "the step is so small that the scale has over 2,000 marks"
-        if not (self.meets(lowest, self.passing) or self.meets(highest, self.passing)):
+        if self.numeric and self.numeric.step and (highest - lowest) / self.numeric.step > MOST_MARKS:
+            return f"the step is so small that the scale has over {MOST_MARKS:,} marks"
+        if not self.meets(self.best, self.passing):
             return f"passing is {self.passing}, which no mark from {lowest} to {highest} reaches"
         if self.year_weights and not any(self.year_weights):
             return "at least one year needs a weight above zero"
-        if not 0 <= self.decimals <= 4:
-            return "decimals must be from 0 to 4"
+        if not 0 <= self.decimals <= MOST_DECIMALS:
+            return f"decimals must be from 0 to {MOST_DECIMALS}"
         marks = [clean_mark(m) for m in (*self.grades, *self.credit_only, *self.transfer, *self.ignored)]
         if twice := sorted({mark for mark in marks if marks.count(mark) > 1}):
             return f"{', '.join(twice)} has more than one meaning"
         return None
 
     def _all_points(self) -> list[Decimal]:
-        return [*self.grades.values(), *((self.numeric.lowest, self.numeric.highest) if self.numeric else ())]
+        points = list(self.grades.values())
+        if self.numeric:
+            points += [self.numeric.lowest, self.numeric.highest]
+        return points
+
+    def _all_numbers(self) -> list[Decimal]:
+        numbers = [*self._all_points(), self.passing, *self.year_weights, *self.classes.values()]
+        optional = [self.cap, self.graduation_gpa, self.replacement_cap]
+        if self.numeric:
+            optional.append(self.numeric.step)
+        return numbers + [number for number in optional if number is not None]
 
     @property
     def sign(self) -> int:
@@ -141,10 +147,12 @@ class Policy:
     def degree_classes(self) -> dict[str, Decimal]:
         """Best first. By default A to E, in five equal bands from the best mark down to a pass."""
         if self.classes:
-            return dict(sorted(self.classes.items(), key=lambda item: -self.sign * item[1]))
-        worst, best = self.span[:: self.sign]
-        band = (best - self.passing) / 5
-        return {name: best - band * steps for steps, name in enumerate("ABCD", 1)} | {"E": worst}
+            best_first = sorted(self.classes, key=lambda name: self.merit(self.classes[name]), reverse=True)
+            return {name: self.classes[name] for name in best_first}
+        band = (self.best - self.passing) / 5
+        classes = {name: self.best - band * steps for steps, name in enumerate("ABCD", 1)}
+        classes["E"] = self.worst
+        return classes
 
     def read(self, marks: tuple[str, ...]) -> list[tuple[Meaning, int]]:
         """The meaning and the points, in units, of each clean mark."""
@@ -162,7 +170,7 @@ class Policy:
 
     def meets(self, gpa: Fraction | Decimal, target: Fraction | Decimal) -> bool:
         """Whether the exact, unrounded GPA reaches the target."""
-        return self.sign * Fraction(gpa) >= self.sign * Fraction(target)
+        return self.merit(Fraction(gpa)) >= self.merit(Fraction(target))
 
     def check_target(self, target: Decimal) -> None:
         lowest, highest = self.span
@@ -171,5 +179,7 @@ class Policy:
 
     def print_gpa(self, gpa: Fraction | Decimal) -> str:
         """The GPA as the registrar prints it."""
-        half = Fraction(1, 2) if self.rounding == "round" else 0
-        return f"{Decimal(math.floor(Fraction(gpa) * 10**self.decimals + half)).scaleb(-self.decimals):f}"
+        scaled = Fraction(gpa) * 10**self.decimals
+        if self.rounding == "round":
+            scaled += Fraction(1, 2)
+        return f"{Decimal(math.floor(scaled)).scaleb(-self.decimals):f}"

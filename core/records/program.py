@@ -101,7 +101,8 @@ class Program:
     @cached_property
     def ladder(self) -> tuple[Grade, ...]:
         """The grades that a student can be asked for, worst first, one for each number of points."""
-        policy, texts = self.policy, dict[int, str]()
+        policy = self.policy
+        texts: dict[int, str] = {}
         if (scale := policy.numeric) and scale.step:
             steps = range(int((scale.highest - scale.lowest) / scale.step) + 1)
             texts = {to_units(p): f"{p:f}" for p in (scale.lowest + scale.step * step for step in steps)}
@@ -110,7 +111,16 @@ class Program:
             for mark in sorted(policy.grades, key=len):
                 if clean_mark(mark) not in self.unused_marks:
                     texts.setdefault(to_units(policy.grades[mark]), mark)
-        return tuple(Grade(texts[units], units) for units in sorted(texts, reverse=policy.lower_is_better))
+        return tuple(Grade(texts[units], units) for units in sorted(texts, key=policy.merit))
+
+    @cached_property
+    def ladder_merits(self) -> Ints:
+        """The merit of each rung of the ladder, in units. They rise."""
+        return self.policy.merit(np.array([grade.units for grade in self.ladder], dtype=np.int64))
+
+    def rungs_for(self, merits: Ints) -> Ints:
+        """The lowest rung of the ladder with at least each of these merits, or else the top one."""
+        return np.minimum(np.searchsorted(self.ladder_merits, merits), len(self.ladder) - 1)
 
     @cached_property
     def open_ended(self) -> "Program":
@@ -131,17 +141,28 @@ class Program:
         """Where the electives' stand-ins begin among the courses of `open_ended`."""
         return len(self.open_ended.courses) - self.years
 
+    @property
+    def first_ladder_mark(self) -> int:
+        """Where the ladder begins among the marks of `open_ended`."""
+        return len(self.open_ended.marks) - len(self.ladder)
+
+    def course_keys(self, student: Ints, course: Ints) -> Ints:
+        """One number for each pair of a student and a course, so that pairs can be sorted and matched."""
+        room = len(self.open_ended.courses)
+        return student.astype(np.int64) * room + course
+
     @cached_property
     def required_courses(self) -> Ints:
         return np.flatnonzero([course.required and not course.same_as for course in self.courses])
 
     @cached_property
-    def course_floors(self) -> Ints:
-        """The weakest points, in units, that complete each course: a pass, or its own `min_grade`."""
-        policy, passing = self.policy, to_units(self.policy.passing)
+    def floor_merits(self) -> Ints:
+        """The least merit, in units, that completes each course: that of a pass, or of its own `min_grade`."""
+        policy = self.policy
+        passing = to_units(policy.passing)
         stated = policy.read(tuple(clean_mark(course.min_grade or "") for course in self.courses))
         floors = [points if meaning == Meaning.GRADED else passing for meaning, points in stated]
-        return np.array([max(floor, passing, key=lambda p: policy.sign * p) for floor in floors], dtype=int)
+        return np.maximum(policy.merit(np.array(floors, dtype=np.int64)), policy.merit(passing))
 
     @cached_property
     def course_pass_fail(self) -> Bools:

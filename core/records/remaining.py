@@ -1,15 +1,20 @@
 """What each student has left to take, and how far that can still move their GPA."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.records.ledger import Ledger, pool_of, pool_weights
+from core.records.gpa import PoolTotals, capped, credit_shares, pool_of
+from core.records.ledger import Ledger, StudentLedger
 from core.records.program import Program
 from core.records.suppose import with_attempts
 from core.records.units import UNIT, to_units
+
+# Once a later year has begun, a year is over when this share of its required courses have grades.
+MOSTLY_TAKEN = 0.5
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,21 @@ class Remaining:
     def program(self) -> Program:
         return self.ledger.records.program.open_ended
 
-    def take(self, which: Bools | Ints) -> "Remaining":
-        return Remaining(self.ledger, self.student[which], self.course[which], self.credits[which])
+    def take(self, which: Bools | Ints) -> Self:
+        return replace(
+            self, student=self.student[which], course=self.course[which], credits=self.credits[which]
+        )
+
+    def earning(self, rungs: Ints) -> tuple[Ledger, Bools]:
+        """The ledger once each course is finished at its rung of the ladder, and which of its rows are new."""
+        marks = self.program.first_ladder_mark + rungs
+        return with_attempts(
+            self.ledger, student=self.student, course=self.course, mark=marks, credits=self.credits
+        )
 
     @cached_property
     def graded_credits(self) -> Ints:
-        return self.credits * ~self.program.course_pass_fail[self.course]
+        return np.where(self.program.course_pass_fail[self.course], 0, self.credits)
 
     @cached_property
     def pool(self) -> Ints:
@@ -39,82 +53,84 @@ class Remaining:
     @cached_property
     def coming(self) -> Ints:
         """Students by pools: the credits that will join the GPA, in units."""
-        coming = np.zeros(self.ledger.pool_credits.shape, dtype=np.int64)
+        coming = np.zeros(self.ledger.totals.credits.shape, dtype=np.int64)
         np.add.at(coming, (self.student, self.pool), self.graded_credits)
         return coming
 
     @cached_property
-    def kept(self) -> tuple[Ints, Ints]:
-        """Students by pools: the points and credits of today's GPA that stay once these courses are passed."""
-        ledger, width = self.ledger, len(self.program.courses)
-        taken = (
-            ledger.records.attempts.student[ledger.graded].astype(np.int64) * width
-            + ledger.course[ledger.graded]
-        )
-        again = np.isin(self.student.astype(np.int64) * width + self.course, taken) & (
-            self.graded_credits > 0
-        )
+    def kept(self) -> PoolTotals:
+        """The part of today's GPA that stays once these courses are passed."""
+        ledger = self.ledger
+        taken = ledger.course_keys[ledger.graded]
+        again = np.isin(self.program.course_keys(self.student, self.course), taken)
+        again &= self.graded_credits > 0
         if not again.any():
-            return ledger.pool_points, ledger.pool_credits
-        best = np.full(again.sum(), len(self.program.marks) - 1)
-        after, new = with_attempts(ledger, self.student[again], self.course[again], best, self.credits[again])
-        stays = after.counted & ~new
-        return after.pooled(after.quality_points * stays), after.pooled(after.credits * stays)
+            return ledger.totals
+        top_rung = len(self.program.ladder) - 1
+        after, new = self.take(again).earning(np.full(again.sum(), top_rung))
+        return after.totals_of(after.counted & ~new)
 
     @cached_property
     def per_credit(self) -> Floats:
         """Students by pools: the share of the final GPA that one unit of credit will carry."""
-        total = self.kept[1] + self.coming
-        weights = np.array(pool_weights(self.program.policy), dtype=float) * (total > 0)
-        weights = np.where(weights.any(axis=1, keepdims=True), weights, total)
-        with np.errstate(invalid="ignore"):
-            shares: Floats = weights / weights.sum(axis=1, keepdims=True) / np.maximum(total, 1)
-        return shares
+        return credit_shares(self.kept.weights, self.kept.credits + self.coming)
 
-    @cached_property
-    def shares(self) -> tuple[Floats, Floats]:
-        """Per student: final GPA = settled + open_share * (the average on what remains), before any cap."""
-        return (self.per_credit * self.kept[0]).sum(axis=1) / UNIT, (self.per_credit * self.coming).sum(
-            axis=1
-        )
-
-    def gpas_at(self, average: float | Floats) -> Floats:
+    def uncapped_gpas_at(self, average: float) -> Floats:
         """Per student: the final GPA with this average on what remains. NaN where nothing would count."""
-        settled, open_share = self.shares
-        cap = self.program.policy.cap
-        return np.minimum(settled + open_share * average, np.inf if cap is None else float(cap))
+        settled: Floats = (self.per_credit * self.kept.quality_points).sum(axis=1) / UNIT
+        open_share: Floats = (self.per_credit * self.coming).sum(axis=1)
+        return settled + open_share * average
 
-    def bounds(self) -> tuple[Floats, Floats]:
-        """Per student: the smallest and the greatest final GPA, whichever of them is the better."""
-        lowest, highest = self.program.policy.span
-        return self.gpas_at(float(lowest)), self.gpas_at(float(highest))
+    def merit_bounds(self) -> tuple[Floats, Floats]:
+        """Per student: the merit of the worst final GPA that is still possible, and of the best."""
+        policy = self.program.policy
+        worst = capped(policy, self.uncapped_gpas_at(float(policy.worst)))
+        best = capped(policy, self.uncapped_gpas_at(float(policy.best)))
+        return policy.merit(worst), policy.merit(best)
+
+
+@dataclass(frozen=True)
+class StudentRemaining(Remaining):
+    """What one student has left to take."""
+
+    ledger: StudentLedger
+
+    @classmethod
+    def of(cls, ledger: StudentLedger, course: Ints, credits: Ints) -> Self:
+        return cls(ledger, student=np.zeros(len(course), dtype=np.int64), course=course, credits=credits)
+
+    @classmethod
+    def nothing(cls, ledger: StudentLedger) -> Self:
+        """For questions about the record as it stands, whatever is still to come."""
+        none = np.zeros(0, dtype=np.int64)
+        return cls.of(ledger, course=none, credits=none)
+
+    def within_reach(self, gpa: float) -> float:
+        """The nearest final GPA to this one that is still possible."""
+        policy = self.program.policy
+        worst, best = self.merit_bounds()
+        return policy.from_merit(float(np.clip(policy.merit(gpa), worst, best).item()))
 
 
 def remaining(ledger: Ledger) -> Remaining:
     """Required courses not yet completed, courses in progress, and electives up to the credits to graduate."""
-    program, attempts = ledger.records.program.open_ended, ledger.records.attempts
-    sign, required = program.policy.sign, program.required_courses
-    enough = ~ledger.graded | (sign * ledger.points >= sign * program.course_floors[ledger.course])
-    done = _table(ledger, required, ledger.passed & ~ledger.replaced & enough)
-    # A blank that a later attempt has overtaken is nothing to plan for.
-    waiting = ledger.in_progress & ~ledger.before_another(ledger.in_progress | ledger.graded | ledger.passed)
-    student, column = np.nonzero(~done & ~_table(ledger, required, waiting))
-    course = np.concatenate((ledger.course[waiting], required[column]))
-    credits = np.concatenate((ledger.credits[waiting], program.course_credits[required[column]]))
+    program = ledger.records.program.open_ended
+    named, earned_before = _named_courses(ledger)
     # Credit is earned once, so repeating a passed course brings the degree no nearer.
-    repeat = np.concatenate(
-        (
-            ledger.after_another(ledger.earns | waiting)[waiting],
-            _table(ledger, required, ledger.earns)[student, column],
-        )
+    electives = _elective_credits(named.take(~earned_before))
+    elective_student, elective_year = np.nonzero(electives)
+    work = Remaining(
+        ledger,
+        student=np.concatenate((named.student, elective_student)),
+        course=np.concatenate((named.course, program.first_stand_in + elective_year)),
+        credits=np.concatenate((named.credits, electives[elective_student, elective_year])),
     )
-    student = np.concatenate((attempts.student[waiting], student))
-    electives = _electives(ledger, student, program.course_years[course], credits * ~repeat)
-    who, year = np.nonzero(electives)
-    stand_ins = program.first_stand_in + year
-    student, course = np.concatenate((student, who)), np.concatenate((course, stand_ins))
-    order = np.lexsort((course, program.course_years[course], student))
-    return Remaining(ledger, student, course, np.concatenate((credits, electives[who, year]))).take(order)
+    return work.take(np.lexsort((work.course, program.course_years[work.course], work.student)))
+
+
+def student_remaining(ledger: StudentLedger) -> StudentRemaining:
+    work = remaining(ledger)
+    return StudentRemaining.of(ledger, course=work.course, credits=work.credits)
 
 
 def current_years(ledger: Ledger) -> Ints:
@@ -123,45 +139,85 @@ def current_years(ledger: Ledger) -> Ints:
     A year is over once its required courses all have grades. After a later year has begun, half of them
     are enough, and so is that many years' share of the credits.
     """
-    program, student = ledger.records.program, ledger.records.attempts.student
-    by_credits = 1 + ledger.earned_credits * program.years // max(to_units(program.credits_to_graduate), 1)
-    required, finished = program.required_courses, ledger.graded | ledger.passed
-    taken, furthest = _table(ledger, required, finished), np.zeros(len(ledger.records), dtype=np.int8)
-    begun = finished | ledger.in_progress
-    np.maximum.at(furthest, student[begun], ledger.course_year[begun])
+    program = ledger.records.program
+    required = program.required_courses
+    finished = ledger.graded | ledger.passed
+    taken = _has_attempt(ledger, required, finished)
+    furthest = ledger.furthest_years(finished | ledger.in_progress)
+    degree_credits = max(to_units(program.credits_to_graduate), 1)
+    years_earned = ledger.earned_credits * program.years // degree_credits
+
     years = np.full(len(ledger.records), program.years)
     for year in range(program.years - 1, 0, -1):
+        has_the_credits = years_earned >= year
         own = taken[:, program.course_years[required] == year]
         if own.shape[1]:
-            over = own.all(axis=1) | ((furthest > year) & ((own.mean(axis=1) >= 0.5) | (by_credits > year)))
+            moved_on = (furthest > year) & ((own.mean(axis=1) >= MOSTLY_TAKEN) | has_the_credits)
+            over = own.all(axis=1) | moved_on
         else:
-            over = by_credits > year
+            over = has_the_credits
         years[~over] = year
     return years
 
 
-def _table(ledger: Ledger, courses: Ints, among: Bools) -> Bools:
+def current_year(ledger: StudentLedger) -> int:
+    return int(current_years(ledger).item())
+
+
+def _named_courses(ledger: Ledger) -> tuple[Remaining, Bools]:
+    """The courses in progress and the required ones still to take, and which of them have earned credit before."""
+    program = ledger.records.program.open_ended
+    required = program.required_courses
+
+    # A blank that a later attempt has overtaken is nothing to plan for.
+    overtaken = ledger.before_another(ledger.in_progress | ledger.graded | ledger.passed)
+    waiting = ledger.in_progress & ~overtaken
+    waiting_earned = ledger.after_another(ledger.earns | waiting)[waiting]
+
+    good_enough = ~ledger.graded | (ledger.merit >= program.floor_merits[ledger.course])
+    completes = ledger.passed & ~ledger.replaced & good_enough
+    due_student, due_column = np.nonzero(~_has_attempt(ledger, required, completes | waiting))
+    due_course = required[due_column]
+    due_earned = _has_attempt(ledger, required, ledger.earns)[due_student, due_column]
+
+    work = Remaining(
+        ledger,
+        student=np.concatenate((ledger.records.attempts.student[waiting], due_student)),
+        course=np.concatenate((ledger.course[waiting], due_course)),
+        credits=np.concatenate((ledger.credits[waiting], program.course_credits[due_course])),
+    )
+    return work, np.concatenate((waiting_earned, due_earned))
+
+
+def _has_attempt(ledger: Ledger, courses: Ints, among: Bools) -> Bools:
     """Students by these courses: whether the student has one of these attempts there."""
-    column = np.full(len(ledger.records.program.courses), len(courses))
+    # Attempts at any other course land in a spare last column.
+    spare = len(courses)
+    column = np.full(len(ledger.records.program.courses), spare)
     column[courses] = np.arange(len(courses))
-    table = np.zeros((len(ledger.records), len(courses) + 1), dtype=bool)
+    table = np.zeros((len(ledger.records), spare + 1), dtype=bool)
     table[ledger.records.attempts.student[among], column[ledger.course[among]]] = True
-    return table[:, :-1]
+    return table[:, :spare]
 
 
-def _electives(ledger: Ledger, student: Ints, year: Ints, credits: Ints) -> Ints:
+def _elective_credits(named: Remaining) -> Ints:
     """Students by years: elective credits, filling each open year to an even load and the last with the rest."""
-    program = ledger.records.program
+    ledger = named.ledger
+    program = named.program
+    year_column = np.minimum(program.course_years, program.years) - 1
     load = np.zeros((len(ledger.records), program.years), dtype=np.int64)
-    np.add.at(load, (student, np.minimum(year, program.years) - 1), credits)
-    earned_in = (ledger.records.attempts.student, np.minimum(ledger.course_year, program.years) - 1)
-    np.add.at(load, earned_in, ledger.credits * ledger.earns)
-    full = to_units(program.credits_to_graduate)
-    missing = np.maximum(full - load.sum(axis=1, keepdims=True), 0)
+    np.add.at(load, (named.student, year_column[named.course]), named.credits)
+    earned = np.where(ledger.earns, ledger.credits, 0)
+    np.add.at(load, (ledger.records.attempts.student, year_column[ledger.course]), earned)
+
+    degree_credits = to_units(program.credits_to_graduate)
+    missing = np.maximum(degree_credits - load.sum(axis=1, keepdims=True), 0)
     if not missing.any():
         return np.zeros_like(load)
-    room = np.maximum(full // program.years - load, 0) // UNIT * UNIT
-    room *= np.arange(1, program.years + 1) >= current_years(ledger)[:, None]
-    room[:, -1] = missing[:, 0]
+    even_load = degree_credits // program.years
+    room = np.maximum(even_load - load, 0) // UNIT * UNIT  # In whole credits.
+    over = np.arange(1, program.years + 1) < current_years(ledger)[:, None]
+    room[over] = 0
+    room[:, -1:] = missing
     filled: Ints = np.minimum(room.cumsum(axis=1), missing)
     return np.diff(filled, axis=1, prepend=0).astype(np.int64)

@@ -7,6 +7,15 @@ from datetime import date
 from core.words import searchable
 
 UNDATED = 1000  # Times below this only give an order: “Semester 3” is in no calendar year.
+SEASON_DECIMALS = 4  # Times are rounded to these, so that the same season is equal in every year.
+
+_LONGEST_NAME = 100  # Characters that are read. It bounds the patterns' work on a cell that is no term.
+_DAYS = 367  # One more than any year has, so that 31 December stays inside its year.
+_CODE_STEPS = 100  # The digits that follow the year in a code are hundredths of it.
+_SESSION_STEPS = 1000  # “Summer II” follows “Summer I” by a thousandth of a year.
+_TERM_STARTS = (0, 0.5, 0.7, 0.85)  # Where the first to the fourth term of a year of study begin.
+_CENTURY_PIVOT = 70  # A year of two digits is 1970 to 2069.
+_ACADEMIC_NEW_YEAR = 0.6  # An academic year such as 2018-19 opens in August and closes with the summer.
 
 _FALL = 0.7
 _SEASONS = {
@@ -41,10 +50,10 @@ class Term:
 
 def term_time(name: str) -> float | None:
     """Place a term in time, or give None where its order would be a guess."""
-    text = re.sub(r"\([^()]*\)", "", searchable(name[:100])).strip()
+    text = re.sub(r"\([^()]*\)", "", searchable(name[:_LONGEST_NAME])).strip()
     for read in (_dated, _coded, _counted, _seasonal):
         if (time := read(text)) is not None:
-            return round(time, 4)
+            return round(time, SEASON_DECIMALS)
     return None
 
 
@@ -60,41 +69,63 @@ def _dated(text: str) -> float | None:
         day = date.fromisoformat(text[:10])
     except ValueError:
         return None
-    return day.year + day.timetuple().tm_yday / 367
+    return day.year + day.timetuple().tm_yday / _DAYS
 
 
 def _coded(text: str) -> float | None:
     """The digits after the year only order that year. An academic year, 2018-19, counts as its first."""
-    if years := re.match(rf"({_YEAR}) ?[-/] ?(?:19|20)?([0-9]{{2}})(?![0-9])", text):
-        text = years[1] + text[years.end() :] if (int(years[1]) + 1) % 100 == int(years[2]) else text
-    if first := re.fullmatch(rf"{_TERM_WORD}? ?([0-9])[ ,./_-]+({_YEAR})(?:[-/][0-9]{{2,4}})?", text):
-        text = f"{first[2]}.{first[1]}"
-    if coded := re.fullmatch(rf"({_YEAR})(?:[ ,./_-]*{_TERM_WORD}? ?([0-9]{{1,2}})(?:\.0)?)?", text):
-        return int(coded[1]) + int(coded[2] or 0) / 100
-    if strm := re.fullmatch(r"([12])([0-9]{2})([0-9])", text):
-        return 1800 + 100 * int(strm[1]) + int(strm[2]) + int(strm[3]) / 100
+    # 2018-19 or 2018/2019, at the start.
+    if span := re.match(rf"({_YEAR}) ?[-/] ?(?:19|20)?([0-9]{{2}})(?![0-9])", text):
+        consecutive = (int(span[1]) + 1) % 100 == int(span[2])
+        if consecutive:
+            text = span[1] + text[span.end() :]
+    # Semester 1, 2018.
+    if term_first := re.fullmatch(rf"{_TERM_WORD}? ?([0-9])[ ,./_-]+({_YEAR})(?:[-/][0-9]{{2,4}})?", text):
+        term, year = term_first.groups()
+        return int(year) + int(term) / _CODE_STEPS
+    # 2018, 2018.1, 201810 or 2018 T2.
+    if year_first := re.fullmatch(rf"({_YEAR})(?:[ ,./_-]*{_TERM_WORD}? ?([0-9]{{1,2}})(?:\.0)?)?", text):
+        year, term = year_first.groups(default="0")
+        return int(year) + int(term) / _CODE_STEPS
+    # PeopleSoft's 2187: the century, the year in it, and the term.
+    if peoplesoft := re.fullmatch(r"([12])([0-9]{2})([0-9])", text):
+        century, year, term = peoplesoft.groups()
+        century_start = 1900 if century == "1" else 2000
+        return century_start + int(year) + int(term) / _CODE_STEPS
     return None
 
 
 def _counted(text: str) -> float | None:
     """Counted from a student's entry, at two to a year."""
-    if both := re.fullmatch(rf"(?:y|year) ?([1-9])(?:[ ,/-]*{_TERM_WORD} ?([1-4]))?", text):
-        return int(both[1]) + (0, 0.5, 0.7, 0.85)[int(both[2] or 1) - 1]
-    if (both := re.fullmatch(r"(?:y|year) ?([1-9])[ ,/-]*(\w+)", text)) and both[2] in _PART_OF_YEAR:
-        return int(both[1]) + (_PART_OF_YEAR[both[2]] - _FALL) % 1
-    nth = re.fullmatch(rf"{_TERM_WORD}?[ -]?([0-9]{{1,2}})(?:st|nd|rd|th|\.0?)? ?{_TERM_WORD}?", text)
-    return 1 + (int(nth[1]) - 1) / 2 if nth else None
+    # Year 2, or Y2 S1.
+    if year_and_term := re.fullmatch(rf"(?:y|year) ?([1-9])(?:[ ,/-]*{_TERM_WORD} ?([1-4]))?", text):
+        year, term = year_and_term.groups(default="1")
+        return int(year) + _TERM_STARTS[int(term) - 1]
+    # Year 2 Spring.
+    if year_and_season := re.fullmatch(r"(?:y|year) ?([1-9])[ ,/-]*(\w+)", text):
+        year, season = year_and_season.groups()
+        if season in _PART_OF_YEAR:
+            return int(year) + (_PART_OF_YEAR[season] - _FALL) % 1
+    # Semester 3, or 3rd term.
+    if nth := re.fullmatch(rf"{_TERM_WORD}?[ -]?([0-9]{{1,2}})(?:st|nd|rd|th|\.0?)? ?{_TERM_WORD}?", text):
+        return 1 + (int(nth[1]) - 1) / 2
+    return None
 
 
 def _seasonal(text: str) -> float | None:
+    """One season or month with one year, such as Fall 2018, SP19 or Summer II 2018-19."""
     parts = {_PART_OF_YEAR[word] for word in re.findall(r"[^\W\d]+", text) if word in _PART_OF_YEAR}
-    years = list(re.finditer(_YEARS, text))
-    if len(parts) != 1 or len(years) != 1:
+    found = list(re.finditer(_YEARS, text))
+    if len(parts) != 1 or len(found) != 1:
         return None
-    part, first = parts.pop(), int(years[0][1])
-    if first < 100:
-        first += 2000 if first < 70 else 1900
-    rest = re.findall(r"[^\W\d]+|[0-9]+", text.replace(years[0][0], " "))
-    session = sum(_SESSIONS.get(word, 0) for word in rest) / 1000
-    # An academic year such as 2018-19 opens with the fall and closes with the summer.
-    return first + part + session + (1 if years[0][2] and part < 0.6 else 0)
+    [part] = parts
+    [years] = found
+    first_year, second_year = years.groups()
+    year = int(first_year)
+    if year < 100:
+        year += 2000 if year < _CENTURY_PIVOT else 1900
+    if second_year and part < _ACADEMIC_NEW_YEAR:
+        year += 1
+    other_words = re.findall(r"[^\W\d]+|[0-9]+", text.replace(years.group(), " "))
+    session = sum(_SESSIONS.get(word, 0) for word in other_words)
+    return year + part + session / _SESSION_STEPS

@@ -6,43 +6,71 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.records.ledger import AnyLedger, Ledger
-from core.records.program import MOST_YEARS
-from core.records.records import Records, RepeatFlag
-from core.records.terms import term_time
+from core.records.program import MOST_YEARS, Program
+from core.records.records import NOT_GIVEN, Records, RepeatFlag
+from core.records.terms import SEASON_DECIMALS, UNDATED, term_time
+
+_FLOAT_ERROR = 1e-6  # In years: two terms that are a whole year apart may differ by a hair less.
+_REGULAR_LOAD = 0.25  # A regular season has more than this share of the busiest season's attempts.
 
 
 def entry_times(records: Records) -> Floats:
     """Per student: the time of the entry term where the cohort names one, else of their first term."""
-    times = records.program.term_times[records.attempts.term]
     first = np.full(len(records), np.nan)
-    np.fmin.at(first, records.attempts.student, times)
-    cohorts = records.students.cohort.tolist()
-    known = {cohort: term_time(cohort) or np.nan for cohort in set(cohorts)}
-    stated = np.array([known[cohort] for cohort in cohorts], dtype=float)
+    np.fmin.at(first, records.attempts.student, records.program.term_times[records.attempts.term])
+    stated = _cohort_times(records)
+
     # A bare entry year does not say in which season that year began, so take the season of the first term.
-    stated = np.where(stated % 1 == 0, stated + first % 1, stated)
+    bare_year = stated % 1 == 0
+    stated = np.where(bare_year, stated + first % 1, stated)
+
     # 202410 may be Fall 2023 or Fall 2024, so a cohort that is written another way is only right to a year.
-    if widths := {len(term.name) for term in records.program.terms if term.name.isdigit()}:
-        alike = np.array([cohort.isdigit() and len(cohort) in widths for cohort in cohorts], dtype=bool)
-        stated[~alike & (np.abs(first - stated) < 1 + 1e-6)] = np.nan
+    within_a_year = np.abs(first - stated) < 1 + _FLOAT_ERROR
+    doubtful = _unlike_the_term_codes(records) & within_a_year
+
     # Terms with no calendar, such as "Semester 3", have small times that no entry year can be set against.
-    return np.where(np.isnan(stated) | (first < 1000), first, stated)
+    no_calendar = first < UNDATED
+    return np.where(np.isnan(stated) | doubtful | no_calendar, first, stated)
+
+
+def _cohort_times(records: Records) -> Floats:
+    """Per student: the time that their cohort names, or NaN."""
+    cohorts = records.students.cohort.tolist()
+    times = {cohort: term_time(cohort) or np.nan for cohort in set(cohorts)}
+    return np.array([times[cohort] for cohort in cohorts], dtype=float)
+
+
+def _unlike_the_term_codes(records: Records) -> Bools:
+    """Per student: whether terms are named by codes of digits, and their cohort is not such a code."""
+    widths = {len(term.name) for term in records.program.terms if term.name.isdigit()}
+    if not widths:
+        return np.zeros(len(records), dtype=bool)
+    alike = [cohort.isdigit() and len(cohort) in widths for cohort in records.students.cohort.tolist()]
+    return ~np.array(alike, dtype=bool)
 
 
 def calendar_years(records: Records) -> Floats:
     """Per attempt: how many years into the student's studies it was taken, from 1. NaN with no term."""
-    since: Floats = (
-        records.program.term_times[records.attempts.term] - entry_times(records)[records.attempts.student]
-    )
-    return (np.floor(since + 1e-6) + 1).astype(np.float64).clip(1, MOST_YEARS)
+    taken = records.program.term_times[records.attempts.term]
+    entered = entry_times(records)[records.attempts.student]
+    whole_years = np.floor(taken - entered + _FLOAT_ERROR)
+    years: Floats = (whole_years + 1).clip(1, MOST_YEARS)
+    return years
+
+
+def term_seasons(program: Program) -> Floats:
+    """Per term: the part of the year in which it falls."""
+    times = np.array([term.time for term in program.terms], dtype=float)
+    seasons: Floats = (times % 1).round(SEASON_DECIMALS)
+    return seasons
 
 
 def regular_seasons(records: Records) -> tuple[float, ...]:
     """The parts of the year in which full terms fall. A light summer session is not one."""
-    seasons, of_term = np.unique((records.program.term_times[:-1] % 1).round(4), return_inverse=True)
-    per_term = np.bincount(records.attempts.term + 1, minlength=len(of_term) + 1)[1:]
-    load = np.bincount(of_term, per_term, minlength=len(seasons))
-    return tuple(seasons[load > load.max(initial=0) / 4].tolist())
+    seasons, season_of_term = np.unique(term_seasons(records.program), return_inverse=True)
+    term = records.attempts.term
+    load = np.bincount(season_of_term[term[term != NOT_GIVEN]], minlength=len(seasons))
+    return tuple(seasons[load > _REGULAR_LOAD * load.max(initial=0)].tolist())
 
 
 def study_years(ledger: Ledger) -> Ints:
@@ -50,7 +78,8 @@ def study_years(ledger: Ledger) -> Ints:
 
     A retake with no term is put in the following year, so that it cannot leak back.
     """
-    years, rows = ledger.course_year.copy(), np.flatnonzero(ledger.retake)
+    years = ledger.course_year.copy()
+    rows = np.flatnonzero(ledger.retake)
     taken = calendar_years(ledger.records)[rows]
     years[rows] = np.where(np.isnan(taken), years[rows] + 1, np.fmax(taken, years[rows]))
     return years
@@ -59,8 +88,11 @@ def study_years(ledger: Ledger) -> Ints:
 def rewind(ledger: AnyLedger, keep: Bools) -> AnyLedger:
     """The ledger with only these attempts. A repeat flag that a dropped retake caused is lifted."""
     attempts = ledger.records.attempts
-    caused = ledger.before_another(ledger.graded) & ~ledger.before_another(ledger.graded & keep)
-    flags = np.where(caused, int(RepeatFlag.NONE), attempts.flag).astype(attempts.flag.dtype)
+    retaken = ledger.before_another(ledger.graded)
+    still_retaken = ledger.before_another(ledger.graded & keep)
+    flags = np.where(retaken & ~still_retaken, int(RepeatFlag.NONE), attempts.flag).astype(
+        attempts.flag.dtype
+    )
     kept = replace(attempts, flag=flags).take(keep)
     return replace(ledger, records=replace(ledger.records, attempts=kept))
 

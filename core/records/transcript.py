@@ -1,17 +1,18 @@
 """One student's record, term by term, as a registrar would print it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
 
-from core.arrays import Bools, run_starts
-from core.records.ledger import Ledger
+from core.arrays import Bools
+from core.records.ledger import StudentLedger
 from core.records.policy import clean_mark
-from core.records.records import NOT_GIVEN, RepeatFlag
+from core.records.records import NOT_GIVEN
 from core.records.timeline import rewind
-from core.records.units import UNIT, from_units
+from core.records.units import from_units
 
 
 @dataclass(frozen=True)
@@ -43,47 +44,48 @@ class Transcript:
     recorded_gpa: Decimal | None  # The registrar's own figure, where the file gave one.
 
 
-def transcript(ledger: Ledger) -> Transcript:
-    """For a ledger of one student."""
-    program, attempts = ledger.records.program, ledger.records.attempts
-    times = program.term_times[attempts.term]
-    # Attempts with no term come first, grouped by their course's year.
-    undated = attempts.term == NOT_GIVEN
-    period = np.where(undated, -ledger.course_year, attempts.term)
-    order = np.lexsort((period, np.where(undated, ledger.course_year - 1e6, times)))
-    in_term, notes = counted_in_term(ledger), _notes(ledger)
-    so_far, terms = np.zeros(len(attempts), dtype=bool), []
-    for rows in np.split(order, np.flatnonzero(run_starts(period[order])))[1:]:
-        so_far[rows] = True
+def transcript(ledger: StudentLedger) -> Transcript:
+    notes = _notes(ledger)
+    so_far = np.zeros(len(ledger.records.attempts), dtype=bool)
+    terms = []
+    for name, label, own in _periods(ledger):
+        so_far |= own
         then = rewind(ledger, so_far)
-        name = None if undated[rows[0]] else program.terms[attempts.term[rows[0]]].name
-        credits = ledger.credits[rows].astype(np.int64) * in_term[rows]
-        gpa = (
-            Fraction(int(credits @ ledger.points[rows]), int(credits.sum()) * UNIT) if credits.any() else None
+        lines = [_line(ledger, row, notes[row]) for row in np.flatnonzero(own).tolist()]
+        term = TranscriptTerm(
+            term=name,
+            label=label,
+            gpa=ledger.gpa_over(own & ledger.counted_in_term),
+            cumulative_gpa=then.gpa(),
+            earned_credits=then.earned,
+            lines=tuple(sorted(lines, key=lambda line: line.course)),
         )
-        if gpa is not None and program.policy.cap is not None:
-            gpa = min(gpa, Fraction(program.policy.cap))
-        lines = sorted((_line(ledger, row, notes[row]) for row in rows), key=lambda line: line.course)
-        label = name or f"Year {ledger.course_year[rows[0]]}"
-        terms.append(
-            TranscriptTerm(name, label, gpa, then.gpa(), from_units(then.earned_credits[0]), tuple(lines))
-        )
-    gpa_credits, earned = from_units(ledger.pool_credits.sum()), from_units(ledger.earned_credits[0])
-    recorded = ledger.records.students.recorded_gpa[0]
-    official = None if recorded == NOT_GIVEN else from_units(recorded)
-    return Transcript(ledger.gpa(), gpa_credits, earned, tuple(terms), official)
-
-
-def counted_in_term(ledger: Ledger) -> Bools:
-    """Attempts in their own term's GPA, which a later retake does not change."""
-    struck: Bools = (ledger.records.attempts.flag == int(RepeatFlag.EXCLUDED)) & ~ledger.before_another(
-        ledger.graded
+        terms.append(term)
+    return Transcript(
+        gpa=ledger.gpa(),
+        gpa_credits=ledger.gpa_credits,
+        earned_credits=ledger.earned,
+        terms=tuple(terms),
+        recorded_gpa=ledger.recorded_gpa,
     )
-    return ledger.counted | (ledger.graded & ~struck & (ledger.passed | (not ledger.policy.passed_only)))
 
 
-def _notes(ledger: Ledger) -> list[str]:
-    marks, transfer = ledger.records.program.marks, set(map(clean_mark, ledger.policy.transfer))
+def _periods(ledger: StudentLedger) -> Iterator[tuple[str | None, str, Bools]]:
+    """Each term's name, label and attempts, in order. Attempts with no term come first, by their course's year."""
+    terms = ledger.records.program.terms
+    term_of = ledger.records.attempts.term
+    undated = term_of == NOT_GIVEN
+    for year in np.unique(ledger.course_year[undated]).tolist():
+        yield None, f"Year {year}", undated & (ledger.course_year == year)
+    attended = np.unique(term_of[~undated]).tolist()
+    for term in sorted(attended, key=lambda position: terms[position].time):
+        yield terms[term].name, terms[term].name, term_of == term
+
+
+def _notes(ledger: StudentLedger) -> list[str]:
+    marks = ledger.records.program.marks
+    transfer = {clean_mark(mark) for mark in ledger.policy.transfer}
+    # The first that applies is the note.
     notes = {
         "": ledger.counted,
         "in progress": ledger.in_progress,
@@ -94,9 +96,15 @@ def _notes(ledger: Ledger) -> list[str]:
     return list(np.select(list(notes.values()), list(notes), "not counted").tolist())
 
 
-def _line(ledger: Ledger, row: int, note: str) -> TranscriptLine:
-    program, attempts = ledger.records.program, ledger.records.attempts
-    course, grade = program.courses[attempts.course[row]], program.mark_text(attempts.mark[row])
+def _line(ledger: StudentLedger, row: int, note: str) -> TranscriptLine:
+    program = ledger.records.program
+    attempts = ledger.records.attempts
+    course = program.courses[attempts.course[row]]
     return TranscriptLine(
-        course.code, course.title, grade, from_units(ledger.credits[row]), bool(ledger.counted[row]), note
+        course=course.code,
+        title=course.title,
+        grade=program.mark_text(attempts.mark[row]),
+        credits=from_units(ledger.credits[row]),
+        counted=bool(ledger.counted[row]),
+        note=note,
     )

@@ -8,7 +8,7 @@ from core.forecast.outlook import outlook
 from core.planning import wording
 from core.planning.earned_value import EarnedValue
 from core.planning.planner import Planned, Planner
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.program import Program
 from core.records.records import Status
 from core.records.transcript import transcript
@@ -21,24 +21,23 @@ from core.words import day
 
 
 def report(
-    ledger: Ledger,
+    ledger: StudentLedger,
     planned: Planned,
     planner: Planner,
     value: EarnedValue | None,
     data_date: date,
     simulated: bool,
 ) -> Report:
-    people = ledger.records.students
-    graduated = people.status[0] == Status.GRADUATED
+    graduated = ledger.status == Status.GRADUATED
     first = [_grades(ledger)] if graduated else _plan(planned)
-    if planner.forecaster and people.status[0] == Status.ENROLLED:
+    if planner.forecaster and ledger.status == Status.ENROLLED:
         sentences = outlook(planner.forecaster, planned.ledger, planned.plan.target, data_date).sentences
         sentences[2:2] = wording.chance_after(planned)
         first.append(Section("Forecast", sentences))
     if value and not graduated:
         first.append(Section("Progress", [value.sentence]))
     return Report(
-        people.name[0] or people.id[0],
+        ledger.name or ledger.student_id,
         wording.standing(ledger),
         wording.graduated(ledger) if graduated else wording.answer(planned),
         [] if graduated else wording.caveats(planned),
@@ -79,7 +78,7 @@ def _plan(planned: Planned) -> list[Section]:
     return sections
 
 
-def _grades(ledger: Ledger) -> Section:
+def _grades(ledger: StudentLedger) -> Section:
     program = ledger.records.program
     parts = tuple(
         Part(

@@ -7,7 +7,8 @@ import numpy as np
 from core.arrays import Floats, Ints
 from core.records.ledger import Ledger
 from core.records.program import Grade
-from core.records.suppose import with_attempts
+from core.records.remaining import StudentRemaining
+from core.records.retakes import retakable, with_each_choice
 from core.records.units import to_units
 from core.roadmap.position import earlier_years
 
@@ -19,34 +20,36 @@ class Lift:
 
 
 def lift_prior(ledger: Ledger, year: int, needed: Grade) -> Lift | None:
-    """For a ledger of one student. None where no retakes can do it under the program's repeat rule."""
-    ledger, program, sign = earlier_years(ledger, year), ledger.records.program, ledger.policy.sign
-    top = len(program.ladder) - 1
-    improvable = sign * ledger.points < sign * program.ladder[top].units
-    rows = np.flatnonzero(
-        ledger.stands & ledger.counted & improvable & ~program.course_repeatable[ledger.course]
-    )
+    """None where no retakes can do it under the program's repeat rule."""
+    program = ledger.records.program
+    policy = program.policy
+    prior = earlier_years(ledger, year).student(0)
+    work = StudentRemaining.nothing(prior)
+    rows = retakable(work)
     if not len(rows):
         return None
-
-    def tried(choices: list[Ints], rungs: list[int]) -> Floats:
-        """How far past the fork each choice of retakes ends. The ledger tries all at once, on copies."""
-        copies = Ledger(ledger.records.take(np.zeros(len(choices), dtype=int)))
-        sizes, again = list(map(len, choices)), np.concatenate(choices)
-        student = np.repeat(np.arange(len(choices), dtype=np.int32), sizes)
-        marks = np.repeat(rungs, sizes) + len(program.open_ended.marks) - len(program.ladder)
-        after, _ = with_attempts(copies, student, ledger.course[again], marks, ledger.credits[again])
-        return sign * (after.gpas - needed.points)
+    needed_merit = policy.merit(needed.points)
+    top_rungs = np.full(len(rows), len(program.ladder) - 1)
 
     # The greatest gain first; where gains tie, as when all attempts count, the weakest grade.
-    alone = tried(list(rows[:, None]), [top] * len(rows))
-    rows = rows[np.lexsort((sign * ledger.points[rows], -alone))]
-    enough = tried([rows[: last + 1] for last in range(len(rows))], [top] * len(rows)) >= 0
+    alone = _merits_after(work, [np.array([row]) for row in rows], top_rungs)
+    rows = rows[np.lexsort((prior.merit[rows], -alone))]
+
+    ever_more = [rows[:count] for count in range(1, len(rows) + 1)]
+    enough = _merits_after(work, ever_more, top_rungs) >= needed_merit
     if not enough.any():
         return None
-    rows = rows[: enough.argmax() + 1]
+    fewest = ever_more[enough.argmax()]
+
     # Where only passed courses count, a fail would lift the GPA too.
-    pass_mark = sign * to_units(ledger.policy.passing)
-    rungs = [rung for rung, grade in enumerate(program.ladder) if sign * grade.units >= pass_mark]
-    rung = rungs[np.argmax(tried([rows] * len(rungs), rungs) >= 0)]
-    return Lift(tuple(program.courses[course].code for course in ledger.course[rows]), program.ladder[rung])
+    passes = np.flatnonzero(program.ladder_merits >= policy.merit(to_units(policy.passing)))
+    enough = _merits_after(work, [fewest] * len(passes), passes) >= needed_merit
+    weakest = program.ladder[passes[enough.argmax()]]
+    return Lift(tuple(program.courses[course].code for course in prior.course[fewest]), weakest)
+
+
+def _merits_after(work: StudentRemaining, choices: list[Ints], rungs: Ints) -> Floats:
+    """Per choice of retakes: the merit of the GPA once all of them have earned that choice's rung."""
+    tried = with_each_choice(work, choices)
+    after, _ = tried.earning(rungs[tried.student])
+    return after.gpa_merits

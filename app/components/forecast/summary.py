@@ -8,10 +8,10 @@ from app.components.text import literal, messages
 from app.services.access import Caller
 from app.services.forecasts import student_outlook
 from core.forecast.outlook import Outlook
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 
 
-def forecast_summary(caller: Caller, program: str, ledger: Ledger, target: Decimal | None) -> None:
+def forecast_summary(caller: Caller, program: str, ledger: StudentLedger, target: Decimal | None) -> None:
     """Draws nothing where forecasts are switched off for this user. The ledger may hold supposed grades."""
     with messages():
         if outlook := student_outlook(caller, program, ledger, target):

@@ -12,7 +12,7 @@ from core.planning.agreed import open_pins
 from core.planning.planner import suggested_target
 from core.records.policy import Policy
 from core.records.records import Status
-from core.records.remaining import current_years
+from core.records.remaining import current_year
 from core.records.suppose import Supposed
 from core.words import gpa_text
 
@@ -49,7 +49,7 @@ def choose(caller: Caller, record: StudentRecord) -> PlanInputs:
         placeholder="Choose",
         width=170,
     )
-    over = program.years if record.status == Status.GRADUATED else int(current_years(record.ledger)[0])
+    over = program.years if record.status == Status.GRADUATED else current_year(record.ledger)
     moments = {"Now": None, "Before year 1": 0} | {f"End of year {year}": year for year in range(1, over)}
     after_year = moments[st.selectbox("As of", moments, key=f"moment/{key}", width=170)]
     if after_year is not None:

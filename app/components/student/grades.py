@@ -57,8 +57,8 @@ def _chart(choices: PlanInputs, whole: Transcript, planned: Planned | None) -> N
         "That term": [f"{gpa:.{policy.decimals}f}" for gpa in own],
         "Overall": [f"{gpa:.{policy.decimals}f}" for gpa in overall],
     }
-    if planned and (forecast := planned.forecast) and forecast.comparable[0]:
-        low, gpa, high = (round(float(each[0]), 2) for each in (forecast.low, forecast.gpa, forecast.high))
+    if planned and (forecast := planned.forecast) and forecast.comparable:
+        low, gpa, high = (round(each, 2) for each in (forecast.low, forecast.gpa, forecast.high))
         last, name = labels[-1], f"Forecast {gpa:.2f}, likely {low:.2f}–{high:.2f}"
         band = {
             "fill": "toself",

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.forecast.training import fit_forecaster, take
 from core.records.graduates import graduates
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.presets import PRESETS
 from core.records.records import Attempts, Records, Status, Students
 from core.records.units import UNIT
@@ -41,7 +41,7 @@ def with_grades(records, grade, courses):
     program, rows = records.program, np.arange(courses)
     mark = np.full(courses, program.marks.index(grade))
     attempts = Attempts(rows * 0, rows, rows // 4, mark, rows * 0 - 1, rows * 0)
-    return Ledger(Records(program, Students.named(["X"]), attempts))
+    return StudentLedger(Records(program, Students.named(["X"]), attempts))
 
 
 def scores_only(program, scores, final):

@@ -48,21 +48,22 @@ def test_ranges_and_chances_hold_on_unseen_students(policy, cut, points):
 def test_a_forecast_stays_within_what_the_remaining_credits_allow(policy):
     records, _, forecaster, _ = history(policy)
     ledger = enrolled(records)
-    forecasts, (smallest, greatest) = forecaster.predict(ledger).for_everyone(), remaining(ledger).bounds()
+    forecasts = forecaster.predict(ledger).for_everyone()
+    worst, best = remaining(ledger).merit_bounds()
+    smallest, greatest = np.sort(ledger.policy.from_merit(np.array([worst, best])), axis=0)
     chain = np.array([smallest, forecasts.low, forecasts.gpa, forecasts.high, greatest])
     assert (np.diff(chain, axis=0) >= -1e-9).all()
-    worst, best = (smallest, greatest)[:: ledger.policy.sign]
     for target in np.quantile(forecasts.gpa, [0.02, 0.5, 0.98]) + 1e-7:
-        chance, sign = forecasts.chance(target), ledger.policy.sign
-        assert ((chance == 0) == (sign * best < sign * target)).all()
-        assert ((chance == 1) == (sign * worst >= sign * target)).all()
+        chance = forecasts.chance(target)
+        assert ((chance == 0) == (best < ledger.policy.merit(target))).all()
+        assert ((chance == 1) == (worst >= ledger.policy.merit(target))).all()
 
 
 @every_policy
 def test_a_harder_target_is_never_likelier_and_the_classes_sum_to_one(policy):
     records, _, forecaster, _ = history(policy)
     forecasts = forecaster.predict(enrolled(records)).for_everyone()
-    easiest_first = np.linspace(*map(float, POLICIES[policy].span), 60)[:: POLICIES[policy].sign]
+    easiest_first = np.linspace(float(POLICIES[policy].worst), float(POLICIES[policy].best), 60)
     assert (np.diff([forecasts.chance(target) for target in easiest_first], axis=0) <= 1e-12).all()
     classes = forecasts.class_chances()
     assert list(classes) == list(POLICIES[policy].degree_classes)
@@ -94,14 +95,14 @@ def test_one_student_gets_the_same_forecast_alone_in_bulk_and_after_storage():
 @pytest.mark.parametrize(("policy", "grades"), [("letters", "C B- B A"), ("german", "3.3 2.7 2.3 1.3")])
 def test_better_supposed_grades_give_a_better_forecast(policy, grades):
     records, past, forecaster, _ = history(policy)
-    then, program = as_of(Ledger(past.ledger.records.take([5])), 1), records.program
+    then, program = as_of(past.ledger.student(5), 1), records.program
     ahead = [program.courses[course].code for course in program.courses_of(2)]
     for courses in (ahead[:1], ahead):
         gpas = [
             forecaster.predict(suppose(then, [Supposed(code, grade) for code in courses])).gpa[0]
             for grade in grades.split()
         ]
-        assert (program.policy.sign * np.diff(gpas) > 0).all()
+        assert (program.policy.merit(np.diff(gpas)) > 0).all()
 
 
 def test_supposing_a_year_forecasts_much_as_earning_it_does():

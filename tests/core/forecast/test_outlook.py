@@ -41,7 +41,7 @@ def test_before_the_first_grade_it_says_what_the_forecast_rests_on():
     new = with_grades(records, "B", 0).records
     scored = replace(new, students=replace(new.students, scores=records.students.take([0]).scores))
     assert "past graduates alone" in said("B", 0).basis
-    assert "admission scores" in outlook(forecaster, Ledger(scored), None, DAY).basis
+    assert "admission scores" in outlook(forecaster, Ledger(scored).student(0), None, DAY).basis
 
 
 def test_where_lower_is_better_a_high_mark_holds_the_forecast_back():

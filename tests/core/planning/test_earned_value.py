@@ -5,7 +5,7 @@ import pytest
 from core.planning.agreed import agree, compare
 from core.planning.earned_value import earned_value
 from core.planning.planner import Planner
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.presets import PRESETS
 from tests.build import listed_course, records_of
 
@@ -26,7 +26,7 @@ def student(*terms, policy=PRESETS["4.0"]):
         for number in range(8)
         for grades in [[*policy.grades]]
     ]
-    return Ledger(records_of(rows, policy, COURSES).take([0]))
+    return StudentLedger(records_of(rows, policy, COURSES).take([0]))
 
 
 def agreed_on(ledger, target):
@@ -65,7 +65,10 @@ def test_better_marks_than_planned_give_an_index_above_one_on_the_german_scale()
 
 
 def test_records_with_no_terms_have_no_earned_value():
-    assert earned_value(Ledger(records_of([("s", "C00", "A")], courses=COURSES)), None, Decimal(2)) is None
+    assert (
+        earned_value(StudentLedger(records_of([("s", "C00", "A")], courses=COURSES)), None, Decimal(2))
+        is None
+    )
 
 
 def test_only_grades_since_the_plan_are_set_against_it():

@@ -10,10 +10,10 @@ import pytest
 from core.errors import GradepathError
 from core.planning.plan import make_plan
 from core.planning.prospects import CourseProspect, Prospects
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.policy import REPEAT_RULES, NumericScale
 from core.records.presets import PRESETS
-from core.records.remaining import remaining
+from core.records.remaining import student_remaining
 from core.records.suppose import Supposed, suppose
 from tests.build import listed_course, records_of
 
@@ -22,11 +22,11 @@ FINE = replace(FOUR, grades={}, numeric=NumericScale(Decimal(0), Decimal(4), Dec
 
 
 def student(grades, courses, policy=FOUR, **settings):
-    return Ledger(records_of([("s", *row) for row in grades], policy, courses, **settings))
+    return StudentLedger(records_of([("s", *row) for row in grades], policy, courses, **settings))
 
 
 def plan_for(ledger, target, prospects=None, minimums=None):
-    return make_plan(remaining(ledger), Decimal(target), prospects or Prospects(), 1, minimums or {})
+    return make_plan(student_remaining(ledger), Decimal(target), prospects or Prospects(), 1, minimums or {})
 
 
 def reaches(ledger, grades, target):
@@ -131,7 +131,7 @@ def test_the_sheet_is_the_likeliest_of_all_that_reach_the_target_by_brute_force(
     draw = random.Random(seed)
     for _ in range(25):
         ledger, prospects, target = small_case(draw)
-        work, policy, ladder = remaining(ledger), ledger.policy, ledger.records.program.ladder
+        work, policy, ladder = student_remaining(ledger), ledger.policy, ledger.records.program.ladder
         if len(work.course) > 2:
             continue
         passing = [

@@ -8,7 +8,7 @@ from core.planning.planner import Planner, suggested_target
 from core.planning.prospects import fit_prospects
 from core.progress import unreported
 from core.records.graduates import graduates
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.presets import PRESETS
 from core.records.records import Status
 from core.records.suppose import Supposed, suppose
@@ -22,7 +22,7 @@ COURSES = [listed_course(f"C{number}", 1 + number // 4) for number in range(8)]
 
 def student(grades, policy=PRESETS["4.0"], **settings):
     rows = [("s", f"C{number}", grade) for number, grade in enumerate(grades.split())]
-    return Ledger(records_of(rows, policy, COURSES, **settings))
+    return StudentLedger(records_of(rows, policy, COURSES, **settings))
 
 
 @pytest.mark.parametrize(("scale", "target"), [("4.0", "3.2"), ("german", "1.9"), ("0-10", "8")])
@@ -82,6 +82,6 @@ def test_the_suggested_target_is_the_next_round_gpa_on_any_scale():
 
 
 def test_records_that_do_not_show_where_the_degree_ends_promise_nothing_about_graduating():
-    planned = Planner().plan(Ledger(records_of([("s", "MAT101", "A", 3, "Fall 2026")])), Decimal(3))
+    planned = Planner().plan(StudentLedger(records_of([("s", "MAT101", "A", 3, "Fall 2026")])), Decimal(3))
     assert wording.answer(planned) == "Your 4.00 is enough to finish the courses on record with 3.00."
     assert "do not show what the rest of the degree holds" in wording.caveats(planned)[0]

@@ -6,7 +6,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from core.records.ledger import Ledger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import REPEAT_RULES
 from core.records.presets import PRESETS
 from core.records.records import RepeatFlag
@@ -24,13 +24,13 @@ def policy_with(marks=None, **changes):
 def one_term(text, policy=FOUR):
     """From "3 A, 4 B-": credits and grade."""
     rows = [("s", f"C{i}", *reversed(item.split())) for i, item in enumerate(text.split(","))]
-    return transcript(Ledger(records_of(rows, policy)))
+    return transcript(StudentLedger(records_of(rows, policy)))
 
 
 def one_course(grades, policy=FOUR, flags=None, courses=()):
     flags = flags or [RepeatFlag.NONE] * len(grades)
     rows = [("s", "X", g, 3, f"Fall {2020 + i}", flags[i]) for i, g in enumerate(grades)]
-    return Ledger(records_of(rows, policy, courses))
+    return StudentLedger(records_of(rows, policy, courses))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_term_gpas_match_ohio_state():
     policy = policy_with({"E": "0"})
     terms = {"Fall 2023": "D C+ E C D+", "Spring 2024": "C+ B- B B+ C"}
     rows = [("s", f"{t}{i}", g, 3, t) for t, grades in terms.items() for i, g in enumerate(grades.split())]
-    assert [policy.print_gpa(t.gpa) for t in transcript(Ledger(records_of(rows, policy))).terms] == [
+    assert [policy.print_gpa(t.gpa) for t in transcript(StudentLedger(records_of(rows, policy))).terms] == [
         "1.32",
         "2.66",
     ]
@@ -76,7 +76,9 @@ def test_term_gpas_match_ohio_state():
 def test_year_weights_match_durham():
     policy = replace(PRESETS["0-100"], year_weights=tuple(map(Decimal, (0, 2, 3))))
     courses = [listed_course(f"L{year}", year, credits) for year, credits in ((1, 120), (2, 100), (3, 120))]
-    ledger = Ledger(records_of([("s", "L1", "90"), ("s", "L2", "50"), ("s", "L3", "70")], policy, courses))
+    ledger = StudentLedger(
+        records_of([("s", "L1", "90"), ("s", "L2", "50"), ("s", "L3", "70")], policy, courses)
+    )
     assert ledger.gpa() == 62
 
 
@@ -102,7 +104,7 @@ def test_an_old_term_keeps_its_gpa_after_a_retake():
 
 def test_a_retake_whose_credits_changed_gives_one_total():
     record = transcript(
-        Ledger(records_of([("s", "X", "D", 3, "Fall 2020"), ("s", "X", "B", 4, "Fall 2021")]))
+        StudentLedger(records_of([("s", "X", "D", 3, "Fall 2020"), ("s", "X", "B", 4, "Fall 2021")]))
     )
     assert record.gpa_credits == record.earned_credits == record.terms[-1].earned_credits == 4
 
@@ -112,7 +114,7 @@ def test_pass_fail_alone_gives_no_gpa_rather_than_zero():
 
 
 def test_ungraded_and_withheld_courses_leave_the_gpa_alone():
-    assert Ledger(records_of([("s", "X", "C"), ("s", "Y", ""), ("s", "Z", "I")])).gpa() == 2
+    assert StudentLedger(records_of([("s", "X", "C"), ("s", "Y", ""), ("s", "Z", "I")])).gpa() == 2
 
 
 def test_a_special_topics_course_repeats_without_replacing():
@@ -129,14 +131,14 @@ def test_the_registrars_flag_outranks_the_repeat_rule():
 def test_replacement_stops_at_the_cap_in_the_order_of_the_retakes():
     grades = [("X", "F", 2020), ("Y", "D", 2021), ("Y", "A", 2022), ("X", "A", 2023)]
     rows = [("s", course, grade, 3, f"Fall {year}") for course, grade, year in grades]
-    ledger = Ledger(records_of(rows, policy_with(replacement_cap=Decimal(3))))
+    ledger = StudentLedger(records_of(rows, policy_with(replacement_cap=Decimal(3))))
     assert ledger.counted.tolist() == [True, False, True, True]
 
 
 def test_a_renamed_course_is_retaken_under_its_new_code():
     courses = [listed_course("OLD", same_as="NEW"), listed_course("NEW")]
     rows = [("s", "OLD", "F", 3, "Fall 2020"), ("s", "NEW", "B", 3, "Fall 2021")]
-    assert Ledger(records_of(rows, courses=courses)).gpa() == 3
+    assert StudentLedger(records_of(rows, courses=courses)).gpa() == 3
 
 
 def test_a_capped_scale_never_reports_more_than_the_cap():
@@ -151,7 +153,7 @@ def test_the_german_scale_counts_passes_and_takes_the_lowest_mark_as_best():
 
 def test_terms_are_in_time_order_not_in_order_of_name():
     names = ["Fall 2024", "Spring 2024", "Summer 2024", "Spring 2025"]
-    record = transcript(Ledger(records_of([("s", name, "A", 3, name) for name in names])))
+    record = transcript(StudentLedger(records_of([("s", name, "A", 3, name) for name in names])))
     assert [term.term for term in record.terms] == ["Spring 2024", "Summer 2024", "Fall 2024", "Spring 2025"]
 
 
@@ -192,5 +194,5 @@ def test_a_whole_program_at_once_equals_the_slow_sum_for_each_student(rule):
     ]
     ledger = Ledger(records_of([row for rows in people for row in rows], policy))
     expected = [slow_gpa(rows, policy) for rows in people]
-    assert [ledger.gpa(s) for s in range(200)] == expected
+    assert [ledger.exact_gpa(s) for s in range(200)] == expected
     np.testing.assert_array_equal(ledger.gpas, [np.nan if gpa is None else float(gpa) for gpa in expected])

@@ -38,9 +38,9 @@ def test_a_course_put_off_does_not_hold_a_student_in_an_earlier_year(taken, year
 
 def test_the_bounds_of_a_whole_program_are_what_each_student_would_get_from_the_ledger():
     records = simulate("P", 60)
-    _, highest = remaining(Ledger(records)).bounds()
+    _, highest = remaining(Ledger(records)).merit_bounds()
     for index in range(len(records)):
-        ledger = Ledger(records.take([index]))
+        ledger = Ledger(records).student(index)
         work = remaining(ledger)
         best = suppose(ledger, [Supposed(work.program.courses[course].code, "A") for course in work.course])
         assert highest[index] == pytest.approx(float(best.gpa()))

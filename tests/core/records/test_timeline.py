@@ -1,4 +1,4 @@
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.records import RepeatFlag
 from core.records.timeline import as_of
 from tests.build import listed_course, records_of
@@ -7,7 +7,7 @@ COURSES = [listed_course("ONE", 1), listed_course("TWO", 2)]
 
 
 def gpas_by_year(rows):
-    ledger = Ledger(records_of([("s", *row) for row in rows], courses=COURSES))
+    ledger = StudentLedger(records_of([("s", *row) for row in rows], courses=COURSES))
     return [as_of(ledger, year).gpa() for year in range(4)]
 
 

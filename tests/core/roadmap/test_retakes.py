@@ -30,7 +30,9 @@ def test_the_retakes_are_the_fewest_and_their_grade_the_weakest_that_lift_the_pr
         grades = [(code, random.choice(marks), random.integers(1, 6)) for code in CODES]
         ledger = student(*grades, policy=policy, repeats=repeats)
         ladder = ledger.records.program.ladder
-        needed = Grade("", round((float(ledger.gpa()) + policy.sign * random.uniform(0.05, 1.2)) * 100) * 100)
+        needed = Grade(
+            "", round((float(ledger.gpa()) + policy.from_merit(random.uniform(0.05, 1.2))) * 100) * 100
+        )
         sizes = [
             n
             for n in range(1, 6)
