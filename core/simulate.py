@@ -1,6 +1,6 @@
 """A simulated university, for the demo, the tests and the benchmarks. Nobody in it is real."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 import numpy as np
@@ -11,9 +11,9 @@ from core.records.ledger import Ledger
 from core.records.policy import Policy, clean_mark
 from core.records.presets import PRESETS
 from core.records.program import Course, Program
-from core.records.records import NOT_GIVEN, Attempts, Records, Status, Students
+from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Status, Students
 from core.records.terms import Term, term_time
-from core.records.units import UNIT
+from core.records.units import UNIT, to_units
 
 # One line per year; a number after the title gives credits other than 3. The engineering codes of years
 # 1 to 3 are those of Khair, El Moucary and Zakhem (2012); the titles, credits and year 4 are invented.
@@ -39,14 +39,48 @@ MGT430 Negotiation; MGT490 Capstone 6"""
 
 _PROGRAMS = (("Electrical Engineering", 720, ENGINEERING), ("Business", 480, BUSINESS))
 LATEST_FALL = 2026
+_USUAL_CREDITS = 3
+_TERMS_A_YEAR = 2
+
+# Ability is standard normal. Quality is a grade on a four-point scale, before it is put on the policy's own.
+_MEAN_QUALITY = 2.93
+_DEMAND = (0.3, 0.75)  # The least and the most that a unit of ability adds in a course.
+_EASE_SPREAD = 0.2  # Between courses.
+_FORM_DRIFT = 0.3  # Of a student's ability, from one year to the next.
+_LUCK = 0.5  # The spread of one attempt's quality.
+_FAILING_QUALITY = 0.75
+_PASSING_QUALITY = 0.7501  # Just above it, since interpolation needs two different points for a step.
+_TOP_QUALITY = 4
+
+_MOST_ATTEMPTS = 4
 _RETAKE_DELAYS = (1, 2)  # Terms.
+_RETAKE_GAIN = 0.35  # In quality, with each further attempt.
+_STRUGGLING_QUALITY = 1.5
+_WITHDRAWS_STRUGGLING = 0.12
+_WITHDRAWS_OTHERWISE = 0.008
+
+# The log odds of staying: about one average student in twenty leaves, and more of the weaker ones.
+_STAYING = 2.9
+_STAYING_PER_ABILITY = 1.4
+_LEAVING_TERMS = 6  # Those who leave do so within three years.
+
+
+@dataclass(frozen=True)
+class _Tries:
+    """One position per attempt that a student would make if they stayed."""
+
+    student: Ints
+    course: Ints
+    term: Ints
+    mark: Ints
+    passed: Bools
 
 
 def curriculum(text: str) -> tuple[Course, ...]:
     courses = []
     for year, line in enumerate(text.splitlines(), 1):
         for code, *words in map(str.split, line.split(";")):
-            credits = Decimal(words.pop() if words[-1].isdigit() else 3)
+            credits = Decimal(words.pop() if words[-1].isdigit() else _USUAL_CREDITS)
             stated = frozenset({"year", "credits", "required"})
             courses.append(Course(code, " ".join(words), year, credits, required=True, given=stated))
     return tuple(courses)
@@ -64,7 +98,8 @@ def university(seed: int = 0) -> list[Records]:
 
 def _without_weak_graduates(records: Records) -> Records:
     """Whoever finishes short of the GPA needed to graduate leaves with no degree."""
-    people, needed = records.students, float(records.program.policy.graduation_gpa or 0)
+    people = records.students
+    needed = float(records.program.policy.graduation_gpa or 0)
     short = (people.status == Status.GRADUATED) & (Ledger(records).gpas < needed)
     return settle(
         replace(records, students=replace(people, status=np.where(short, Status.LEFT, people.status)))
@@ -84,78 +119,126 @@ def simulate(
 ) -> Records:
     """Cohorts enter each fall. The latest fall term is graded and the spring after it has not begun."""
     random = np.random.default_rng(seed)
-    years = max(course.year for course in courses)
-    names = [f"{s} {y + (s == 'Spring')}" for y in _falls(cohorts) for s in ("Fall", "Spring")][:-1]
-    program = Program(name, policy, courses, tuple(Term(n, term_time(n) or 0) for n in names), years=years)
-    program = replace(program, marks=(*(clean_mark(g.text) for g in program.ladder), *policy.ignored[:1]))
-    cohort = np.arange(students) * cohorts // students
+    program = _program(name, policy, courses, cohorts)
+    entry_term = _TERMS_A_YEAR * (np.arange(students) * cohorts // students)
     ability = random.normal(size=students)
-    level = _levels(random, ability, program)
-    student, course, term, mark, passed = _attempts(random, level, 2 * cohort, program)
+    tries = _tries(random, _levels(random, ability, program), entry_term, program)
 
-    # The weaker the student, the likelier they are to leave within three years.
-    leaves = random.random(students) < 1 / (1 + np.exp(2.9 + 1.4 * ability))
-    last_term = np.where(leaves, 2 * cohort + random.integers(0, 6, students), len(names))
-    happened = (term < len(names)) & (term <= last_term[student])
-    done = np.bincount(student[happened & passed], minlength=students) == len(courses)
-    exhausted = np.bincount(student[~happened], minlength=students) == 0
-    left = (last_term < len(names) - 1) | exhausted
-    status = np.select([done, left], [Status.GRADUATED, Status.LEFT], Status.ENROLLED).astype(np.int8)
+    next_term = len(program.terms)
+    leaves = random.random(students) < 1 / (1 + np.exp(_STAYING + _STAYING_PER_ABILITY * ability))
+    last_term = np.where(leaves, entry_term + random.integers(0, _LEAVING_TERMS, students), next_term)
+    happened = (tries.term < next_term) & (tries.term <= last_term[tries.student])
 
-    order = np.flatnonzero(happened)[np.lexsort((course[happened], term[happened], student[happened]))]
-    rows = [column[order].astype(np.int32) for column in (student, course, term, mark)]
-    attempts = Attempts(*rows, np.full(len(order), NOT_GIVEN, dtype=np.int32), np.zeros(len(order), np.int8))  # type: ignore[call-arg]
+    passed_all = np.bincount(tries.student[happened & tries.passed], minlength=students) == len(courses)
+    no_try_left = np.bincount(tries.student[~happened], minlength=students) == 0
+    left = (last_term < next_term - 1) | no_try_left
+    status = np.select([passed_all, left], [Status.GRADUATED, Status.LEFT], Status.ENROLLED)
+
     ids = [f"{prefix}{number:0{max(4, len(str(students)))}}" for number in range(1, students + 1)]
     people = Students.named(
         ids,
         name=np.array([f"Student {student_id}" for student_id in ids], dtype=object),
         advisor=np.array([f"advisor{1 + number % advisors}" for number in range(students)], dtype=object),
-        cohort=np.array(names[::2], dtype=object)[cohort],
-        status=status,
+        cohort=np.array([term.name for term in program.terms], dtype=object)[entry_term],
+        status=status.astype(np.int8),
         status_given=np.ones(students, dtype=bool),
         scores={
-            "entrance_exam": np.clip(70 + 7 * ability + random.normal(0, 9, students), 0, 100).round(),
-            "school_average": np.clip(78 + 4 * ability + random.normal(0, 6, students), 0, 100).round(1),
+            "entrance_exam": _scores(random, ability, mean=70, per_ability=7, luck=9).round(),
+            "school_average": _scores(random, ability, mean=78, per_ability=4, luck=6).round(1),
         },
     )
-    return settle(Records(replace(program, confirmed=True), people, attempts))
+    return settle(Records(program, people, _attempts(tries, happened)))
 
 
-def _falls(cohorts: int) -> range:
-    return range(LATEST_FALL - cohorts + 1, LATEST_FALL + 1)
+def _program(name: str, policy: Policy, courses: tuple[Course, ...], cohorts: int) -> Program:
+    """Its marks are the ladder, and then the policy's first ignored mark, which stands for a withdrawal."""
+    term_names = []
+    for year in range(LATEST_FALL - cohorts + 1, LATEST_FALL):
+        term_names += [f"Fall {year}", f"Spring {year + 1}"]
+    term_names.append(f"Fall {LATEST_FALL}")
+    program = Program(
+        name,
+        policy,
+        courses=courses,
+        terms=tuple(Term(term, term_time(term) or 0) for term in term_names),
+        years=max(course.year for course in courses),
+        confirmed=True,
+    )
+    grades = [clean_mark(grade.text) for grade in program.ladder]
+    return replace(program, marks=(*grades, *policy.ignored[:1]))
+
+
+def _scores(
+    random: np.random.Generator, ability: Floats, *, mean: int, per_ability: int, luck: int
+) -> Floats:
+    """Out of a hundred."""
+    scores: Floats = mean + per_ability * ability + random.normal(0, luck, len(ability))
+    return np.clip(scores, 0, 100)
 
 
 def _levels(random: np.random.Generator, ability: Floats, program: Program) -> Floats:
-    """Students by courses: the grade to expect, on a four-point scale. Form drifts from year to year."""
-    count = len(program.courses)
-    form = ability[:, None] + random.normal(0, 0.3, (len(ability), program.years)).cumsum(axis=1)
-    demand, ease = random.uniform(0.3, 0.75, count), random.normal(0, 0.2, count)
-    level: Floats = 2.93 + ease - ease.mean() + demand * form[:, program.course_years - 1]
+    """Students by courses: the quality to expect. Form drifts from year to year."""
+    drift = random.normal(0, _FORM_DRIFT, (len(ability), program.years))
+    form = ability[:, None] + drift.cumsum(axis=1)
+    demand = random.uniform(*_DEMAND, size=len(program.courses))
+    ease = random.normal(0, _EASE_SPREAD, len(program.courses))
+    level: Floats = _MEAN_QUALITY + ease - ease.mean() + demand * form[:, program.course_years - 1]
     return level
 
 
-def _attempts(
-    random: np.random.Generator, level: Floats, entry: Ints, program: Program
-) -> tuple[Ints, Ints, Ints, Ints, Bools]:
-    """Every attempt that each student would make if they stayed: failed and dropped courses are retaken."""
-    slot = np.zeros(len(program.courses), dtype=int)
+def _usual_terms(program: Program) -> Ints:
+    """Per course: terms from entry. The first half of a year's courses are in the fall."""
+    terms = np.zeros(len(program.courses), dtype=int)
     for year in range(1, program.years + 1):
         courses = program.courses_of(year)
-        slot[courses] = 2 * (year - 1) + (2 * np.arange(len(courses)) >= len(courses))
-    student, course = (index.ravel() for index in np.indices(level.shape))
-    term = entry[student] + slot[course]
-    policy, rounds = program.policy, []
-    points = np.array([policy.sign * grade.points for grade in program.ladder])
-    passing = policy.sign * float(policy.passing)
-    for attempt in range(4):
-        quality = level[student, course] + 0.35 * attempt + random.normal(0, 0.5, len(student))
-        wanted = np.interp(quality, [-0.5, 0.75, 0.7501, 4], [points[0], points[0], passing, points[-1]])
-        mark = np.searchsorted((points[1:] + points[:-1]) / 2, wanted)
-        withdrew = (random.random(len(student)) < np.where(quality < 1.5, 0.12, 0.008)) & bool(policy.ignored)
-        passed = (points[mark] >= passing - 0.5 / UNIT) & ~withdrew
-        rounds.append((student, course, term, np.where(withdrew, len(points), mark), passed))
-        again = ~passed
-        student, course = student[again], course[again]
-        term = term[again] + random.choice(_RETAKE_DELAYS, len(student))
-    student, course, term, mark, passed = map(np.concatenate, zip(*rounds, strict=True))
-    return student, course, term, mark, passed
+        season = _TERMS_A_YEAR * np.arange(len(courses)) // max(len(courses), 1)
+        terms[courses] = _TERMS_A_YEAR * (year - 1) + season
+    return terms
+
+
+def _rungs(program: Program, quality: Floats) -> Ints:
+    """The nearest rungs of the ladder. Any failing quality is the worst mark, and the rest spread evenly."""
+    merits = program.ladder_merits / UNIT
+    passing = program.policy.merit(float(program.policy.passing))
+    wanted = np.interp(
+        quality, [_FAILING_QUALITY, _PASSING_QUALITY, _TOP_QUALITY], [merits[0], passing, merits[-1]]
+    )
+    halfway = (merits[1:] + merits[:-1]) / 2
+    rungs: Ints = np.searchsorted(halfway, wanted)
+    return rungs
+
+
+def _tries(random: np.random.Generator, level: Floats, entry_term: Ints, program: Program) -> _Tries:
+    """Everyone takes every course, and takes it again after failing or withdrawing."""
+    policy = program.policy
+    passes = program.ladder_merits >= policy.merit(to_units(policy.passing))
+    withdrawal_mark = len(program.ladder)
+    student, course = np.indices(level.shape).reshape(2, -1)
+    term = entry_term[student] + _usual_terms(program)[course]
+    rounds = []
+    for attempt in range(_MOST_ATTEMPTS):
+        quality = level[student, course] + _RETAKE_GAIN * attempt + random.normal(0, _LUCK, len(student))
+        rung = _rungs(program, quality)
+        withdraws = np.where(quality < _STRUGGLING_QUALITY, _WITHDRAWS_STRUGGLING, _WITHDRAWS_OTHERWISE)
+        withdrew = random.random(len(student)) < withdraws
+        if not policy.ignored:
+            withdrew[:] = False  # The scale has no mark for it.
+        passed = passes[rung] & ~withdrew
+        rounds.append((student, course, term, np.where(withdrew, withdrawal_mark, rung), passed))
+        student = student[~passed]
+        course = course[~passed]
+        term = term[~passed] + random.choice(_RETAKE_DELAYS, len(student))
+    return _Tries(*map(np.concatenate, zip(*rounds, strict=True)))
+
+
+def _attempts(tries: _Tries, happened: Bools) -> Attempts:
+    order = np.lexsort((tries.course, tries.term, tries.student))
+    rows = order[happened[order]]
+    return Attempts(
+        student=tries.student[rows].astype(np.int32),
+        course=tries.course[rows].astype(np.int32),
+        term=tries.term[rows].astype(np.int32),
+        mark=tries.mark[rows].astype(np.int32),
+        credits=np.full(len(rows), NOT_GIVEN, dtype=np.int32),
+        flag=np.full(len(rows), RepeatFlag.NONE, dtype=np.int8),
+    )
