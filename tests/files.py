@@ -48,7 +48,7 @@ def grades(records, *fields):
 
 
 def gpa(records, student=0):
-    exact = Ledger(records).gpa(student)
+    exact = Ledger(records).exact_gpa(student)
     return None if exact is None else records.program.policy.print_gpa(exact)
 
 

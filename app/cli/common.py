@@ -1,7 +1,5 @@
 """What the commands share: who runs them, their options, and how they print."""
 
-from decimal import Decimal, InvalidOperation
-
 import click
 import msgspec
 
@@ -17,13 +15,6 @@ def admin() -> Caller:
     return Caller(Database(config.database_url()), User(COMMAND_LINE, Role.ADMIN))
 
 
-def parse_gpa(text: str) -> Decimal:
-    try:
-        return Decimal(text.replace(",", "."))
-    except InvalidOperation:
-        raise ValueError(f"“{text}” is not a number such as 3.3.") from None
-
-
 def print_json(value: object) -> None:
     """Decimals are printed as exact JSON numbers."""
     click.echo(_ENCODER.encode(value))
@@ -35,4 +26,3 @@ def print_progress(done: float, doing: str) -> None:
 
 program_option = click.option("--program", required=True, metavar="NAME", help="The program's name.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print only JSON.")
-target_option = click.option("--target", type=parse_gpa, metavar="GPA", help="The GPA to graduate with.")

@@ -257,9 +257,6 @@ class Ledger:
     def student(self, position: int) -> "StudentLedger":
         return StudentLedger(self.records.take([position]))
 
-    def gpa(self, student: int = 0) -> Fraction | None:
-        return self.exact_gpa(student)
-
 
 @dataclass(frozen=True)
 class StudentLedger(Ledger):
@@ -307,6 +304,10 @@ class StudentLedger(Ledger):
         if name not in scores or np.isnan(scores[name][0]):
             return None
         return float(scores[name][0])
+
+    def gpa(self) -> Fraction | None:
+        """The cumulative GPA, exactly. None where nothing counts."""
+        return self.exact_gpa(0)
 
     def gpa_over(self, among: Bools) -> Fraction | None:
         """`gpas_over`, exactly."""

@@ -117,9 +117,9 @@ def small_case(draw):
     courses = [listed_course(f"C{i}", 1 + i // 3, draw.choice([1, 2, 3, "4.5"])) for i in range(5)]
     taken = [(f"C{i}", draw.choice(list(policy.grades))) for i in (0, 1, 2, draw.choice([1, 3]))]
     prospects = Prospects(
-        CourseProspect(policy.sign * 2.5, 1, 0.6),
+        CourseProspect(policy.merit(2.5), 1, 0.6),
         {
-            c.code: CourseProspect(policy.sign * draw.uniform(1.5, 3.5), 1, draw.uniform(0.3, 1))
+            c.code: CourseProspect(policy.merit(draw.uniform(1.5, 3.5)), 1, draw.uniform(0.3, 1))
             for c in courses
         },
     )

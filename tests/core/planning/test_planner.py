@@ -31,7 +31,7 @@ def test_every_sheet_of_a_program_reaches_the_target_and_honours_its_route(scale
     models = train_roadmaps(ledger, {}, unreported)
     roadmaps = {year: models[roadmap_name(year, kinds_of(year)[0])] for year in (1, 2, 3)}
     enrolled = Ledger(ledger.records.take(ledger.records.students.status == Status.ENROLLED))
-    points = {grade.text: ledger.policy.sign * grade.units for grade in ledger.records.program.ladder}
+    points = {grade.text: ledger.policy.merit(grade.units) for grade in ledger.records.program.ladder}
     keys = 0
     for planned, _ in Planner(fit_prospects(graduates(ledger)), roadmaps).plan_each(enrolled, target):
         if planned.plan.verdict != "out_of_reach":
