@@ -99,11 +99,6 @@ class Roadmap(Tree[GradeSplit, float]):
     def typical_prior_gpa(self) -> float:
         return self.gpa_of(self.typical_prior_merit)
 
-    @property
-    def sign(self) -> int:
-        """Only for the caseload's overview, until it reads merits."""
-        return self.policy.merit(1)
-
     def merit_of(self, target: Decimal) -> float:
         return self.policy.merit(float(target))
 

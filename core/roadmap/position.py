@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.records.ledger import AnyLedger, Ledger
+from core.records.ledger import AnyLedger, Ledger, StudentLedger
 from core.records.policy import Meaning
 from core.records.remaining import current_years
 from core.records.timeline import rewind
@@ -30,7 +30,7 @@ def earlier_years(ledger: AnyLedger, year: int) -> AnyLedger:
     return rewind(ledger, ledger.course_year < year)
 
 
-def position_of(roadmap: Roadmap, ledger: Ledger) -> Position:
+def position_of(roadmap: Roadmap, ledger: StudentLedger) -> Position:
     (position,) = positions(roadmap, ledger)
     return position
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.program import Grade
 from core.roadmap.model import PRIOR_GPA, Roadmap, Tally
 from core.roadmap.position import Position, position_of
@@ -61,7 +61,7 @@ class Advice:
         return _route(self.roadmap, self.position, leaf=leaf, merit=self.merits[leaf], target=target)
 
 
-def advise(roadmap: Roadmap, ledger: Ledger | None, target: Decimal | None) -> Advice:
+def advise(roadmap: Roadmap, ledger: StudentLedger | None, target: Decimal | None) -> Advice:
     """With no ledger, for nobody in particular."""
     position = Position() if ledger is None else position_of(roadmap, ledger)
     return advise_from(roadmap, position, target)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from itertools import pairwise
 
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.program import Grade, Program
 from core.roadmap.model import PRIOR_GPA, GradeSplit, Roadmap, RoadmapKind
 from core.roadmap.retakes import lift_prior
@@ -88,7 +88,7 @@ def overview(advice: Advice, program: Program) -> str:
     )
 
 
-def answer(advice: Advice, program: Program, ledger: Ledger | None) -> str:
+def answer(advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
     """What matters most, in a line or two."""
     if not advice.routes:
         return whereabouts(advice, program) if advice.position.of_student else overview(advice, program)
@@ -140,7 +140,9 @@ def whereabouts(advice: Advice, program: Program) -> str:
     return f"{name} {why}. The paths that remain end at {ends}."
 
 
-def route_text(route: Route, advice: Advice, program: Program, ledger: Ledger | None = None) -> RouteText:
+def route_text(
+    route: Route, advice: Advice, program: Program, ledger: StudentLedger | None = None
+) -> RouteText:
     """The ledger is needed only to name the retakes that would lift a prior GPA."""
     asked = advice.roadmap.minimums[route.leaf]
     return RouteText(
@@ -196,7 +198,7 @@ def _earned(on: str, advice: Advice, program: Program) -> str:
     return next((grade.text for grade in program.ladder if grade.points == points), f"{points:g}")
 
 
-def _retake(on: str, grade: Grade, advice: Advice, program: Program, ledger: Ledger | None) -> str:
+def _retake(on: str, grade: Grade, advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
     if on != PRIOR_GPA:
         both = " Both attempts count in the GPA." if program.policy.repeats == "all" else ""
         return f"Retake {name_of(on, program)} and earn {or_better(grade, program)}.{both}"

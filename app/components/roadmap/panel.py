@@ -13,7 +13,7 @@ from app.components.text import chart_text, literal, messages
 from app.services.access import Caller
 from app.services.programs import get_program
 from app.services.roadmaps import get_roadmap
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.program import Program
 from core.roadmap import wording
 from core.roadmap.picture import picture
@@ -22,7 +22,7 @@ from core.words import count, gpa_text
 
 
 def roadmap_panel(
-    caller: Caller, program: str, ledger: Ledger | None, target: Decimal | None, year: int, key: str
+    caller: Caller, program: str, ledger: StudentLedger | None, target: Decimal | None, year: int, key: str
 ) -> None:
     """`year` is the one shown first."""
     with messages():
@@ -36,7 +36,7 @@ def roadmap_panel(
 
 
 @st.fragment
-def show_roadmap(advice: Advice, program: Program, ledger: Ledger | None, key: str) -> None:
+def show_roadmap(advice: Advice, program: Program, ledger: StudentLedger | None, key: str) -> None:
     """A fragment, so that a click on the tree does not work out the rest of the page again."""
     roadmap = advice.roadmap
     target = advice.routes[0].target if advice.routes else None
@@ -85,7 +85,7 @@ def show_roadmap(advice: Advice, program: Program, ledger: Ledger | None, key: s
         text.code("\n".join(wording.outline(advice, program)), language=None)
 
 
-def _route_markdown(route: Route, advice: Advice, program: Program, ledger: Ledger | None) -> str:
+def _route_markdown(route: Route, advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
     text = wording.route_text(route, advice, program, ledger)
     minimums = (f"- {literal(m.name)}: **{literal(m.asks)}** ({literal(m.note)})" for m in text.minimums)
     parts = (
