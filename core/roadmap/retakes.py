@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.records.ledger import Ledger
+from core.records.ledger import StudentLedger
 from core.records.program import Grade
 from core.records.remaining import StudentRemaining
 from core.records.retakes import retakable, with_each_choice
@@ -19,11 +19,11 @@ class Lift:
     grade: Grade  # The weakest that is enough when earned in all of them.
 
 
-def lift_prior(ledger: Ledger, year: int, needed: Grade) -> Lift | None:
+def lift_prior(ledger: StudentLedger, year: int, needed: Grade) -> Lift | None:
     """None where no retakes can do it under the program's repeat rule."""
     program = ledger.records.program
     policy = program.policy
-    prior = earlier_years(ledger, year).student(0)
+    prior = earlier_years(ledger, year)
     work = StudentRemaining.nothing(prior)
     rows = retakable(work)
     if not len(rows):
