@@ -129,12 +129,12 @@ def test_of_a_grade_change_the_highest_number_stands():
 )
 def test_the_registrars_flag_outranks_the_repeat_rule(flags, expected, credits):
     records = read(BANNER + f"1,MAT211,D,3,202410,{flags[0]},1\n1,MAT211,A,3,202420,{flags[1]},1")
-    assert (gpa(records), transcript(Ledger(records)).earned_credits) == (expected, credits)
+    assert (gpa(records), transcript(Ledger(records).student(0)).earned_credits) == (expected, credits)
 
 
 def test_a_pass_outside_the_gpa_keeps_its_credit():
     records = read("id,course,grade,credits,INCLUDE_IN_GPA\n1,MAT211,P,3,N")
-    assert transcript(Ledger(records)).earned_credits == 3
+    assert transcript(Ledger(records).student(0)).earned_credits == 3
 
 
 def test_a_students_latest_row_speaks_for_them():
@@ -198,7 +198,7 @@ def test_all_327_published_terms_of_institution_b_match_within_a_hundredth():
     ours = {
         (records.students.id[student], term.term): term.gpa
         for student in np.flatnonzero(np.isin(records.students.id, [student for student, _ in published]))
-        for term in transcript(Ledger(records.take([student]))).terms
+        for term in transcript(Ledger(records).student(student)).terms
     }
     gaps = [
         abs(float(ours[key]) - float(text)) for key, text in published.items() if ours.get(key) is not None
