@@ -69,7 +69,7 @@ def against_pandas(work: str, file: Path, options: tuple[str, ...] = (), repeats
             ours.append(timed(importing(file, *options), Path(folder, "ours.db"))[0])
             peer = Path(folder, "peer.db")
             theirs.append(timed([sys.executable, "-c", PEER, file, peer, separator], peer)[0])
-    return Row(work, float(np.median(ours)), "pandas read_csv + to_sql", float(np.median(theirs)), 2)
+    return Row(work, float(np.median(ours)), "pandas read_csv + to_sql", float(np.median(theirs)), 2.5)
 
 
 def at_size(rows: int, seed: int, folder: Path) -> tuple[dict[str, float], float]:

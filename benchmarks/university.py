@@ -15,8 +15,8 @@ from core.records.inference import settle
 from core.records.program import Course
 from core.records.records import Records
 from core.simulate import simulate
-from db import programs, students
 from db.database import Database
+from db.records import add
 
 # With current students part of the way through, 52 courses come to 40 grades a student.
 COURSES = tuple(
@@ -53,8 +53,7 @@ def with_electives(records: Records, courses: int, seed: int) -> Records:
 def store(url: str, *each: Records) -> None:
     with closing(Database(url)) as db, db.write() as connection:
         for records in each:
-            programs.save(connection, records.program)
-            students.save(connection, records)
+            add(connection, records, "admin")
 
 
 @cache

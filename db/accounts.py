@@ -12,6 +12,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     DateTime,
+    ForeignKey,
     Row,
     String,
     Table,
@@ -25,8 +26,10 @@ from sqlalchemy import (
 
 from core.records.records import Status
 from core.users import Role, User
+from db import people
 from db.schema import metadata
-from db.students import students, visible_to
+from db.students import students
+from db.visibility import visible_to
 
 accounts = Table(
     "accounts",
@@ -34,7 +37,7 @@ accounts = Table(
     Column("key", String, primary_key=True),
     Column("username", String, nullable=False),
     Column("role", String, nullable=False),
-    Column("student_id", String, index=True),
+    Column("student_id", String, ForeignKey(people.people.c.id, ondelete="CASCADE"), index=True),
     Column("advises_as", String),
     Column("programs", JSON, nullable=False),
     Column("password_hash", String),
@@ -110,11 +113,14 @@ def password_hash(connection: Connection, username: str) -> str | None:
 
 def add(connection: Connection, users: Sequence[User]) -> None:
     if users:
+        people.add(connection, [user.student_id for user in users if user.student_id])
         rows = [{"key": key_of(user.username), "username": user.username, **rights(user)} for user in users]
         connection.execute(insert(accounts), rows)
 
 
 def change(connection: Connection, username: str, **values: object) -> None:
+    if isinstance(student_id := values.get("student_id"), str):
+        people.add(connection, [student_id])
     connection.execute(update(accounts).where(accounts.c.key == key_of(username)).values(values))
 
 

@@ -4,12 +4,26 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import Boolean, Column, Connection, DateTime, Integer, String, Table, insert, or_, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    DateTime,
+    ForeignKey,
+    Integer,
+    String,
+    Table,
+    case,
+    func,
+    insert,
+    or_,
+    select,
+)
 
 from core.users import Role, User
-from db import accounts
+from db import accounts, people
 from db.programs import now
-from db.schema import metadata
+from db.schema import USERNAME, metadata
 from db.students import students
 
 ERASED = "(erased)"
@@ -19,10 +33,11 @@ audit = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("at", DateTime, nullable=False, index=True),
-    Column("username", String, nullable=False),
+    Column("username", String, nullable=False, info=USERNAME),
     Column("action", String, nullable=False),
     Column("program", String, nullable=False),
-    Column("student_id", String, nullable=False, index=True),  # "" where the whole program is meant.
+    Column("student_id", String, ForeignKey(people.people.c.id, ondelete="SET NULL"), index=True),
+    Column("about_student", Boolean, nullable=False),  # With no ID, the student has been erased.
     Column("is_change", Boolean, nullable=False),
 )
 
@@ -48,24 +63,23 @@ def log_view(
     connection: Connection, at: datetime, user: User, action: str, program: str, ids: Sequence[str]
 ) -> None:
     """Written some time after the view, so a student who was erased in between must stay unnamed."""
-    asked, known = [*ids, user.student_id or ""], {""}
-    for start in range(0, len(asked), 10_000):
-        chosen = students.c.id.in_(asked[start : start + 10_000])
-        known.update(connection.scalars(select(students.c.id).where(chosen)))
-    gone = user.role == Role.STUDENT and user.student_id not in known
+    gone = user.role == Role.STUDENT and not people.known(connection, [user.student_id or ""])
     username = ERASED if gone and not accounts.find(connection, user.username) else user.username
     entry = {"at": at, "username": username, "action": action, "program": program, "is_change": False}
-    _insert(connection, entry, [student_id if student_id in known else ERASED for student_id in ids])
+    _insert(connection, entry, ids)
 
 
 def search(
     connection: Connection, *, student_id: str, username: str, action: str, since: datetime, limit: int | None
 ) -> list[LogEntry]:
     """Newest first. A student's entries include those about the whole of their programs."""
-    query = select(*audit.c["at", "username", "action", "program", "student_id"]).where(audit.c.at >= since)
+    whom = func.coalesce(audit.c.student_id, case((audit.c.about_student, ERASED), else_=""))
+    query = select(audit.c.at, audit.c.username, audit.c.action, audit.c.program, whom).where(
+        audit.c.at >= since
+    )
     if student_id:
         theirs = audit.c.program.in_(select(students.c.program).where(students.c.id == student_id))
-        query = query.where(or_(audit.c.student_id == student_id, (audit.c.student_id == "") & theirs))
+        query = query.where(or_(audit.c.student_id == student_id, ~audit.c.about_student & theirs))
     for column, text in ((audit.c.username, username), (audit.c.action, action)):
         if text:
             query = query.where(column.icontains(text, autoescape=True))
@@ -73,16 +87,12 @@ def search(
     return [LogEntry(*row) for row in rows]
 
 
-def who_changed(connection: Connection, program: str, at: datetime) -> str | None:
-    """The author of the change that was logged nearest to this moment."""
-    changes = select(audit.c.at, audit.c.username).where(audit.c.program == program, audit.c.is_change)
-    near = [
-        *connection.execute(changes.where(audit.c.at <= at).order_by(audit.c.at.desc()).limit(1)),
-        *connection.execute(changes.where(audit.c.at > at).order_by(audit.c.at).limit(1)),
-    ]
-    return min(near, key=lambda row: abs(row.at - at)).username if near else None
-
-
 def _insert(connection: Connection, entry: dict[str, object], ids: Sequence[str]) -> None:
-    if ids:
-        connection.execute(insert(audit), [entry | {"student_id": student_id} for student_id in ids])
+    """An empty ID means the whole program."""
+    known = people.known(connection, [student_id for student_id in ids if student_id])
+    rows = [
+        entry | {"student_id": student_id if student_id in known else None, "about_student": bool(student_id)}
+        for student_id in ids
+    ]
+    if rows:
+        connection.execute(insert(audit), rows)

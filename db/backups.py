@@ -3,28 +3,39 @@
 import os
 import secrets
 import shutil
-import sqlite3
 import tempfile
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from platformdirs import user_data_path
-from sqlalchemy import URL, Connection, MetaData, NullPool, Table, create_engine, delete, func, insert, select
+from sqlalchemy import (
+    URL,
+    CheckConstraint,
+    Connection,
+    MetaData,
+    NullPool,
+    Table,
+    create_engine,
+    inspect,
+    select,
+)
 
-from core.errors import GradepathError
-from db.database import Database, StorageError
-from db.schema import all_tables
+from db import bulk
+from db.attempts import GRADES_VIEW
+from db.connections import Connections, StorageError
 
-# A restored sign-in or link would let back in someone who has since been shut out.
-_NOT_RESTORED = {"sign_ins", "links", "guesses", "jobs"}
 _SCRATCH = ".gradepath-"
+_ROWS_AT_ONCE = 20_000
 
 
-def back_up(db: Database, file: Path) -> None:
-    """One moment's state, taken while others read and write. The file appears whole or not at all."""
+def back_up(db: Connections, file: Path, owner: Connections | None = None) -> None:
+    """One moment's state, taken while others read and write. The file appears whole or not at all.
+
+    Where `db` is itself a passing copy, `owner` is the database whose erasures must find a killed draft.
+    """
     try:
-        with scratch(db, file.parent) as folder:
+        with scratch(owner or db, file.parent) as folder:
             draft = folder / "backup"
             draft.touch(mode=0o600)
             if db.is_sqlite:
@@ -39,7 +50,7 @@ def back_up(db: Database, file: Path) -> None:
         raise StorageError(f"The backup {file} could not be written: {error.strerror}.") from error
 
 
-def keep_copy(db: Database, label: str) -> Path:
+def keep_copy(db: Connections, label: str) -> Path:
     """A backup that Gradepath makes unasked, before it changes the whole database."""
     file = Path(f"{_copies_stem(db)}{label}.backup")
     file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -47,12 +58,12 @@ def keep_copy(db: Database, label: str) -> Path:
     return file
 
 
-def kept_copies(db: Database) -> list[Path]:
+def kept_copies(db: Connections) -> list[Path]:
     return _beside(db, ".backup")
 
 
 @contextmanager
-def scratch(db: Database, parent: Path | None = None) -> Iterator[Path]:
+def scratch(db: Connections, parent: Path | None = None) -> Iterator[Path]:
     """A private folder for a copy of the records. A note says where, so that erasure finds it after a kill."""
     token = secrets.token_hex(8)
     folder = (parent or Path(tempfile.gettempdir())).absolute() / f"{_SCRATCH}{token}"
@@ -66,61 +77,21 @@ def scratch(db: Database, parent: Path | None = None) -> Iterator[Path]:
         _remove_scratch(note, folder)
 
 
-def remove_unfinished(db: Database) -> None:
+def remove_unfinished(db: Connections) -> None:
     """What killed backups and restores left behind. A backup that is under way fails, and says so."""
     for note in _beside(db, ".scratch"):
         with suppress(FileNotFoundError, PermissionError):
             _remove_scratch(note, Path(os.fsdecode(note.read_bytes())))
 
 
-@contextmanager
-def opened(db: Database, file: Path) -> Iterator[Database]:
-    """A checked copy of a backup, brought up to the present format. The file itself is left as it is."""
-    with scratch(db) as folder:
-        copy = folder / "backup.db"
-        try:
-            shutil.copyfile(file, copy)
-            # A database file that was copied by hand may have its latest changes beside it.
-            if (log := Path(f"{file}-wal")).exists():
-                shutil.copyfile(log, f"{copy}-wal")
-            with closing(sqlite3.connect(copy)) as check:
-                check.execute("SELECT version_num FROM alembic_version")
-                sound = check.execute("PRAGMA quick_check").fetchall() == [("ok",)]
-        except sqlite3.DatabaseError:
-            sound = False
-        except OSError as error:
-            raise StorageError(f"The backup {file} could not be read: {error.strerror}.") from error
-        if not sound:
-            raise GradepathError(f"{file} is not a Gradepath backup, or it is damaged. Nothing was changed.")
-        with closing(Database(f"sqlite:///{copy}")) as backup:
-            yield backup
-
-
-def clear(connection: Connection) -> None:
-    for table in reversed(all_tables().sorted_tables):
-        connection.execute(delete(table))
-
-
-def replace_contents(target: Connection, source: Connection) -> None:
-    clear(target)
-    for table in all_tables().sorted_tables:
-        if table.name not in _NOT_RESTORED:
-            _copy_rows(source, target, table, table)
-        serial = table.autoincrement_column
-        if serial is not None and target.dialect.name == "postgresql":
-            following = select(func.coalesce(func.max(serial), 0) + 1).scalar_subquery()
-            sequence = func.pg_get_serial_sequence(table.name, serial.name)
-            target.execute(select(func.setval(sequence, following, False)))
-
-
-def _copies_stem(db: Database) -> Path:
+def _copies_stem(db: Connections) -> Path:
     if db.file:
         return Path(f"{db.file}.before-")
     name = f"{db.engine.url.host or 'local'}-{db.engine.url.port or 5432}-{db.engine.url.database}"
     return user_data_path("gradepath", appauthor=False) / f"{name}.before-"
 
 
-def _beside(db: Database, suffix: str) -> list[Path]:
+def _beside(db: Connections, suffix: str) -> list[Path]:
     stem = _copies_stem(db)
     return sorted(file for file in stem.parent.glob(f"*{suffix}") if file.name.startswith(stem.name))
 
@@ -134,7 +105,7 @@ def _remove_scratch(note: Path, folder: Path) -> None:
     note.unlink(missing_ok=True)
 
 
-def _copy_to_sqlite(db: Database, file: Path) -> None:
+def _copy_to_sqlite(db: Connections, file: Path) -> None:
     """The tables are read from the database itself, which may be in an older format than the code."""
     engine = create_engine(URL.create("sqlite", database=str(file)), poolclass=NullPool, hide_parameters=True)
     with db.read() as source, engine.begin() as target:
@@ -144,10 +115,14 @@ def _copy_to_sqlite(db: Database, file: Path) -> None:
             copy = table.to_metadata(portable)
             for column in copy.columns:
                 column.type, column.server_default = column.type.as_generic(), None
+            # Checks are read back in PostgreSQL's own words. The rows have passed them, and a restore checks again.
+            copy.constraints -= {rule for rule in copy.constraints if isinstance(rule, CheckConstraint)}
             copy.create(target)
-            _copy_rows(source, target, table, copy)
+            copy_rows(source, target, table, copy)
+        if "grades" in inspect(source).get_view_names():
+            target.exec_driver_sql(GRADES_VIEW)
 
 
-def _copy_rows(source: Connection, target: Connection, table: Table, copy: Table) -> None:
-    for rows in source.execute(select(table).execution_options(yield_per=1000)).mappings().partitions():
-        target.execute(insert(copy), [dict(row) for row in rows])
+def copy_rows(source: Connection, target: Connection, table: Table, copy: Table) -> None:
+    for rows in source.execute(select(table).execution_options(yield_per=_ROWS_AT_ONCE)).partitions():
+        bulk.append(target, copy, dict(zip(table.columns.keys(), zip(*rows, strict=True), strict=True)))

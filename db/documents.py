@@ -21,11 +21,20 @@ def new_stamp() -> str:
 
 
 def decoded(stamp: str, kind: type[T], fetch: Callable[[], bytes]) -> T:
+    def build() -> tuple[T, int]:
+        data = fetch()
+        return from_json(data, kind), len(data)
+
+    return remembered(stamp, build)
+
+
+def remembered(stamp: str, build: Callable[[], tuple[T, int]]) -> T:
+    """`build` gives the value, and about how many bytes it takes."""
     with _lock:
         entry = _decoded.get(stamp)
     if entry is None:
-        data = fetch()
-        entry = from_json(data, kind), min(len(data), int(_decoded.maxsize))
+        built, size = build()
+        entry = built, min(size, int(_decoded.maxsize))
         with _lock:
             _decoded[stamp] = entry
     value: T = entry[0]

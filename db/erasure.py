@@ -1,5 +1,5 @@
-"""Finding and removing all that is held about one student. It goes by the names of columns, so it covers
-tables that are added later, and copies of the database in older formats."""
+"""Finding and removing all that is held about one student. It follows what the tables declare: their foreign
+keys, and the columns that are marked as holding a username or free text."""
 
 import re
 from collections.abc import Iterator
@@ -7,93 +7,75 @@ from pathlib import Path
 from time import sleep
 from typing import Any
 
-from sqlalchemy import (
-    URL,
-    Column,
-    Connection,
-    MetaData,
-    NullPool,
-    Table,
-    create_engine,
-    delete,
-    or_,
-    select,
-    update,
-)
+from sqlalchemy import Column, ColumnElement, Connection, Table, delete, or_, select, tuple_, update
 
-from db import jobs, sign_ins
+from db import backups, jobs, restoring, sign_ins
+from db.accounts import accounts
 from db.audit import ERASED
 from db.database import Database
+from db.people import people
+from db.schema import FREE_TEXT, USERNAME, all_tables
+from db.students import students
 
-# Columns that people write freely, and in which they may mention a student other than the row's own.
-_FREE_TEXT = {"text", "filename"}
 # Anything shorter could as well be a grade, a year or a course number.
 _SHORTEST_MENTION = 5
 
 
-def rows_about(connection: Connection, schema: MetaData, student_id: str) -> dict[str, list[dict[str, Any]]]:
-    """By table, leaving out the tables that hold nothing."""
+def rows_about(connection: Connection, student_id: str) -> dict[str, list[dict[str, Any]]]:
+    """By table, the rows whose keys lead to this student. Tables with none are left out."""
+    whose: dict[Table, ColumnElement[bool]] = {people: people.c.id == student_id}
+    for table in all_tables().sorted_tables:  # Each comes after those that it refers to.
+        ways = []
+        for key in table.foreign_key_constraints:
+            if key.referred_table in whose:
+                parents = select(*(part.column for part in key.elements)).where(whose[key.referred_table])
+                ways.append(tuple_(*(part.parent for part in key.elements)).in_(parents))
+        if ways:
+            whose[table] = or_(*ways)
+    del whose[people]
     found = {
-        table.name: [row._asdict() for row in connection.execute(select(table).where(column == student_id))]
-        for table, column in _id_columns(schema)
+        table.name: connection.execute(select(table).where(theirs)).all() for table, theirs in whose.items()
     }
-    return {name: rows for name, rows in found.items() if rows}
+    return {name: [row._asdict() for row in rows] for name, rows in found.items() if rows}
 
 
-def erase(connection: Connection, schema: MetaData, student_id: str) -> None:
-    tables, held = schema.tables, rows_about(connection, schema, student_id)
-    usernames = {account["username"] for account in held.get("accounts", [])}
-    people = tables["students"]
-    mentions = {student_id, *usernames} | {
-        row[field] for rows in held.values() for row in rows for field in ("name", "email") if row.get(field)
-    }
-    for table, column in _id_columns(schema):
-        if table.name == "audit":
-            connection.execute(update(table).where(column == student_id).values(student_id=ERASED))
-        else:
-            connection.execute(delete(table).where(column == student_id))
+def erase(connection: Connection, student_id: str) -> None:
+    usernames = set(
+        connection.scalars(select(accounts.c.username).where(accounts.c.student_id == student_id))
+    )
+    own_details = select(students.c.name, students.c.email).where(students.c.id == student_id)
+    mentions = {student_id, *usernames, *(text for row in connection.execute(own_details) for text in row)}
+    mentions = {text for text in mentions if len(text) >= _SHORTEST_MENTION}
+
+    # Every key to a person deletes its row with them, but for the log's, which becomes NULL.
+    connection.execute(delete(people).where(people.c.id == student_id))
+
     # A namesake's own notes must stay as they are.
-    shared = or_(people.c.name.in_(mentions), people.c.email.in_(mentions))
-    mentions -= {
-        text
-        for row in connection.execute(select(people.c.name, people.c.email).where(shared))
-        for text in row
-    }
-    _strike_out(connection, schema, {text for text in mentions if len(text) >= _SHORTEST_MENTION})
+    shared = or_(students.c.name.in_(mentions), students.c.email.in_(mentions))
+    namesakes = connection.execute(select(students.c.name, students.c.email).where(shared))
+    _strike_out(connection, mentions - {text for row in namesakes for text in row})
 
-    accounts = tables["accounts"]
+    # What was done under an account that has since been removed stands under the ID.
     if not connection.execute(select(accounts).where(accounts.c.username == student_id)).first():
         usernames.add(student_id)
     for username in usernames:
-        rename_user(connection, schema, username, ERASED)
+        rename_user(connection, username, ERASED)
         sign_ins.forgive(connection, sign_ins.account_source(username))
-    connection.execute(
-        delete(tables["settings"]).where(
-            tables["settings"].c.owner.in_(usernames - _programs(connection, schema))
-        )
-    )
 
 
-def rename_user(connection: Connection, schema: MetaData, old: str, new: str) -> None:
+def rename_user(connection: Connection, old: str, new: str) -> None:
     """Wherever a row says who did something."""
-    for table in schema.sorted_tables:
-        for column in table.columns:
-            if table.name != "accounts" and (
-                column.name in ("username", "author") or column.name.endswith("_by")
-            ):
-                connection.execute(update(table).where(column == old).values({column: new}))
+    for column in _columns_marked(USERNAME):
+        connection.execute(update(column.table).where(column == old).values({column: new}))
 
 
-def erase_from_copy(file: Path, student_id: str) -> None:
-    engine = create_engine(URL.create("sqlite", database=str(file)), poolclass=NullPool, hide_parameters=True)
-    with engine.connect() as connection:
-        connection.exec_driver_sql("PRAGMA foreign_keys=ON")
-        schema = MetaData()
-        schema.reflect(connection)
-        erase(connection, schema, student_id)
-        connection.execute(delete(schema.tables[jobs.jobs.name]))
-        connection.commit()
-        connection.exec_driver_sql("VACUUM")
+def erase_from_copy(db: Database, file: Path, student_id: str) -> None:
+    """A copy in an older format is brought up to the present one, whose keys say where a student is."""
+    with restoring.opened(db, file) as copy:
+        with copy.write() as connection:
+            erase(connection, student_id)
+            connection.execute(delete(jobs.jobs))
+        backups.back_up(copy, file, owner=db)
 
 
 def leave_no_trace(db: Database) -> None:
@@ -108,24 +90,17 @@ def leave_no_trace(db: Database) -> None:
             sleep(0.05)
 
 
-def _id_columns(schema: MetaData) -> Iterator[tuple[Table, Column[str]]]:
-    for table in reversed(schema.sorted_tables):
-        if (column := table.c.get("id" if table.name == "students" else "student_id")) is not None:
-            yield table, column
+def _columns_marked(mark: dict[str, str]) -> Iterator[Column[str]]:
+    for table in all_tables().sorted_tables:
+        yield from (column for column in table.columns if column.info == mark)
 
 
-def _programs(connection: Connection, schema: MetaData) -> set[str]:
-    return set(connection.scalars(select(schema.tables["programs"].c.name)))
-
-
-def _strike_out(connection: Connection, schema: MetaData, mentions: set[str]) -> None:
+def _strike_out(connection: Connection, mentions: set[str]) -> None:
     if not mentions:
         return
     longest_first = "|".join(map(re.escape, sorted(mentions, key=len, reverse=True)))
     pattern = re.compile(rf"(?<![^\W_])(?:{longest_first})(?![^\W_])", re.IGNORECASE)
-    for table in schema.sorted_tables:
-        for column in (column for column in table.columns if column.name in _FREE_TEXT):
-            for text in set(filter(pattern.search, connection.scalars(select(column).where(column != "")))):
-                connection.execute(
-                    update(table).where(column == text).values({column: pattern.sub(ERASED, text)})
-                )
+    for column in _columns_marked(FREE_TEXT):
+        for text in set(filter(pattern.search, connection.scalars(select(column).where(column != "")))):
+            struck = pattern.sub(ERASED, text)
+            connection.execute(update(column.table).where(column == text).values({column: struck}))

@@ -3,12 +3,10 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-import msgspec
 from sqlalchemy import (
     Column,
     Connection,
     DateTime,
-    ForeignKey,
     Integer,
     LargeBinary,
     String,
@@ -21,19 +19,18 @@ from sqlalchemy import (
 from core.lab.results import Run
 from core.plain import to_json
 from db.documents import decoded, new_stamp
-from db.programs import now, programs
-from db.schema import metadata
-from db.students import students
+from db.programs import now
+from db.schema import USERNAME, metadata, of_program
 
 lab_runs = Table(
     "lab_runs",
     metadata,
     Column("id", Integer, primary_key=True),
-    Column("program", String, ForeignKey(programs.c.name, ondelete="CASCADE"), nullable=False, index=True),
+    Column("program", String, of_program(), nullable=False, index=True),
     Column("title", String, nullable=False),
     Column("revision", String, nullable=False),
     Column("ran_at", DateTime, nullable=False),
-    Column("ran_by", String, nullable=False),
+    Column("ran_by", String, nullable=False, info=USERNAME),
     Column("stamp", String, nullable=False),
     Column("body", LargeBinary, nullable=False),
     sqlite_autoincrement=True,  # A link to a deleted run must not open another.
@@ -72,13 +69,3 @@ def load(connection: Connection, run_id: int) -> Run:
 
 def remove(connection: Connection, run_id: int) -> None:
     connection.execute(delete(lab_runs).where(lab_runs.c.id == run_id))
-
-
-def score_names(connection: Connection, program: str, revision: str) -> list[str]:
-    """Each student carries their own scores, so the names are gathered once for each revision."""
-
-    def gather() -> bytes:
-        scores = connection.scalars(select(students.c.scores).where(students.c.program == program))
-        return to_json(sorted(set[str]().union(*map(msgspec.json.decode, scores))))
-
-    return decoded(f"{revision} score names", list[str], gather)

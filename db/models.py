@@ -8,7 +8,6 @@ from sqlalchemy import (
     Column,
     Connection,
     DateTime,
-    ForeignKey,
     LargeBinary,
     String,
     Table,
@@ -23,7 +22,7 @@ from core.plain import to_json
 from db.bulk import upsert
 from db.documents import decoded, new_stamp
 from db.programs import now, programs
-from db.schema import metadata
+from db.schema import USERNAME, metadata, of_program
 
 T = TypeVar("T")
 
@@ -33,12 +32,12 @@ TRAINING = "training"
 models = Table(
     "models",
     metadata,
-    Column("program", String, ForeignKey(programs.c.name, ondelete="CASCADE"), primary_key=True),
+    Column("program", String, of_program(), primary_key=True),
     Column("name", String, primary_key=True),
     Column("revision", String, nullable=False),
     Column("stamp", String, nullable=False),
     Column("trained_at", DateTime, nullable=False),
-    Column("trained_by", String, nullable=False),
+    Column("trained_by", String, nullable=False, info=USERNAME),
     Column("missing", String),
     Column("body", LargeBinary, nullable=False),
 )
@@ -69,10 +68,12 @@ def save(connection: Connection, program: str, revision: str, by: str, trained: 
             "name": name,
             "revision": revision,
             "stamp": new_stamp(),
+            "trained_at": now(),
+            "trained_by": by,
             "missing": missing,
+            "body": b"" if missing else to_json(model),
         }
-        row_values = row | {"trained_at": now(), "trained_by": by, "body": b"" if missing else to_json(model)}
-        upsert(connection, models, {column: [value] for column, value in row_values.items()})
+        upsert(connection, models, [row])
 
 
 def load(connection: Connection, program: str, name: str, kind: type[T]) -> Trained[T]:
@@ -95,8 +96,9 @@ def forget(connection: Connection, program: str) -> None:
     connection.execute(delete(models).where(models.c.program == program))
 
 
-def ask_retraining(connection: Connection, program: str) -> None:
+def ask_retraining(connection: Connection, program: str, by: str) -> None:
     """Make a program stale without touching its records. Its models serve until they are replaced."""
+    connection.execute(update(programs).where(programs.c.name == program).values(changed_by=by))
     connection.execute(
         update(models).where(models.c.program == program, models.c.name == TRAINING).values(revision="")
     )

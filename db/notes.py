@@ -6,7 +6,7 @@ from datetime import datetime
 from sqlalchemy import Boolean, Column, Connection, DateTime, Integer, String, Table, Text, insert, select
 
 from db.programs import now
-from db.schema import metadata
+from db.schema import FREE_TEXT, USERNAME, metadata, of_student
 
 notes = Table(
     "notes",
@@ -15,9 +15,10 @@ notes = Table(
     Column("program", String, nullable=False),
     Column("student_id", String, nullable=False, index=True),
     Column("written_at", DateTime, nullable=False),
-    Column("written_by", String, nullable=False),
+    Column("written_by", String, nullable=False, info=USERNAME),
     Column("shared", Boolean, nullable=False),
-    Column("text", Text, nullable=False),
+    Column("text", Text, nullable=False, info=FREE_TEXT),
+    of_student(),
 )
 
 

@@ -19,7 +19,7 @@ from sqlalchemy import (
 from core.plain import from_json, to_json
 from core.planning.agreed import AgreedPlan
 from db.programs import now
-from db.schema import metadata
+from db.schema import USERNAME, metadata, of_student
 
 plans = Table(
     "plans",
@@ -28,8 +28,9 @@ plans = Table(
     Column("student_id", String, primary_key=True),
     Column("version", Integer, primary_key=True, autoincrement=False),
     Column("saved_at", DateTime, nullable=False),
-    Column("saved_by", String, nullable=False),
+    Column("saved_by", String, nullable=False, info=USERNAME),
     Column("plan", LargeBinary, nullable=False),
+    of_student(),
 )
 _VERSIONS = (
     select(plans)

@@ -11,7 +11,6 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Float,
-    ForeignKeyConstraint,
     Index,
     Integer,
     LargeBinary,
@@ -23,6 +22,7 @@ from sqlalchemy import (
     insert,
     or_,
     select,
+    true,
     tuple_,
 )
 
@@ -31,9 +31,10 @@ from core.plain import from_json, to_json
 from core.users import Role, User
 from core.words import searchable
 from db import programs, settings
-from db.bulk import upsert
-from db.schema import metadata
-from db.students import own_students, programs_open_to, students, whole_programs
+from db.bulk import as_rows, upsert
+from db.schema import USERNAME, metadata, of_student
+from db.students import students
+from db.visibility import own_students, programs_open_to, whole_programs
 
 standings = Table(
     "standings",
@@ -47,15 +48,13 @@ standings = Table(
     Column("reasons", Integer, nullable=False),  # The bits of those not yet handled.
     Column("rank", Float, nullable=False),  # The lowest is listed first.
     Column("standing", LargeBinary, nullable=False),
-    ForeignKeyConstraint(["program", "student_id"], [students.c.program, students.c.id], ondelete="CASCADE"),
+    of_student(),
     # These cover their queries, so that no filter has to read the rows themselves.
     Index(
         "ix_standings_list", "rank", "student_id", "program", "cohort", "year", "changed", "reasons", "search"
     ),
     Index("ix_standings_counts", "program", "year", "reasons", "changed", "cohort"),
 )
-# Adding "" keeps the primary key out of a query's plan: the list's index is narrower and already in order.
-_PROGRAM: ColumnElement[str] = standings.c.program + ""
 _COUNTS = "caseload counts"
 
 handled = Table(
@@ -65,7 +64,8 @@ handled = Table(
     Column("student_id", String, primary_key=True),
     Column("reason", Integer, primary_key=True),
     Column("evidence", String, primary_key=True),
-    Column("handled_by", String, nullable=False),
+    Column("handled_by", String, nullable=False, info=USERNAME),
+    of_student(),
 )
 
 
@@ -103,8 +103,8 @@ def save(connection: Connection, program: str, rows: Sequence[Standing]) -> None
         "rank": [-row.priority(bits) for row, bits in zip(rows, reasons, strict=True)],
         "standing": [to_json(row) for row in rows],
     }
-    upsert(connection, standings, columns)
-    settings.save(connection, _COUNTS, program, _count(connection, standings.c.program == program))
+    upsert(connection, standings, as_rows(columns))
+    settings.of_program.save(connection, program, _COUNTS, _count(connection, standings.c.program == program))
 
 
 def listing(
@@ -113,7 +113,7 @@ def listing(
     """Every word of the search must be somewhere in the ID or the name."""
     words = [standings.c.search.contains(word, autoescape=True) for word in searchable(search).split()]
     query = select(standings.c.standing, standings.c.reasons).where(
-        *words, *_matching(chosen), _visible(connection, user, _PROGRAM)
+        *words, *_matching(chosen), _visible(connection, user)
     )
     rows = connection.execute(query.order_by(standings.c.rank, standings.c.student_id).limit(most))
     return [Listed(from_json(row.standing, Standing), row.reasons) for row in rows]
@@ -122,7 +122,7 @@ def listing(
 def counts(connection: Connection, user: User) -> CaseloadCounts:
     """A whole program's are counted when its rows are saved, which spares each click 40,000 rows."""
     given = _given(connection, user)
-    stored = settings.load_each(connection, _COUNTS, CaseloadCounts)
+    stored = settings.of_program.load_each(connection, _COUNTS, CaseloadCounts)
     parts = [stored[program] for program in given if program in stored]
     if user.role != Role.ADMIN:
         parts.append(_count(connection, _own(user, besides=given)))
@@ -139,11 +139,7 @@ def _count(connection: Connection, among: ColumnElement[bool]) -> CaseloadCounts
 
 
 def cohorts(connection: Connection, user: User) -> list[str]:
-    query = (
-        select(standings.c.cohort)
-        .distinct()
-        .where(_visible(connection, user, standings.c.program), standings.c.cohort != "")
-    )
+    query = select(standings.c.cohort).distinct().where(_visible(connection, user), standings.c.cohort != "")
     return list(connection.scalars(query))
 
 
@@ -186,16 +182,19 @@ def _own(user: User, besides: list[str]) -> ColumnElement[bool]:
     return tuple_(standings.c.program, standings.c.student_id).in_(own)
 
 
-def _visible(connection: Connection, user: User, program: ColumnElement[str]) -> ColumnElement[bool]:
+def _visible(connection: Connection, user: User) -> ColumnElement[bool]:
+    if user.role == Role.ADMIN:
+        return true()
     given = _given(connection, user)
-    if user.role == Role.ADMIN or programs_open_to(connection, user) == set(given):
-        return program.in_(given)
-    return or_(program.in_(given), _own(user, given)) if given else _own(user, given)
+    in_given = standings.c.program.in_(given)
+    if programs_open_to(connection, user) == set(given):
+        return in_given
+    return or_(in_given, _own(user, given)) if given else _own(user, given)
 
 
 def _matching(chosen: Filter) -> list[ColumnElement[bool]]:
     wanted: list[tuple[ColumnElement[Any], object]] = [
-        (_PROGRAM, chosen.program),
+        (standings.c.program, chosen.program),
         (standings.c.cohort, chosen.cohort),
         (standings.c.year, chosen.year),
         (standings.c.changed, chosen.changed or None),

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from core.records.changes import changes_between
 from core.records.inference import settle
 from core.records.policy import clean_mark
 from core.records.presets import PRESETS
@@ -15,6 +16,7 @@ from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Stude
 from core.records.terms import Term, term_time
 from core.records.units import to_units
 from db import programs, students
+from db.records import save
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -65,5 +67,6 @@ def listed_course(code, year=1, credits=3, required=True, **rest):
 
 def store(db, records):
     with db.write() as connection:
-        programs.save(connection, records.program)
-        students.save(connection, records)
+        stored = programs.load(connection, records.program.name)
+        before = stored and students.load(connection, stored.program)
+        save(connection, changes_between(before, records), "admin")

@@ -210,10 +210,10 @@ def _write(path: Path, content: bytes) -> None:
 
 
 @click.command()
-@click.option("--program", metavar="NAME", help="Undo this program's latest import, not the latest of all.")
+@click.option("--program", metavar="NAME", help="Undo the latest import that changed this program.")
 def undo_command(program: str | None) -> None:
     """Undo the latest import. Edits, notes and plans made since are kept."""
-    from app.services import imports
+    from app.services import history
 
-    entry = imports.undo(admin(), program=program)
-    click.echo(f"Undid the import into {listed(list(entry.counts))} of {entry.at:%d %b %Y, %H:%M} UTC.")
+    undone = history.undo(admin(), program=program)
+    click.echo(f"Undid the import into {listed(undone.programs)} of {undone.entry.at:%d %b %Y, %H:%M} UTC.")

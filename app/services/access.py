@@ -17,7 +17,7 @@ from core.records.ledger import StudentLedger
 from core.records.records import Status
 from core.users import Role, User
 from core.words import listed
-from db import audit, programs, students
+from db import audit, programs, students, visibility
 from db.database import Database
 from db.programs import StoredProgram
 
@@ -78,7 +78,7 @@ def visible_programs(connection: Connection, user: User) -> list[str]:
     names = programs.names(connection)
     if user.role == Role.ADMIN:
         return names
-    visible = students.programs_open_to(connection, user)
+    visible = visibility.programs_open_to(connection, user)
     return [name for name in names if name in visible]
 
 
@@ -98,7 +98,7 @@ def open_student(
     connection: Connection, user: User, student_id: str, program: str | None = None
 ) -> StudentLedger:
     """One student's ledger. With no program named: their only one, else the one they are enrolled in."""
-    found = [row for row in students.programs_of(connection, user, student_id) if program in (None, row[0])]
+    found = [row for row in visibility.programs_of(connection, user, student_id) if program in (None, row[0])]
     if not found:
         where = f" in {program}" if program else ""
         raise Forbidden(f"There is no student with the ID “{student_id}”{where} that you may see.")

@@ -10,9 +10,8 @@ from app.services.downloads import Download, csv_download, download
 from core.errors import GradepathError
 from core.users import Role, User, check_username
 from core.words import listed
-from db import accounts, audit, erasure, sign_ins, students
+from db import accounts, audit, erasure, sign_ins, visibility
 from db.accounts import Account
-from db.schema import all_tables
 
 __all__ = ["Account"]
 
@@ -150,7 +149,7 @@ def remove_account(caller: Caller, username: str) -> None:
         account = _open_another(connection, caller, username)
         if account.user.student_id:
             # Once the account is gone, only the ID can lead an erasure to what was done under its name.
-            erasure.rename_user(connection, all_tables(), account.user.username, account.user.student_id)
+            erasure.rename_user(connection, account.user.username, account.user.student_id)
         accounts.remove(connection, username)
         _log(connection, caller, "removed", account.user)
 
@@ -187,7 +186,7 @@ def _checked(connection: Connection, caller: Caller, user: User) -> User:
     username = check_username(user.username)
     if user.role == Role.STUDENT:
         student_id = (user.student_id or username).strip()
-        if not students.programs_of(connection, caller.user, student_id):
+        if not visibility.programs_of(connection, caller.user, student_id):
             raise GradepathError(f"No student has the ID “{student_id}”. Import their records first.")
         return User(username, user.role, student_id)
     if user.role == Role.ADMIN:

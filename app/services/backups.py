@@ -6,7 +6,7 @@ from app.services.access import ADMIN, Caller, log_access, service
 from app.services.demo import is_simulated, refuse_real_records
 from app.services.downloads import Download, download
 from core.errors import GradepathError
-from db import audit, backups, programs
+from db import audit, backups, programs, restoring
 
 
 @service(ADMIN)
@@ -32,10 +32,10 @@ def backup_file(caller: Caller) -> Download:
 @service(ADMIN)
 def restore(caller: Caller, file: Path) -> Path:
     """One transaction replaces everything, and signs everyone out. Gives the copy of what was there before."""
-    with backups.opened(caller.db, file) as backup, backup.read() as source, caller.db.write() as target:
+    with restoring.opened(caller.db, file) as backup, backup.read() as source, caller.db.write() as target:
         if not is_simulated(source):
             refuse_real_records(target)
         before = backups.keep_copy(caller.db, f"restore-{programs.now():%Y%m%d-%H%M%S-%f}")
-        backups.replace_contents(target, source)
+        restoring.replace_contents(target, source)
         audit.log(target, caller.user.username, "restored a backup")
     return before

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from sqlalchemy import Connection
+
 from app.services.access import STAFF, Caller, log_access, open_student, service, visible_programs
 from app.services.downloads import Download, csv_download, download
 from app.services.links import from_link
@@ -9,7 +11,7 @@ from core.caseload.standing import Filter
 from core.errors import GradepathError
 from core.records.records import Status
 from core.records.terms import term_time
-from db import audit, models, settings, standings
+from db import accounts, audit, models, settings, standings
 from db.standings import CaseloadCounts, Listed
 
 SAVED_FILTERS = "caseload filters"
@@ -65,7 +67,7 @@ def mark_handled(caller: Caller, student_id: str, program: str, handled: bool = 
 @service(STAFF)
 def saved_filters(caller: Caller) -> dict[str, Filter]:
     with caller.db.read() as connection:
-        saved = settings.load(connection, SAVED_FILTERS, caller.user.username, list[Filter]) or []
+        saved = _saved(connection, caller)
     return {chosen.label: chosen for chosen in saved}
 
 
@@ -73,11 +75,11 @@ def saved_filters(caller: Caller) -> dict[str, Filter]:
 def keep_filter(caller: Caller, chosen: Filter, keep: bool = True) -> None:
     """A filter is named by what it selects, so it can hold no student's name."""
     with caller.db.write() as connection:
-        saved = settings.load(connection, SAVED_FILTERS, caller.user.username, list[Filter]) or []
+        saved = _saved(connection, caller)
         saved = [other for other in saved if other != chosen] + [chosen] * keep
         if len(saved) > MOST_SAVED_FILTERS:
             raise GradepathError(f"You have {MOST_SAVED_FILTERS} saved filters. Remove one first.")
-        settings.save(connection, SAVED_FILTERS, caller.user.username, saved)
+        settings.of_account.save(connection, accounts.key_of(caller.user.username), SAVED_FILTERS, saved)
 
 
 @download
@@ -118,3 +120,8 @@ def caseload_file(caller: Caller, search: str = "", chosen: str | None = None) -
         for s, why in ((row.standing, " ".join(flag.text for flag in row.open_flags)) for row in found)
     )
     return csv_download("caseload.csv", header, rows)
+
+
+def _saved(connection: Connection, caller: Caller) -> list[Filter]:
+    account = accounts.key_of(caller.user.username)
+    return settings.of_account.load(connection, account, SAVED_FILTERS, list[Filter]) or []

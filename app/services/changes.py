@@ -5,25 +5,15 @@ from collections.abc import Callable, Sequence
 from sqlalchemy import Connection
 
 from app.services.access import ADMIN, Caller, open_program, service
-from core.intake.people import differing
+from core.records.changes import changes_between
 from core.records.inference import settle
 from core.records.records import Records
-from db import audit, models, programs, students
+from db import audit, programs, records, students
 
 
 def is_current(connection: Connection, program: str, revision: str | None) -> bool:
     stored = programs.load(connection, program)
     return revision == (stored.revision if stored else None)
-
-
-def save_program(connection: Connection, before: Records | None, after: Records) -> None:
-    """Models speak in a scale's grades, so those of another scale must not serve even for a moment."""
-    programs.save(connection, after.program)
-    if before is not None:
-        was, now = before.program.policy, after.program.policy
-        marks = before.program.marks
-        if (was.span, was.sign, was.read(marks)) != (now.span, now.sign, now.read(marks)):
-            models.forget(connection, after.program.name)
 
 
 @service(ADMIN)
@@ -39,13 +29,11 @@ def change_records(
         with caller.db.read() as connection:
             stored = open_program(connection, caller.user, program)
             before = students.load(connection, stored.program)
-        after = settle(change(before))
-        touched = differing(before.students, after.students)
-        if after.program == before.program and not touched.any():
-            return before, after
+        changes = changes_between(before, settle(change(before)))
+        if not changes.anything:
+            return before, changes.after
         with caller.db.write() as connection:
             if is_current(connection, program, stored.revision):
-                save_program(connection, before, after)
-                students.save(connection, after.take(touched))
+                records.save(connection, changes, caller.user.username)
                 audit.log(connection, caller.user.username, action, program, ids)
-                return before, after
+                return before, changes.after

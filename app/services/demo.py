@@ -10,7 +10,8 @@ from core.records.ledger import Ledger
 from core.records.records import Records, Status
 from core.simulate import LATEST_FALL, university
 from core.users import Role, User
-from db import accounts, audit, backups, programs, settings, students
+from db import accounts, audit, programs, restoring, settings
+from db import records as stored_records
 from db.database import Database
 
 _MARK = "simulated"
@@ -18,7 +19,7 @@ _USERNAMES = {Role.ADMIN: "admin", Role.ADVISOR: "advisor1", Role.STUDENT: "stud
 
 
 def is_simulated(connection: Connection) -> bool:
-    return bool(settings.load(connection, _MARK, "", bool))
+    return bool(settings.load_for_site(connection, _MARK, bool))
 
 
 def refuse_real_records(connection: Connection) -> None:
@@ -36,7 +37,7 @@ def fill(db: Database, afresh: bool = False) -> None:
         if is_simulated(connection) and not afresh:
             return
         if is_simulated(connection):
-            backups.clear(connection)
+            restoring.clear(connection)
         elif programs.names(connection) or accounts.search(connection, "", 1)[1]:
             raise GradepathError(
                 f"{db.file} is where the demo keeps its data, but it holds records that are not simulated. "
@@ -44,12 +45,11 @@ def fill(db: Database, afresh: bool = False) -> None:
             )
         simulated = university()
         for records in simulated:
-            programs.save(connection, records.program)
-            students.save(connection, records)
+            stored_records.add(connection, records, _USERNAMES[Role.ADMIN])
             audit.log(connection, _USERNAMES[Role.ADMIN], "simulated records", records.program.name)
         own = {Role.STUDENT: _typical_student(simulated[0])}
         accounts.add(connection, [User(name, role, own.get(role)) for role, name in _USERNAMES.items()])
-        settings.save(connection, _MARK, "", True)
+        settings.save_for_site(connection, _MARK, True)
 
 
 def enter(db: Database, role: Role) -> str:

@@ -39,7 +39,7 @@ class ProgramForecast:
 
 
 def stored_audience(connection: Connection, program: str) -> Audience:
-    return settings.load(connection, AUDIENCE, program, Audience) or Audience.EVERYONE
+    return settings.of_program.load(connection, program, AUDIENCE, Audience) or Audience.EVERYONE
 
 
 def stored_forecaster(connection: Connection, user: User, program: str) -> Trained[Forecaster] | None:
@@ -60,8 +60,10 @@ def get_audience(caller: Caller, program: str) -> Audience:
 def set_audience(caller: Caller, program: str, audience: Audience) -> None:
     with caller.db.write() as connection:
         open_program(connection, caller.user, program)
-        settings.save(connection, AUDIENCE, program, Audience(audience))
-        models.ask_retraining(connection, program)  # The caseload's reasons follow the switch.
+        settings.of_program.save(connection, program, AUDIENCE, Audience(audience))
+        models.ask_retraining(
+            connection, program, caller.user.username
+        )  # The caseload's reasons follow the switch.
         audit.log(connection, caller.user.username, f"showed forecasts to {audience}", program)
 
 

@@ -1,6 +1,5 @@
-"""Importing a file: a preview, the import itself in one transaction, its history, and undo."""
+"""Importing a file: a preview, and the import itself in one transaction."""
 
-import hashlib
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -8,9 +7,8 @@ from pathlib import PurePath
 from sqlalchemy import Connection
 
 from app.services.access import ADMIN, Caller, service
-from app.services.changes import is_current, save_program
+from app.services.changes import is_current
 from app.services.demo import refuse_real_records
-from core.errors import GradepathError
 from core.intake.choices import CODE_PAGES, ImportChoices, Mapping
 from core.intake.courses import catalogues_for
 from core.intake.layout import describe, lay_out
@@ -18,12 +16,9 @@ from core.intake.merge import Merged, merge
 from core.intake.rows import split_by_program
 from core.intake.summary import Summary, summarise
 from core.intake.table import TextTable
-from core.intake.undo import revert
 from core.progress import Progress, unreported
 from core.records.graduates import SMALLEST_GROUP
-from db import audit, imports, programs, settings, students
-
-_MAPPING = "mapping"
+from db import audit, imports, mappings, programs, records, students, traces, visibility
 
 
 @dataclass(frozen=True)
@@ -45,14 +40,14 @@ class _Prepared:
 @service(ADMIN)
 def remembered_mapping(caller: Caller, table: TextTable) -> Mapping:
     with caller.db.read() as connection:
-        return settings.load(connection, _MAPPING, _fingerprint(table), Mapping) or Mapping()
+        return mappings.load(connection, table.columns)
 
 
 @service(ADMIN)
 def likely_program(caller: Caller, ids: list[str]) -> str | None:
     """The program that already holds most of these students, if it holds a fifth of them."""
     with caller.db.read() as connection:
-        found = Counter(name for i in ids for name, _ in students.programs_of(connection, caller.user, i))
+        found = Counter(name for i in ids for name, _ in visibility.programs_of(connection, caller.user, i))
     return next((name for name, number in found.most_common(1) if number >= len(ids) / 5), None)
 
 
@@ -71,37 +66,6 @@ def import_file(caller: Caller, upload: Upload, progress: Progress = unreported)
             refuse_real_records(connection)
             if all(is_current(connection, name, seen) for name, seen in prepared.revisions.items()):
                 return _store(connection, caller.user.username, upload, prepared), prepared.summary
-
-
-@service(ADMIN)
-def history(caller: Caller) -> list[imports.PastImport]:
-    with caller.db.read() as connection:
-        return imports.history(connection)
-
-
-@service(ADMIN)
-def undo(caller: Caller, import_id: int | None = None, program: str | None = None) -> imports.PastImport:
-    """By default the latest import that changed anything, or the latest of one program."""
-    with caller.db.write() as connection:
-        live = [entry for entry in imports.history(connection) if entry.changed and not entry.undone_at]
-        entry = next((e for e in live if import_id in (None, e.id) and program in (None, *e.counts)), None)
-        if entry is None:
-            raise GradepathError(
-                "There is no such import to undo." if live else "There is no import to undo."
-            )
-        if not entry.can_undo:
-            raise GradepathError(
-                f"That import cannot be undone. Undo goes back from a program's latest, by at most {imports.UNDOABLE}."
-            )
-        for name in imports.traced_programs(connection, entry.id):
-            _undo_in(connection, entry.id, name)
-            audit.log(connection, caller.user.username, "undid an import", name)
-        imports.mark_undone(connection, entry)
-    return entry
-
-
-def _fingerprint(table: TextTable) -> str:
-    return hashlib.sha256("\n".join(sorted(table.columns)).encode()).hexdigest()
 
 
 def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
@@ -128,9 +92,8 @@ def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
     skipped = sorted(
         {*skipped, *(row for part in merged for row in part.skipped)}, key=lambda row: (row.row, row.reason)
     )
-    return _Prepared(
-        Summary(layout, list(map(summarise, merged)), skipped, notes), merged, revisions, choices.mapping
-    )
+    summary = Summary(layout, list(map(summarise, merged)), skipped, notes)
+    return _Prepared(summary, merged, revisions, choices.mapping)
 
 
 def _store(connection: Connection, username: str, upload: Upload, prepared: _Prepared) -> int:
@@ -144,26 +107,12 @@ def _store(connection: Connection, username: str, upload: Upload, prepared: _Pre
         prepared.summary,
     )
     for merged in prepared.merged:
-        if merged.changes_anything:
-            after = merged.after
-            save_program(connection, merged.before, after)
-            students.save(connection, after if merged.touched.all() else after.take(merged.touched))
-            imports.keep_trace(connection, import_id, merged)
-            audit.log(connection, username, "imported records", after.program.name)
+        changes = merged.changes
+        if changes.anything:
+            records.save(connection, changes, username)
+            traces.keep(connection, import_id, changes, merged.new_grades)
+            audit.log(connection, username, "imported records", changes.after.program.name)
+    traces.forget_old(connection)
     if prepared.mapping != Mapping():
-        settings.save(connection, _MAPPING, _fingerprint(upload.table), prepared.mapping)
+        mappings.save(connection, upload.table.columns, prepared.mapping)
     return import_id
-
-
-def _undo_in(connection: Connection, import_id: int, name: str) -> None:
-    stored = programs.load(connection, name)
-    assert stored is not None, "only an undo removes a program, and it removes the traces too"
-    current = students.load(connection, stored.program)
-    worked_with = imports.worked_with(connection, name)
-    records = revert(current, imports.load_trace(connection, import_id, name), worked_with)
-    if records is None:
-        imports.remove_program(connection, name)
-        return
-    save_program(connection, current, records)
-    students.remove(connection, name, sorted(set(current.students.id) - set(records.students.id)))
-    students.save(connection, records)

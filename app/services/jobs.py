@@ -24,8 +24,8 @@ from app.services.downloads import Download, download
 from core.errors import GradepathError
 from core.plain import from_json, to_json
 from core.progress import Progress
-from core.users import COMMAND_LINE, Role, User
-from db import audit, jobs, models, programs
+from core.users import Role, User
+from db import jobs, models, programs
 from db.database import Database
 from db.jobs import Job, State
 
@@ -112,11 +112,9 @@ def due_for_training(connection: Connection) -> list[str]:
 
 
 def queue_trainings(connection: Connection) -> None:
-    """Each is credited to whoever last changed the program."""
+    """Each is credited to whoever last gave cause for it."""
     for name in due_for_training(connection):
-        stored = programs.load(connection, name)
-        author = stored and audit.who_changed(connection, name, stored.changed_at)
-        user = User(author or COMMAND_LINE, Role.ADMIN)
+        user = User(programs.changed_by(connection, name), Role.ADMIN)
         jobs.add(connection, jobs.TRAININGS[1], user, name, to_json({"program": name}))
 
 

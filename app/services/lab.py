@@ -14,7 +14,7 @@ from core.lab.setup import LABELS, Setup
 from core.progress import Progress, unreported
 from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger
-from db import audit, lab, models, programs, settings, students
+from db import audit, lab, models, programs, scores, settings, students
 from db.lab import SavedRun
 
 ADOPTED = "lab"  # The setting that holds a program's `Adopted`.
@@ -47,7 +47,7 @@ def compare(caller: Caller, program: str, setup: Setup, progress: Progress = unr
 @service(ADMIN)
 def score_names(caller: Caller, program: str) -> list[str]:
     with caller.db.read() as connection:
-        return lab.score_names(connection, program, open_program(connection, caller.user, program).revision)
+        return scores.names(connection, open_program(connection, caller.user, program))
 
 
 @service(ADMIN)
@@ -123,7 +123,7 @@ def adopt_rule(caller: Caller, program: str, run_id: int, index: int) -> None:
         _keep(
             connection, caller, program, replace(current, rules=(*others, rule)), "adopted an indicator rule"
         )
-        models.ask_retraining(connection, program)
+        models.ask_retraining(connection, program, caller.user.username)
 
 
 @service(ADMIN)
@@ -133,7 +133,7 @@ def drop_rule(caller: Caller, program: str, name: str) -> None:
         current = _adopted(connection, program)
         rules = tuple(rule for rule in current.rules if rule.name != name)
         _keep(connection, caller, program, replace(current, rules=rules), "dropped an indicator rule")
-        models.ask_retraining(connection, program)
+        models.ask_retraining(connection, program, caller.user.username)
 
 
 @service(ADMIN)
@@ -190,7 +190,7 @@ def _exported(caller: Caller, program: str, run_id: str) -> tuple[SavedRun, Run]
 def _adopted(connection: Connection, program: str) -> Adopted:
     stored = programs.load(connection, program)
     scale = scale_of(stored.program.policy) if stored else ""
-    found = settings.load(connection, ADOPTED, program, Adopted)
+    found = settings.of_program.load(connection, program, ADOPTED, Adopted)
     return found if found and found.scale == scale else Adopted(scale)
 
 
@@ -205,5 +205,5 @@ def _source(connection: Connection, caller: Caller, program: str, run_id: int) -
 
 
 def _keep(connection: Connection, caller: Caller, program: str, chosen: Adopted, action: str) -> None:
-    settings.save(connection, ADOPTED, program, chosen)
+    settings.of_program.save(connection, program, ADOPTED, chosen)
     audit.log(connection, caller.user.username, action, program)

@@ -10,12 +10,13 @@ from db import audit, models, settings
 
 def _key(program: Program) -> str:
     """Lines belong to a scale: 2.0 on one means something else on the next."""
-    worst, best = program.policy.span[:: program.policy.sign]
-    return f"lines from {float(worst)} to {float(best)}"
+    return f"lines from {float(program.policy.worst)} to {float(program.policy.best)}"
 
 
 def stored_lines(connection: Connection, program: Program) -> Lines:
-    return settings.load(connection, _key(program), program.name, Lines) or Lines.usual(program.policy)
+    return settings.of_program.load(connection, program.name, _key(program), Lines) or Lines.usual(
+        program.policy
+    )
 
 
 @service(ANYONE)
@@ -29,6 +30,6 @@ def set_lines(caller: Caller, program: str, lines: Lines) -> None:
     with caller.db.write() as connection:
         definition = open_program(connection, caller.user, program).program
         lines.check(definition.policy)
-        settings.save(connection, _key(definition), program, lines)
-        models.ask_retraining(connection, program)
+        settings.of_program.save(connection, program, _key(definition), lines)
+        models.ask_retraining(connection, program, caller.user.username)
         audit.log(connection, caller.user.username, "changed advising lines", program)

@@ -16,14 +16,14 @@ from core.records.records import NOT_GIVEN, Records, Status
 from core.records.transcript import transcript
 from core.records.units import from_units
 from core.users import Role
-from db import audit, backups, erasure, jobs, programs, standings, students
+from db import attempts, audit, backups, erasure, jobs, programs, scores, standings, students
 from db.audit import LogEntry
-from db.database import StorageError
-from db.schema import all_tables
+from db.connections import StorageError
 
 __all__ = ["LogEntry"]
 
-_SECRET_COLUMNS = {"password_hash"}
+_SECRET_COLUMNS = {"password_hash", "digest"}
+_RECORD_TABLES = {students.students.name, attempts.attempts.name, scores.scores.name}  # Given as transcripts.
 _FORECAST_TABLES = {standings.standings.name, standings.handled.name}
 
 
@@ -83,8 +83,8 @@ def own_data(caller: Caller, student_id: str) -> Download:
         raise Forbidden("You may download only your own data.")
     with caller.db.read() as connection:
         names = _holdings(connection, student_id).programs
-        held = erasure.rows_about(connection, all_tables(), student_id)
-        held.pop(students.students.name, None)
+        held = erasure.rows_about(connection, student_id)
+        held = {name: rows for name, rows in held.items() if name not in _RECORD_TABLES}
         hidden = any(stored_audience(connection, name) != Audience.EVERYONE for name in names)
         if hidden and caller.user.role == Role.STUDENT:
             # These quote the forecast, which the university has chosen not to show to students.
@@ -118,12 +118,11 @@ def erase(caller: Caller, student_id: str) -> Holdings:
         # The copies go first: if this is cut short, the student is still there to be erased again.
         backups.remove_unfinished(caller.db)
         for file in backups.kept_copies(caller.db):
-            erasure.erase_from_copy(file, student_id)
-        erasure.erase(connection, all_tables(), student_id)
+            erasure.erase_from_copy(caller.db, file, student_id)
+        erasure.erase(connection, student_id)
         jobs.forget_student(connection, student_id, held.name)
         for name in held.programs:
-            if stored := programs.load(connection, name):
-                programs.save(connection, stored.program)
+            programs.mark_changed(connection, name, caller.user.username)
         for name in held.programs or ("",):
             audit.log(connection, caller.user.username, "erased student", name, [audit.ERASED])
     try:
@@ -137,8 +136,7 @@ def erase(caller: Caller, student_id: str) -> Holdings:
 
 
 def _holdings(connection: Connection, student_id: str) -> Holdings:
-    real_id = student_id not in ("", audit.ERASED)
-    held = erasure.rows_about(connection, all_tables(), student_id) if real_id else {}
+    held = erasure.rows_about(connection, student_id)
     if not held:
         raise GradepathError(f"Nothing is held about a student with the ID “{student_id}”.")
     own = held.get(students.students.name, [])
@@ -165,10 +163,5 @@ def _particulars(records: Records) -> dict[str, Any]:
 
 
 def _readable(value: object) -> object:
-    """A stored document appears as itself. Packed bytes appear in base64."""
-    if not isinstance(value, bytes):
-        return value
-    try:
-        return msgspec.json.decode(value)
-    except (msgspec.DecodeError, UnicodeDecodeError):
-        return value
+    """A stored document appears as itself."""
+    return msgspec.json.decode(value) if isinstance(value, bytes) else value

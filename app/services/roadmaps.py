@@ -27,7 +27,7 @@ def stored_roadmap(
 
 
 def stored_splitting(connection: Connection, program: str) -> dict[str, int]:
-    return settings.load(connection, SPLITTING, program, dict[str, int]) or {}
+    return settings.of_program.load(connection, program, SPLITTING, dict[str, int]) or {}
 
 
 @service(ANYONE)
@@ -58,10 +58,10 @@ def choose_splitting(caller: Caller, program: str, year: int, kind: RoadmapKind,
         study = models.load(connection, program, study_name(year, kind), Study)
         roadmap, _ = publish(study.model, value)
         others = {other: v for other, v in stored_splitting(connection, program).items() if other != name}
-        settings.save(connection, SPLITTING, program, others | ({name: value} if value else {}))
+        settings.of_program.save(connection, program, SPLITTING, others | ({name: value} if value else {}))
         models.save(connection, program, study.revision, caller.user.username, {name: roadmap})
         # The caseload's flags follow the roadmaps.
-        models.ask_retraining(connection, program)
+        models.ask_retraining(connection, program, caller.user.username)
         audit.log(connection, caller.user.username, "chose a splitting value", program)
 
 

@@ -10,7 +10,7 @@ from app.services.access import ANYONE, Caller, Forbidden, log_access, open_stud
 from core.records.ledger import StudentLedger
 from core.records.records import NOT_GIVEN, Status
 from core.records.timeline import as_of
-from db import programs, students
+from db import programs, visibility
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class StudentRecord:
 def student_programs(caller: Caller, student_id: str) -> list[str]:
     """Those in which they are enrolled come first. A student whose grades have not arrived has none."""
     with caller.db.read() as connection:
-        found = students.programs_of(connection, caller.user, student_id)
+        found = visibility.programs_of(connection, caller.user, student_id)
     if not found and student_id != caller.user.student_id:
         raise Forbidden(f"There is no student with the ID “{student_id}” that you may see.")
     return [name for name, _ in sorted(found, key=lambda row: row[1] != Status.ENROLLED)]

@@ -11,7 +11,7 @@ from core.progress import Progress, unreported
 from core.records.ledger import Ledger
 from core.records.program import Program
 from core.training import TrainingSettings, learn
-from db import audit, imports, models, plans, programs, standings, students
+from db import audit, models, plans, programs, standings, students, traces
 
 
 @service(ADMIN)
@@ -37,7 +37,7 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
         stored = open_program(connection, caller.user, program)
         ledger = Ledger(students.load(connection, stored.program))
         choices, agreed = _choices(connection, stored.program), plans.latest(connection, program)
-        changes = imports.latest_changes(connection, program)
+        changes = traces.latest_changes(connection, program)
     learned = learn(ledger, choices, agreed, changes, progress)
     with caller.db.write() as connection:
         current = programs.load(connection, program)

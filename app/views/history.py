@@ -5,16 +5,19 @@ import streamlit as st
 from app.components.pickers import pick_program, show_empty
 from app.components.session import current_caller
 from app.components.text import literal
-from app.services import exports, imports
+from app.services import exports, history
 from app.services.downloads import download_url
 from app.services.programs import program_names
 from core.words import count, day, listed
 
-IN_FULL = 10
+MORE = 30  # Imports that each press of the button adds.
 
 caller = current_caller()
 st.title("Import history")
-entries, names = imports.history(caller), program_names(caller)
+most = st.session_state.get("imports shown", history.AT_FIRST)
+past = history.past_imports(caller, most)
+entries = past.entries
+names = program_names(caller)
 if st.session_state.pop("undone", False):
     st.success("The import is undone.", icon=":material/undo:")
 if not names:
@@ -28,7 +31,7 @@ lines = {
     else f"{len(entry.counts)} programs and {count(sum(c.grades for c in entry.counts.values()), 'grade')}"
     for entry in entries
 }
-for entry in entries[:IN_FULL]:
+for entry in entries:
     state = "Undone. " if entry.undone_at else "" if entry.changed else "Changed nothing. "
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         with st.container(gap=None):
@@ -46,22 +49,15 @@ for entry in entries[:IN_FULL]:
                 )
                 if st.button("Undo this import", key=f"undo-{entry.id}", type="primary"):
                     with st.spinner("Undoing"):
-                        imports.undo(caller, entry.id)
+                        history.undo(caller, entry.id)
                     st.session_state["undone"] = True
                     st.session_state.pop("imported", None)
                     st.rerun()
-if older := entries[IN_FULL:]:
-    rows = [
-        {
-            "When (UTC)": e.at,
-            "By": e.username,
-            "File": e.filename,
-            "Held": lines[e.id],
-            "Undone": bool(e.undone_at),
-        }
-        for e in older
-    ]
-    st.dataframe(rows, hide_index=True)
+if past.older and st.button(f"Show older imports ({past.older:,})"):
+    st.session_state["imports shown"] = most + MORE
+    st.rerun()
+if past.changed_nothing:
+    st.caption(f"Not listed: {count(past.changed_nothing, 'import')} that changed nothing.")
 
 if names:
     st.header("Export")

@@ -14,7 +14,8 @@ from app import config
 from app.services.access import register_all
 from app.services.jobs import due_for_training, perform, queue_trainings
 from db import jobs
-from db.database import Database, StorageError
+from db.connections import StorageError
+from db.database import Database
 
 # How many jobs may run at once. Trainings have a lane of their own, so that no long job holds one up.
 _LANES = {True: 2, False: 2}

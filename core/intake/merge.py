@@ -15,9 +15,10 @@ from core.intake.doubles import without_doubles
 from core.intake.grading import check_gpas, check_marks, choose_policy, read_marks
 from core.intake.headers import header_key
 from core.intake.matching import Matched, merge_attempts
-from core.intake.people import differing, make_room, meanings, with_details
+from core.intake.people import make_room, meanings, with_details
 from core.intake.rows import Rows
 from core.intake.table import Skipped, TextColumn, TextTable
+from core.records.changes import Changes, changes_between
 from core.records.curriculum import check_curriculum
 from core.records.inference import settle
 from core.records.policy import Meaning
@@ -29,22 +30,17 @@ _STARTS_OF_NO = ("n", "f", "0")  # No, false and 0, as against “excluded”.
 
 @dataclass(frozen=True)
 class Merged:
-    before: Records | None
-    after: Records
-    was_at: Ints  # Per student, their position before, or -1.
+    changes: Changes
     in_file: Bools  # Per student.
-    touched: Bools  # Per student: new, or changed in any way.
-    changes: Ints  # Per student: their new and corrected grades.
+    new_grades: Ints  # Per student: how many were added or corrected.
     grades: int  # In the file.
     corrections: Correction
     skipped: list[Skipped]
     notes: list[str]
 
     @property
-    def changes_anything(self) -> bool:
-        if self.before is None or self.touched.any():
-            return True
-        return self.before.program != replace(self.after.program, marks=self.before.program.marks)
+    def after(self) -> Records:
+        return self.changes.after
 
 
 def merge(
@@ -87,34 +83,18 @@ def merge(
         attempts = replace(matched.attempts, flag=matched.attempts.flag.clip(min=int(RepeatFlag.NONE)))
     after = settle(Records(program, students, attempts))
 
-    was_at = np.full(len(students), -1)
-    was_at[moved] = np.arange(len(moved))
     in_file = np.zeros(len(students), dtype=bool)
     in_file[named] = True
     student_per_change = np.concatenate((matched.added, matched.corrections.now.student))
-    changes = np.bincount(student_per_change, minlength=len(students))
     return Merged(
-        before=before,
-        after=after,
-        was_at=was_at,
+        changes=changes_between(before, after),
         in_file=in_file,
-        touched=(changes > 0) | _otherwise_touched(stored, after, moved),
-        changes=changes,
+        new_grades=np.bincount(student_per_change, minlength=len(students)),
         grades=grade_count,
         corrections=matched.corrections,
         skipped=skipped,
         notes=notes,
     )
-
-
-def _otherwise_touched(stored: Records, after: Records, moved: Ints) -> Bools:
-    """Per student: new, or changed in something other than a grade."""
-    touched = np.ones(len(after), dtype=bool)
-    old_terms = stored.program.terms
-    # A term that moves in time may reorder anyone's attempts.
-    if after.program.terms[: len(old_terms)] == old_terms:
-        touched[moved] = differing(stored.students, after.students.take(moved))
-    return touched
 
 
 def _with_policy(

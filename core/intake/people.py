@@ -142,17 +142,3 @@ def _latest(column: TextColumn, telling: Bools, *, student: Ints, when: Ints, st
     greatest = np.zeros(student_count + 1, dtype=np.int64)  # Rows with no student land on the last.
     np.maximum.at(greatest, student, ranked)
     return greatest[:-1] % width
-
-
-def differing(before: Students, after: Students) -> Bools:
-    """For the same students in the same order."""
-    old = _columns(before)
-    differs = np.zeros(len(after), dtype=bool)
-    for name, now in _columns(after).items():
-        was = old.get(name, np.nan)
-        changed = now != was
-        if name.startswith(SCORE_PREFIX):
-            still_missing = np.isnan(now) & np.isnan(was)
-            changed &= ~still_missing
-        differs |= changed
-    return differs

@@ -95,7 +95,7 @@ def summarise(merged: Merged) -> ProgramSummary:
     return ProgramSummary(
         program=program.name,
         counts=_counts(merged),
-        changes_anything=merged.changes_anything,
+        changes_anything=merged.changes.anything,
         scale=program.policy.name,
         repeats=program.policy.repeats,
         statuses=statuses,
@@ -108,10 +108,10 @@ def summarise(merged: Merged) -> ProgramSummary:
 
 def _counts(merged: Merged) -> ImportCounts:
     corrected = len(merged.corrections.now)
-    new_or_corrected = int(merged.changes.sum())
+    new_or_corrected = int(merged.new_grades.sum())
     return ImportCounts(
         students=int(merged.in_file.sum()),
-        new_students=int((merged.was_at < 0).sum()),
+        new_students=int((merged.changes.was_at < 0).sum()),
         grades=merged.grades,
         new=new_or_corrected - corrected,
         changed=corrected,

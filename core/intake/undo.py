@@ -1,16 +1,16 @@
 """Taking an import back, without losing anything that people have edited since."""
 
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from core.arrays import Ints
-from core.intake.people import make_room, overwrite
+from core.arrays import Bools, Ints
 from core.records.curriculum import statements, with_settings
 from core.records.inference import settle
+from core.records.joining import joined
 from core.records.program import Course, Program
-from core.records.records import NOT_GIVEN, Attempts, Records, Students
+from core.records.records import NOT_GIVEN, Records, Students
 
 
 @dataclass(frozen=True)
@@ -32,31 +32,36 @@ def revert(current: Records, trace: Trace, worked_with: set[str]) -> Records | N
 
     A new student who has since had a note, a plan or a corrected status stays, without grades.
     """
-    ids, stated = current.students.id.tolist(), stated_statuses(current.students)
-    corrected = np.array(
-        [trace.status_after.get(i, s) != s for i, s in zip(ids, stated.tolist(), strict=True)], dtype=bool
-    )
-    touched = np.array([student in trace.status_after for student in ids], dtype=bool)
-    students, _, restored = make_room(current.students, trace.earlier.students.id.tolist())
-    students = overwrite(students, restored, trace.earlier.students)
-    students.status[corrected] = current.students.status[corrected]
-    students.status_given[corrected] = current.students.status_given[corrected]
-    stays = ~touched | corrected | np.array([student in worked_with for student in ids], dtype=bool)
-    stays[restored] = True
+    corrected = _corrected_statuses(current.students, trace)
+    touched = _among(current.students, set(trace.status_after))
+    new = touched & ~_among(current.students, set(trace.earlier.students.id))
+    staying = current.take(new & _among(current.students, worked_with | set(corrected)))
+    staying = replace(staying, attempts=staying.attempts.take(np.zeros(0, dtype=int)))
 
-    parts = (
-        current.attempts.take(~touched[current.attempts.student]),
-        replace(trace.earlier.attempts, student=restored[trace.earlier.attempts.student]),
-    )
-    attempts = Attempts(
-        *(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Attempts))
-    )
-    attempts = attempts.take(np.argsort(attempts.student, kind="stable"))
     program = _reverted_program(current.program, trace)
-    untouched = replace(program, confirmed=False) == Program(program.name, trace.after.policy)
-    if trace.before is None and not stays.any() and untouched:
+    records = joined(program, [current.take(~touched), trace.earlier, staying])
+    for student in np.flatnonzero(_among(records.students, set(corrected))):
+        status = corrected[records.students.id[student]]
+        records.students.status_given[student] = status != NOT_GIVEN
+        if status != NOT_GIVEN:
+            records.students.status[student] = status
+
+    unedited = replace(program, confirmed=False) == Program(program.name, trace.after.policy)
+    if trace.before is None and not len(records) and unedited:
         return None
-    return settle(Records(program, students, attempts).take(stays))
+    return settle(records)
+
+
+def _among(students: Students, ids: set[str]) -> Bools:
+    return np.array([student in ids for student in students.id.tolist()], dtype=bool)
+
+
+def _corrected_statuses(students: Students, trace: Trace) -> dict[str, int]:
+    """By ID, the stated statuses that are no longer as the import left them."""
+    stated = zip(students.id.tolist(), stated_statuses(students).tolist(), strict=True)
+    return {
+        student: status for student, status in stated if trace.status_after.get(student, status) != status
+    }
 
 
 def _edits(now: Course | Program, then: Course | Program) -> dict[str, Any]:
@@ -65,14 +70,21 @@ def _edits(now: Course | Program, then: Course | Program) -> dict[str, Any]:
 
 
 def _reverted_program(now: Program, trace: Trace) -> Program:
-    before, after = trace.before or Program(now.name, trace.after.policy), trace.after
-    wanted = {course.same_as for course in now.courses if course not in after.courses}
-    courses = []
-    for index, course in enumerate(now.courses):
-        edits = _edits(course, after.courses[index]) if index < len(after.courses) else statements(course)
-        if index < len(before.courses):
-            courses.append(with_settings(before.courses[index], edits))
-        elif edits or course.code in wanted:
-            courses.append(course)
+    after = trace.after
+    before = trace.before or Program(now.name, after.policy)
     policy = before.policy if now.policy == after.policy else now.policy
-    return replace(with_settings(before, _edits(now, after)), courses=tuple(courses), policy=policy)
+    courses = _reverted_courses(now, before, after)
+    return replace(with_settings(before, _edits(now, after)), name=now.name, courses=courses, policy=policy)
+
+
+def _reverted_courses(now: Program, before: Program, after: Program) -> tuple[Course, ...]:
+    """The earlier courses with the edits made since, then the others that an edit made or needs."""
+    imported = {course.code: course for course in after.courses}
+    edits = {
+        course.code: _edits(course, imported[course.code]) if course.code in imported else statements(course)
+        for course in now.courses
+    }
+    renamed_to = {course.same_as for course in now.courses if edits[course.code]}
+    earlier = [with_settings(course, edits.get(course.code, {})) for course in before.courses]
+    later = [course for course in now.courses if course.code not in before.course_index]
+    return (*earlier, *(course for course in later if edits[course.code] or course.code in renamed_to))

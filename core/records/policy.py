@@ -115,11 +115,6 @@ class Policy:
             optional.append(self.numeric.step)
         return numbers + [number for number in optional if number is not None]
 
-    @property
-    def sign(self) -> int:
-        """Multiply points or a GPA by this, and greater is always better."""
-        return -1 if self.lower_is_better else 1
-
     def merit(self, points: Number) -> Number:
         """Points or a GPA, turned so that greater is better on every scale."""
         return -points if self.lower_is_better else points

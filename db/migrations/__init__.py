@@ -3,14 +3,16 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, inspect
+from sqlalchemy import Connection, inspect, text
 
 from core.errors import GradepathError
+from db.attempts import GRADES_VIEW
+from db.backups import keep_copy
+from db.connections import Connections
+from db.schema import all_tables
 
 if TYPE_CHECKING:
     from alembic.config import Config
-
-    from db.database import Database
 
 FOLDER = Path(__file__).parent
 
@@ -33,15 +35,11 @@ def revision_of(connection: Connection) -> str | None:
     return revision
 
 
-def upgrade(db: "Database") -> None:
+def upgrade(db: Connections) -> None:
     """One transaction on either engine, so a crash leaves the old format or the new."""
     with db.read() as connection:
         if revision_of(connection) == revisions()[-1]:
             return
-    from alembic import command
-
-    from db.backups import keep_copy
-
     with db.write() as connection:
         if db.is_sqlite:
             # SQLite alters a table by dropping and remaking it, which must not delete the rows that refer to
@@ -53,11 +51,23 @@ def upgrade(db: "Database") -> None:
         revision = revision_of(connection)
         if revision == revisions()[-1]:
             return
-        if revision is not None:
-            keep_copy(db, f"migration-{revision}")
-        elif inspect(connection).get_table_names():
-            raise GradepathError("This database holds tables that are not Gradepath's. Name an empty one.")
+        if revision is None:
+            _create(connection)
+            return
+        from alembic import command
+
+        keep_copy(db, f"migration-{revision}")
         command.upgrade(alembic_config(connection), "head")
+
+
+def _create(connection: Connection) -> None:
+    """A new database needs no history. A test holds that the migrations arrive at the same tables."""
+    if inspect(connection).get_table_names():
+        raise GradepathError("This database holds tables that are not Gradepath's. Name an empty one.")
+    all_tables().create_all(connection, checkfirst=False)
+    connection.exec_driver_sql(GRADES_VIEW)
+    connection.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+    connection.execute(text("INSERT INTO alembic_version VALUES (:latest)"), {"latest": revisions()[-1]})
 
 
 def alembic_config(connection: Connection) -> "Config":

@@ -2,9 +2,13 @@
 
 from alembic import context
 
-from db.schema import all_tables
+from db.schema import all_tables, made_on
 
+connection = context.config.attributes["connection"]
 context.configure(
-    connection=context.config.attributes["connection"], target_metadata=all_tables(), render_as_batch=True
+    connection=connection,
+    target_metadata=all_tables(),
+    include_object=made_on(connection.dialect.name),
+    render_as_batch=True,
 )
 context.run_migrations()

@@ -4,16 +4,17 @@ import pytest
 
 from core.errors import GradepathError
 from db import settings
-from db.database import Database, StorageError
+from db.connections import StorageError
+from db.database import Database
 
 
 def counter(connection):
-    return settings.load(connection, "counter", "", int) or 0
+    return settings.load_for_site(connection, "counter", int) or 0
 
 
 def test_a_write_that_fails_leaves_nothing(db):
     with pytest.raises(ZeroDivisionError), db.write() as connection:
-        settings.save(connection, "counter", "", 1)
+        settings.save_for_site(connection, "counter", 1)
         raise ZeroDivisionError
     with db.read() as connection:
         assert counter(connection) == 0
@@ -22,7 +23,7 @@ def test_a_write_that_fails_leaves_nothing(db):
 def test_a_reader_neither_waits_for_a_writer_nor_sees_it_midway(db):
     with db.read() as reader:
         with db.write() as writer:
-            settings.save(writer, "counter", "", 1)
+            settings.save_for_site(writer, "counter", 1)
             assert counter(reader) == 0
         assert counter(reader) == 0
     with db.read() as reader:
@@ -33,7 +34,7 @@ def test_writers_take_turns_and_lose_no_update(db):
     def add():
         for _ in range(10):
             with db.write() as connection:
-                settings.save(connection, "counter", "", counter(connection) + 1)
+                settings.save_for_site(connection, "counter", counter(connection) + 1)
 
     threads = [threading.Thread(target=add) for _ in range(4)]
     for thread in threads:
@@ -47,7 +48,7 @@ def test_writers_take_turns_and_lose_no_update(db):
 def test_bookkeeping_waits_for_no_lock_and_is_written_by_closing_time(db):
     db.start_writer()
     with db.write():
-        db.write_later(lambda connection: settings.save(connection, "counter", "", 7))
+        db.write_later(lambda connection: settings.save_for_site(connection, "counter", 7))
     db.close()
     with db.read() as connection:
         assert counter(connection) == 7
@@ -57,7 +58,7 @@ def test_the_files_are_readable_only_by_their_owner(tmp_path):
     file = tmp_path / "new" / "records.db"
     db = Database(f"sqlite:///{file}")
     with db.write() as connection:
-        settings.save(connection, "counter", "", 1)
+        settings.save_for_site(connection, "counter", 1)
     assert {path.name: path.stat().st_mode & 0o777 for path in file.parent.iterdir()} == dict.fromkeys(
         ["records.db", "records.db-wal", "records.db-shm"], 0o600
     )

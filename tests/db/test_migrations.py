@@ -4,15 +4,18 @@ import subprocess
 import sys
 
 import pytest
+from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import create_engine
+from sqlalchemy import CheckConstraint, create_engine, inspect
 
 from core.errors import GradepathError
 from core.simulate import simulate
-from db import backups, migrations
-from db.database import Database, StorageError
-from db.schema import all_tables
+from db import attempts, backups, migrations, restoring
+from db.connections import Connections, StorageError
+from db.database import Database
+from db.migrations import tables_0002
+from db.schema import all_tables, made_on
 from tests.build import store
 from tests.contents import contents
 
@@ -46,10 +49,19 @@ def open_elsewhere(url, folder):
     return subprocess.Popen([sys.executable, "-c", code, url, folder], stdout=subprocess.PIPE, text=True)
 
 
-def test_the_migrations_build_exactly_the_declared_tables(db):
-    with db.read() as connection:
-        context = MigrationContext.configure(connection, opts={"compare_type": True})
+def test_the_migrations_build_exactly_the_declared_tables(database_url):
+    empty = Connections(database_url)
+    is_made = made_on(empty.engine.dialect.name)
+    with empty.write() as connection:
+        command.upgrade(migrations.alembic_config(connection), "head")
+        context = MigrationContext.configure(
+            connection, opts={"compare_type": True, "include_object": is_made}
+        )
         assert compare_metadata(context, all_tables()) == []
+        for table in all_tables().sorted_tables:
+            made = {check["name"] for check in inspect(connection).get_check_constraints(table.name)}
+            assert made == {rule.name for rule in table.constraints if isinstance(rule, CheckConstraint)}
+    assert tables_0002.GRADES_VIEW == attempts.GRADES_VIEW
 
 
 def test_a_current_database_opens_without_importing_alembic(tmp_path):
@@ -67,7 +79,7 @@ def test_a_migration_is_preceded_by_a_private_backup_that_restores(db, next_rele
     assert len(contents(db)["later"]) == 20
     [copy] = backups.kept_copies(db)
     assert copy.stat().st_mode & 0o777 == 0o600
-    with backups.opened(db, copy) as old:
+    with restoring.opened(db, copy) as old:
         assert contents(old)["students"] == before["students"]
 
 
@@ -111,7 +123,7 @@ def test_a_disk_that_fills_in_a_migration_leaves_the_old_format(tmp_path, next_r
     db = Database(f"sqlite:///{tmp_path / 'full.db'}")
     store(db, simulate("Simulated", 20))
     before = contents(db)
-    fill = "op.execute('PRAGMA max_page_count=1'); op.execute('UPDATE later SET attempts = zeroblob(999999)')"
+    fill = "op.execute('PRAGMA max_page_count=1'); op.execute('UPDATE later SET name = zeroblob(999999)')"
     monkeypatch.setattr(migrations, "FOLDER", next_release(fill))
     with pytest.raises(StorageError, match="disk is full"):
         Database(db.url)

@@ -1,4 +1,4 @@
-from app.services import changes, curriculum, exports, imports, roster
+from app.services import changes, curriculum, exports, history, imports, roster
 from core.records.presets import PRESETS
 from core.records.records import Status
 from tests.files import choices_of, table_of
@@ -11,7 +11,7 @@ def upload(w):
 
 def undo(caller, w):
     imports.import_file(w.admin, upload(w))
-    return imports.undo(caller)
+    return history.undo(caller)
 
 
 CALLS = {
@@ -21,8 +21,8 @@ CALLS = {
         "imports.likely_program": lambda c, w: imports.likely_program(c, [w.student_id]),
         "imports.preview": lambda c, w: imports.preview(c, upload(w)),
         "imports.import_file": lambda c, w: imports.import_file(c, upload(w)),
-        "imports.history": lambda c, w: imports.history(c),
-        "imports.undo": undo,
+        "history.past_imports": lambda c, w: history.past_imports(c),
+        "history.undo": undo,
         "exports.records": lambda c, w: exports.records(c, w.program),
         "exports.policy": lambda c, w: exports.policy(c, w.program),
         "exports.template": lambda c, w: exports.template(c, "long"),

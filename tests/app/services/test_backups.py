@@ -9,6 +9,7 @@ from core.errors import GradepathError
 from core.simulate import simulate
 from core.users import Role, User
 from db import backups as files
+from db import restoring
 from db.database import Database
 from harness.servers import sign_in_token
 from tests.build import store
@@ -36,7 +37,7 @@ def test_a_restore_puts_everything_back_under_a_reader_and_keeps_what_was_there(
     with db.read() as reader:
         assert sign_in.find(reader, cookie) is None
     assert privacy.search_log(admin)[0].action == "restored a backup"
-    with files.opened(db, kept) as old:
+    with restoring.opened(db, kept) as old:
         assert contents(old)["students"] == later["students"]
 
 
@@ -47,7 +48,7 @@ def test_a_backup_is_private_and_leaves_out_a_write_under_way(admin, tmp_path):
         writer.exec_driver_sql("DELETE FROM students")
         files.back_up(admin.db, tmp_path / "b.backup")
     assert (tmp_path / "b.backup").stat().st_mode & 0o777 == 0o600
-    with files.opened(admin.db, tmp_path / "b.backup") as copy:
+    with restoring.opened(admin.db, tmp_path / "b.backup") as copy:
         assert len(contents(copy)["students"]) == 30
 
 

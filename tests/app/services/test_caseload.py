@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from app.services.access import Caller
+from app.services.accounts import invite
 from app.services.caseload import caseload, caseload_file, keep_filter, mark_handled, saved_filters
 from app.services.lines import get_lines, set_lines
 from app.services.training import train, train_if_stale
@@ -73,6 +74,7 @@ def test_moving_a_line_changes_who_is_flagged(advisor, admin):
 
 def test_saved_filters_belong_to_whoever_saved_them(advisor, admin):
     chosen = Filter(year=1, reason=Reason.PROBATION.value)
+    invite(admin, advisor.user, "")
     keep_filter(advisor, chosen)
     assert (saved_filters(advisor), saved_filters(admin)) == ({"Year 1 · Probation line": chosen}, {})
 

@@ -2,17 +2,16 @@ from dataclasses import replace
 from decimal import Decimal
 
 import pytest
-from sqlalchemy import delete, insert
+from sqlalchemy import insert
 
-from app.services import curriculum, exports, imports, roster
+from app.services import curriculum, exports, history, imports, privacy, roster
 from core.errors import GradepathError
 from core.intake.plain_file import TEMPLATES
 from core.records.policy_file import read_policy
 from core.records.presets import PRESETS
 from core.records.records import Status
 from core.simulate import simulate
-from db import imports as history
-from db import models, programs, settings, students
+from db import models, programs, settings, traces
 from db.notes import notes
 from tests.build import store
 from tests.files import choices_of, gpa, grades, plain, stored, table_of, upload
@@ -48,7 +47,7 @@ def test_a_preview_says_what_the_import_does_and_stores_nothing(admin):
         == "2 students (1 new) and 3 grades (2 new, 1 changed, 0 unchanged)"
     )
     with admin.db.read() as connection:
-        assert history.latest_changes(connection, "Test") == {"1": 2, "4": 1}
+        assert traces.latest_changes(connection, "Test") == {"1": 2, "4": 1}
 
 
 def test_a_file_of_many_programs_renews_only_those_that_it_changes(admin):
@@ -66,7 +65,7 @@ def test_a_file_of_many_programs_renews_only_those_that_it_changes(admin):
 def test_a_fault_in_one_program_stores_none(admin):
     with pytest.raises(GradepathError, match="ZZ"):
         upload(admin, "program,id,course,grade\nArts,1,ART101,A\nLaw,3,LAW101,ZZ")
-    assert (revisions(admin), imports.history(admin)) == ({}, [])
+    assert (revisions(admin), history.past_imports(admin).entries) == ({}, [])
 
 
 def test_a_mapping_is_remembered_for_the_same_headers(admin):
@@ -88,7 +87,7 @@ def test_an_import_that_another_overtakes_starts_again_and_loses_neither(admin):
 
 def test_the_demos_database_takes_no_file(admin):
     with admin.db.write() as connection:
-        settings.save(connection, "simulated", "", True)
+        settings.save_for_site(connection, "simulated", True)
     with pytest.raises(GradepathError, match="no real records"):
         upload(admin, FALL)
 
@@ -98,15 +97,15 @@ def test_undo_goes_back_import_by_import_and_passes_over_those_that_changed_noth
     before = state(admin)
     upload(admin, SPRING, repeats="all")
     upload(admin, SPRING)
-    assert [entry.can_undo for entry in imports.history(admin)] == [False, True, False]
+    assert [entry.can_undo for entry in history.past_imports(admin).entries] == [False, True, False]
     with pytest.raises(GradepathError, match="cannot be undone"):
-        imports.undo(admin, imports.history(admin)[-1].id)
-    imports.undo(admin)
+        history.undo(admin, history.past_imports(admin).entries[-1].id)
+    history.undo(admin)
     assert state(admin) == before
-    imports.undo(admin)
+    history.undo(admin)
     assert revisions(admin) == {}
     with pytest.raises(GradepathError, match="no import to undo"):
-        imports.undo(admin)
+        history.undo(admin)
 
 
 def test_undo_keeps_what_was_edited_since(admin):
@@ -120,7 +119,7 @@ def test_undo_keeps_what_was_edited_since(admin):
     with admin.db.write() as connection:
         note = {"written_at": programs.now(), "written_by": "admin", "shared": False, "text": "Met"}
         connection.execute(insert(notes).values(program="Test", student_id="4", **note))
-    imports.undo(admin)
+    history.undo(admin)
     records = stored(admin)
     assert grades(records, "student_id", "name", "grade", "status", "title", "year") == [
         ("1", "", "C", "left", "Sets", ""),
@@ -135,10 +134,8 @@ def test_undo_keeps_what_was_edited_since(admin):
 def test_undo_does_not_bring_back_a_student_who_was_erased(admin):
     upload(admin, FALL)
     upload(admin, SPRING)
-    with admin.db.write() as connection:
-        students.remove(connection, "Test", ["1"])
-        connection.execute(delete(history.import_students).where(history.import_students.c.student_id == "1"))
-    imports.undo(admin)
+    privacy.erase(admin, "1")
+    history.undo(admin)
     assert stored(admin).students.id.tolist() == ["2", "3"]
 
 

@@ -20,7 +20,7 @@ from app.services.backups import backup_file
 from core.errors import GradepathError
 from core.simulate import simulate
 from core.users import Role, User
-from db import backups, models
+from db import backups, models, restoring
 from tests.build import store
 from tests.contents import contents, traces
 
@@ -75,7 +75,7 @@ def test_erasure_leaves_neither_id_nor_name_in_any_file_and_retrains(admin, stud
     )
     with db.read() as connection:
         assert models.stale_programs(connection) == []
-    with backups.opened(db, copy) as old:
+    with restoring.opened(db, copy) as old:
         assert len(contents(old)["students"]) == len(contents(db)["students"]) == 70
     assert "Nothing is held" in gradepath("erase", "--student", ID, "--yes").stderr
 
@@ -97,7 +97,7 @@ def test_erasure_removes_what_a_killed_backup_left_behind(admin, tmp_path):
     store(admin.db, simulate("Simulated", 3))
     (folder := tmp_path / "backups").mkdir()
     dies_before_the_rename = (
-        "import os, pathlib, sys; from db import backups, database; os.fsync = lambda _: os._exit(9); "
+        "import os, pathlib, sys; from db import restoring, backups, database; os.fsync = lambda _: os._exit(9); "
         "backups.back_up(database.Database(sys.argv[1]), pathlib.Path(sys.argv[2]))"
     )
     subprocess.run([sys.executable, "-c", dies_before_the_rename, admin.db.url, folder / "a"], check=False)

@@ -1,6 +1,6 @@
 import pytest
 
-from app.services import imports
+from app.services import history
 from core.records.records import Status
 from tests.build import real_file
 from tests.files import gpa, grades, stored, upload
@@ -35,9 +35,9 @@ def test_a_real_file_imports_unedited(view, admin, name, scale, sentence):
     if scale:
         assert "Which grading scale" in page.warning[0].value
         page.pills[0].set_value(scale).run()
-    assert imports.history(admin) == []
+    assert history.past_imports(admin).entries == []
     press(page, "Import")
-    assert sentence in imports.history(admin)[0].counts["Test"].sentence
+    assert sentence in history.past_imports(admin).entries[0].counts["Test"].sentence
 
 
 def test_the_upload_page_asks_until_nothing_is_in_doubt(view, admin):
@@ -61,7 +61,7 @@ def test_a_file_of_known_students_is_offered_to_their_program(view, admin):
 
 def test_a_new_program_takes_the_name_in_the_file_before_the_name_of_the_file(view, admin):
     press(choose(view, admin, b"id,program,course,grade\n1,Physics,MAT211,A", "export (3).csv"), "Import")
-    assert list(imports.history(admin)[0].counts) == ["Physics"]
+    assert list(history.past_imports(admin).entries[0].counts) == ["Physics"]
 
 
 def test_text_that_is_not_unicode_can_be_read_in_another_code_page(view, admin):

@@ -65,7 +65,7 @@ def test_the_order_of_a_real_files_rows_changes_nothing():
 def test_the_same_file_twice_changes_nothing():
     content = UNDATED + "1,MAT211,F\n1,MAT211,F\n1,MAT211,B\n2,MAT211,"
     again = merged(content, read(content))
-    assert (again.changes_anything, counts(again)) == (False, (0, 0, 4))
+    assert (again.changes.anything, counts(again)) == (False, (0, 0, 4))
 
 
 def test_a_corrected_grade_is_no_retake_and_a_later_term_is():
@@ -78,7 +78,7 @@ def test_a_corrected_grade_is_no_retake_and_a_later_term_is():
 def test_without_terms_a_second_file_corrects_the_latest_attempt():
     first = read(UNDATED + "1,MAT211,F\n1,MAT211,C")
     assert grades(read("id,MAT211\n1,B", first)) == [("MAT211", "F"), ("MAT211", "B")]
-    assert not merged("id,MAT211\n1,F", first).changes_anything
+    assert not merged("id,MAT211\n1,F", first).changes.anything
 
 
 def test_grades_that_come_again_with_or_without_their_terms_are_not_doubled():
@@ -88,7 +88,7 @@ def test_grades_that_come_again_with_or_without_their_terms_are_not_doubled():
 
 def test_an_older_export_wipes_out_nothing():
     first = read("id,name,course,grade,credits,term,counted\n1,Student 1,MAT211,B,4,Fall 2023,E")
-    assert not merged("id,name,course,grade,term\n1,,MAT211,,Fall 2023", first).changes_anything
+    assert not merged("id,name,course,grade,term\n1,,MAT211,,Fall 2023", first).changes.anything
 
 
 def test_a_row_that_stands_twice_is_stored_once_and_listed():

@@ -1,6 +1,7 @@
 """`python -m tests.db.formats.make` keeps a small simulated database of the present format.
 
-Run it once for each new migration. Never remake the file of a format that has been released.
+Run it for each new migration, and again if that changes before its release.
+Never remake the file of a format that has been released.
 """
 
 import gzip

@@ -1,0 +1,81 @@
+"""Courses, terms and attempts become tables, and all that is about a student gets a key to them."""
+
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+from db.migrations import format_0001, tables_0002
+
+revision = "0002"
+down_revision = "0001"
+
+# Their rows are read, and written again in another shape. Children come before their parents.
+_REWRITTEN = ("import_students", "import_programs", "students", "settings")
+
+
+def upgrade() -> None:
+    connection = op.get_bind()
+    old = sa.MetaData()
+    old.reflect(connection)
+    rows = {name: connection.execute(sa.select(old.tables[name])).all() for name in (*_REWRITTEN, "programs")}
+
+    # What a training writes is written again by the next one. Jobs hold results in the old shapes.
+    for name in ("standings", *_REWRITTEN):
+        op.drop_table(name)
+    for name in ("models", "jobs"):
+        op.execute(sa.delete(old.tables[name]))
+
+    _number_programs([row.name for row in rows["programs"]])
+    tables_0002.create(connection)
+    format_0001.rewrite(connection, rows)
+    _add_keys()
+
+
+def _number_programs(names: list[str]) -> None:
+    op.add_column("programs", sa.Column("program_no", sa.Integer))
+    op.add_column("programs", sa.Column("changed_by", sa.String))
+    for number, name in enumerate(sorted(names), 1):
+        numbering = sa.text("UPDATE programs SET program_no = :number WHERE name = :name")
+        op.execute(numbering.bindparams(number=number, name=name))
+    # The training that follows this migration is nobody's doing.
+    op.execute("UPDATE programs SET changed_by = '(upgrade)'")
+    with op.batch_alter_table("programs") as table:
+        table.alter_column("program_no", nullable=False)
+        table.alter_column("changed_by", nullable=False)
+        table.create_unique_constraint("uq_programs_program_no", ["program_no"])
+        table.create_unique_constraint("uq_programs_name_program_no", ["name", "program_no"])
+
+
+def _add_keys() -> None:
+    follow: dict[str, Any] = {"ondelete": "CASCADE", "onupdate": "CASCADE"}
+    for name, options in (("models", {}), ("lab_runs", {"sqlite_autoincrement": True})):
+        with op.batch_alter_table(name, table_kwargs=options) as table:
+            table.drop_constraint(f"fk_{name}_program", type_="foreignkey")
+            table.create_foreign_key(f"fk_{name}_program", "programs", ["program"], ["name"], **follow)
+
+    # An undo removed students and left their handled flags behind.
+    op.execute(
+        "DELETE FROM handled_flags WHERE (program, student_id) NOT IN (SELECT program, id FROM students)"
+    )
+    for name in ("notes", "plans", "handled_flags"):
+        with op.batch_alter_table(name) as table:
+            key = f"fk_{name}_program_student_id"
+            table.create_foreign_key(key, "students", ["program", "student_id"], ["program", "id"], **follow)
+
+    op.add_column("audit", sa.Column("about_student", sa.Boolean))
+    op.execute("UPDATE audit SET about_student = (student_id <> '')")
+    with op.batch_alter_table("audit") as table:
+        table.alter_column("about_student", nullable=False)
+        table.alter_column("student_id", nullable=True)
+    op.execute("UPDATE audit SET student_id = NULL WHERE student_id IN ('', '(erased)')")
+
+    for name, ondelete in (("accounts", "CASCADE"), ("audit", "SET NULL")):
+        op.execute(
+            f"INSERT INTO people SELECT student_id FROM {name} WHERE student_id IS NOT NULL "
+            "EXCEPT SELECT id FROM people"
+        )
+        with op.batch_alter_table(name) as table:
+            table.create_foreign_key(
+                f"fk_{name}_student_id", "people", ["student_id"], ["id"], ondelete=ondelete
+            )

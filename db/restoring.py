@@ -1,0 +1,63 @@
+"""Reading a backup of any format, and putting its contents in the place of a database's."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from sqlalchemy import Connection, Table, delete, func, select
+
+from core.errors import GradepathError
+from db.backups import copy_rows, scratch
+from db.connections import StorageError
+from db.database import Database
+from db.schema import all_tables
+
+# A restored sign-in or link would let back in someone who has since been shut out.
+_NOT_RESTORED = {"sign_ins", "links", "guesses", "jobs"}
+
+
+@contextmanager
+def opened(db: Database, file: Path) -> Iterator[Database]:
+    """A checked copy of a backup, brought up to the present format. The file itself is left as it is."""
+    with scratch(db) as folder:
+        copy = folder / "backup.db"
+        try:
+            shutil.copyfile(file, copy)
+            # A database file that was copied by hand may have its latest changes beside it.
+            if (log := Path(f"{file}-wal")).exists():
+                shutil.copyfile(log, f"{copy}-wal")
+            with closing(sqlite3.connect(copy)) as check:
+                check.execute("SELECT version_num FROM alembic_version")
+                sound = check.execute("PRAGMA quick_check").fetchall() == [("ok",)]
+        except sqlite3.DatabaseError:
+            sound = False
+        except OSError as error:
+            raise StorageError(f"The backup {file} could not be read: {error.strerror}.") from error
+        if not sound:
+            raise GradepathError(f"{file} is not a Gradepath backup, or it is damaged. Nothing was changed.")
+        with closing(Database(f"sqlite:///{copy}")) as backup:
+            yield backup
+
+
+def clear(connection: Connection) -> None:
+    for table in reversed(all_tables().sorted_tables):
+        connection.execute(delete(table))
+
+
+def replace_contents(target: Connection, source: Connection) -> None:
+    clear(target)
+    for table in all_tables().sorted_tables:
+        if table.name not in _NOT_RESTORED:
+            copy_rows(source, target, table, table)
+        continue_numbering(target, table)
+
+
+def continue_numbering(connection: Connection, table: Table) -> None:
+    """PostgreSQL does not notice the IDs of rows that came with their own."""
+    serial = table.autoincrement_column
+    if serial is not None and connection.dialect.name == "postgresql":
+        following = select(func.coalesce(func.max(serial), 0) + 1).scalar_subquery()
+        sequence = func.pg_get_serial_sequence(table.name, serial.name)
+        connection.execute(select(func.setval(sequence, following, False)))
