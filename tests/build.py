@@ -65,8 +65,8 @@ def listed_course(code, year=1, credits=3, required=True, **rest):
     return Course(code, year=year, credits=Decimal(credits), required=required, given=stated, **rest)
 
 
-def store(db, records):
+def store(db, records, by="admin"):
     with db.write() as connection:
         stored = programs.load(connection, records.program.name)
         before = stored and students.load(connection, stored.program)
-        save(connection, changes_between(before, records), "admin")
+        save(connection, changes_between(before, records), by)

@@ -2,12 +2,19 @@ from decimal import Decimal
 
 from app.services import caseload, lines, notes, overview, plans, programs, reports, students, training
 from core.caseload.standing import Filter
+from db import accounts
 
 EVERYONE, STAFF, TARGET = "admin advisor student", "admin advisor", Decimal(2)
 
 
 def key_course(w):
     return overview.program_overview(w.admin, w.program).minimums[0].course
+
+
+def keep_filter(caller, _world):
+    with caller.db.write() as connection:
+        accounts.add(connection, [caller.user])
+    return caseload.keep_filter(caller, Filter(year=1))
 
 
 CALLS = {
@@ -32,7 +39,7 @@ CALLS = {
     "caseload.cohorts": (STAFF, lambda c, w: caseload.cohorts(c)),
     "caseload.mark_handled": (STAFF, lambda c, w: caseload.mark_handled(c, w.student_id, w.program)),
     "caseload.saved_filters": (STAFF, lambda c, w: caseload.saved_filters(c)),
-    "caseload.keep_filter": (STAFF, lambda c, w: caseload.keep_filter(c, Filter(year=1))),
+    "caseload.keep_filter": (STAFF, keep_filter),
     "caseload.caseload_file": (STAFF, lambda c, w: caseload.caseload_file(c)),
     "overview.program_overview": ("admin", lambda c, w: overview.program_overview(c, w.program)),
     "overview.early_help_list": ("admin", lambda c, w: overview.early_help_list(c, w.program, key_course(w))),

@@ -238,7 +238,7 @@ def test_a_command_cannot_put_a_file_in_the_demo_and_the_demo_will_not_open_on_r
     monkeypatch.setenv("GRADEPATH_DATABASE_URL", demo_db.url)
     assert "takes no real records" in gradepath("import", tmp_path / "real.csv", "--program", "Real").stderr
     with demo_db.write() as connection:
-        connection.exec_driver_sql("DELETE FROM settings")
+        connection.exec_driver_sql("DELETE FROM site_settings")
     assert "not simulated" in gradepath("demo", "--port", 0, "--fresh").stderr
 
 

@@ -8,7 +8,6 @@ from app.services.jobs import State
 from app.worker.dispatcher import Dispatcher
 from core.plain import to_json
 from core.simulate import simulate
-from db import audit
 from db import jobs as stored_jobs
 from harness.servers import wait_until
 from tests.build import store
@@ -55,9 +54,7 @@ def is_gone(pid):
 
 
 def test_a_long_job_runs_once_and_holds_up_no_training(admin, until, holding, tmp_path):
-    with admin.db.write() as connection:
-        audit.log(connection, "registrar", "imported", "Simulated")
-    store(admin.db, simulate("Simulated", 20))
+    store(admin.db, simulate("Simulated", 20), by="registrar")
     until(lambda: jobs.training_status(admin, "Simulated") is None)
     assert [entry.username for entry in privacy.search_log(admin, action="trained")] == ["registrar"]
     (tmp_path / "go").touch()
