@@ -234,7 +234,7 @@ def _tries(random: np.random.Generator, level: Floats, entry_term: Ints, program
 def _attempts(tries: _Tries, happened: Bools) -> Attempts:
     order = np.lexsort((tries.course, tries.term, tries.student))
     rows = order[happened[order]]
-    return Attempts(
+    return Attempts.of(
         student=tries.student[rows].astype(np.int32),
         course=tries.course[rows].astype(np.int32),
         term=tries.term[rows].astype(np.int32),

@@ -90,7 +90,7 @@ def load(connection: Connection, stored: StoredProgram, students: Students, numb
         program = replace(program, marks=(*program.marks, *unseen))
     position_of = {grade: program.marks.index(mark) for grade, mark in mark_of.items()}
 
-    found = Attempts(
+    found = Attempts.of(
         student=numbering.positions_of(rows["student"]),
         course=stored.courses.positions_of(rows["course"]),
         term=stored.terms.positions_of(rows["term"]),
@@ -102,7 +102,7 @@ def load(connection: Connection, stored: StoredProgram, students: Students, numb
 
 
 def add(connection: Connection, stored: StoredProgram, records: Records, numbering: Numbering) -> None:
-    """For students who have none stored."""
+    """For students who have none stored. Term results are left to their own table."""
     new = records.attempts
     grades = [records.program.mark_text(mark) for mark in range(len(records.program.marks))]
     columns = {
@@ -115,4 +115,6 @@ def add(connection: Connection, stored: StoredProgram, records: Records, numberi
         "credit_units": bulk.or_null(new.credits, NOT_GIVEN),
         "repeat_flag": new.flag,
     }
+    if records.is_term_result.any():
+        columns = {name: values[~records.is_term_result] for name, values in columns.items()}
     bulk.append(connection, attempts, columns)

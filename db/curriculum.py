@@ -44,6 +44,7 @@ courses = Table(
     Column("repeatable", Boolean, nullable=False),
     Column("pass_fail", Boolean, nullable=False),
     Column("same_as", String),
+    Column("foreign", Boolean, nullable=False),
     UniqueConstraint("program_no", "code"),
     CheckConstraint("year >= 1", name="year"),
     CheckConstraint("credit_units >= 0", name="credits"),
@@ -56,6 +57,8 @@ terms = Table(
     Column("position", Integer, nullable=False),
     Column("name", String, nullable=False),
     Column("time", Double, nullable=False),  # In years. It orders the terms.
+    Column("open", Boolean, nullable=False),
+    Column("held_open", Boolean, nullable=False),
     UniqueConstraint("program_no", "name"),
 )
 

@@ -4,8 +4,10 @@ from sqlalchemy import Connection, delete
 
 from core.records.changes import Changes, changes_between
 from core.records.records import Records
-from db import attempts, models, numbered, people, programs, students
+from db import attempts, models, numbered, people, programs, students, term_results
 from db.programs import Numbering
+
+_GRADES = (attempts.attempts, term_results.term_results)
 
 
 def add(connection: Connection, records: Records, by: str) -> None:
@@ -23,12 +25,15 @@ def save(connection: Connection, changes: Changes, by: str) -> None:
     if changes.before is not None:
         program_no = programs.get(connection, after.program.name).program_no
         outdated = [number_of[student] for student in regraded.students.id if student in number_of]
-        numbered.remove(connection, attempts.attempts, program_no, outdated)
+        for table in _GRADES:
+            numbered.remove(connection, table, program_no, outdated)
         numbered.remove(connection, students.students, program_no, [number_of[i] for i in changes.gone])
     programs.save(connection, after.program, by)
     stored = programs.get(connection, after.program.name)
     number_of = students.save(connection, stored, after.students.take(changes.redescribed), number_of)
-    attempts.add(connection, stored, regraded, Numbering(tuple(number_of[i] for i in regraded.students.id)))
+    numbering = Numbering(tuple(number_of[student] for student in regraded.students.id))
+    attempts.add(connection, stored, regraded, numbering)
+    term_results.add(connection, stored, regraded, numbering)
 
     if changes.gone:
         people.drop_unused(connection)
@@ -40,6 +45,7 @@ def save(connection: Connection, changes: Changes, by: str) -> None:
 def remove_program(connection: Connection, name: str) -> None:
     """With its students, and all that belongs to them or to it."""
     program_no = programs.get(connection, name).program_no
-    connection.execute(delete(attempts.attempts).where(attempts.attempts.c.program_no == program_no))
+    for table in _GRADES:
+        connection.execute(delete(table).where(table.c.program_no == program_no))
     connection.execute(delete(programs.programs).where(programs.programs.c.name == name))
     people.drop_unused(connection)

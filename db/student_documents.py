@@ -25,6 +25,7 @@ def to_documents(records: Records) -> list[bytes]:
         "mark": np.array(program.marks, dtype=object)[attempts.mark],
         "credits": attempts.credits,
         "flag": attempts.flag,
+        "earned": attempts.earned,
     }
     details = {name: getattr(records.students, name).tolist() for name in _DETAILS}
     scores = {name: values.tolist() for name, values in records.students.scores.items()}
@@ -58,6 +59,7 @@ def from_documents(program: Program, encoded: Sequence[bytes]) -> Records:
         mark=np.array([mark_index[mark] for mark in marks], dtype=np.int32),
         credits=np.array(of_attempts("credits"), dtype=np.int32),
         flag=np.array(of_attempts("flag"), dtype=np.int8),
+        earned=np.array(of_attempts("earned"), dtype=np.int32),
     )
     return Records(program, _students(documents), attempts)
 
@@ -69,7 +71,7 @@ def _students(documents: list[dict[str, Any]]) -> Students:
         column = getattr(students, name)
         for student, document in enumerate(documents):
             if document.get(name) is not None:
-                column[student] = document[name]
+                column[student] = np.array(document[name], dtype=column.dtype)[()]  # A null becomes NaN.
     scores = {
         name: np.array([document["scores"].get(name, np.nan) for document in documents])
         for name in sorted({name for document in documents for name in document["scores"]})

@@ -10,6 +10,7 @@ from sqlalchemy import (
     CheckConstraint,
     Column,
     Connection,
+    Double,
     ForeignKey,
     ForeignKeyConstraint,
     Index,
@@ -24,10 +25,12 @@ from sqlalchemy import (
 )
 
 from core.records.program import Program
-from core.records.records import NOT_GIVEN, Records, Students
-from db import attempts, bulk, numbered, people, programs, scores
+from core.records.records import DATED_DETAILS, NOT_GIVEN, TEXT_DETAILS, Records, Students
+from db import attempts, bulk, numbered, people, programs, scores, term_results
 from db.programs import Numbering, StoredProgram
 from db.schema import metadata
+
+_SAID_AT = [f"{detail}_said_at" for detail in DATED_DETAILS]
 
 students = Table(
     "students",
@@ -42,9 +45,15 @@ students = Table(
     Column("advisor_key", String, nullable=False),
     Column("cohort", String, nullable=False),
     Column("group", String, nullable=False),
+    Column("track", String, nullable=False),
+    Column("graduated_on", String, nullable=False),
     Column("status", SmallInteger, nullable=False),
     Column("status_given", Boolean, nullable=False),
     Column("recorded_gpa", BigInteger),  # In ten-thousandths.
+    Column("first_term", Double),  # These are times, as in `terms`.
+    Column("last_term", Double),
+    Column("moved_after", Double),
+    *(Column(name, Double) for name in _SAID_AT),
     ForeignKeyConstraint(
         ["program", "program_no"],
         ["programs.name", "programs.program_no"],
@@ -52,22 +61,19 @@ students = Table(
         onupdate="CASCADE",
     ),
     UniqueConstraint("program_no", "student_no"),
-    CheckConstraint("status BETWEEN 0 AND 2", name="status"),
+    CheckConstraint("status BETWEEN 0 AND 3", name="status"),
     Index("ix_students_advisor", "advisor_key", "program", "id"),
 )
 
 # The columns that are a column of `Students` too, each with its type there.
 _DETAILS: dict[str, type] = {
     "id": object,
-    "name": object,
-    "email": object,
-    "advisor": object,
-    "cohort": object,
-    "group": object,
+    **dict.fromkeys(TEXT_DETAILS, object),
     "status": np.int8,
     "status_given": np.bool_,
     "recorded_gpa": np.int64,
 }
+_TIMES = ("first_term", "last_term", "moved_after")
 _NULL_IF_NOT_GIVEN = ("recorded_gpa",)
 
 _ALL = select(
@@ -75,6 +81,7 @@ _ALL = select(
         func.coalesce(students.c[n], NOT_GIVEN) if n in _NULL_IF_NOT_GIVEN else students.c[n]
         for n in _DETAILS
     ),
+    *students.c[*_TIMES, *_SAID_AT],
     students.c.student_no,
 ).where(students.c.program == bindparam("program"))
 _ONE = _ALL.where(students.c.id == bindparam("student_id"))
@@ -97,12 +104,13 @@ def load(
     rows = sorted(rows, key=lambda row: row[0])
     *columns, student_nos = zip(*rows, strict=True) if rows else [()] * len(query.selected_columns)
     numbering = Numbering(student_nos)
-    details: dict[str, Any] = {
-        name: np.array(values, dtype=kind)
-        for (name, kind), values in zip(_DETAILS.items(), columns, strict=True)
-    }
+    column_of = dict(zip((*_DETAILS, *_TIMES, *_SAID_AT), columns, strict=True))
+    details: dict[str, Any] = {name: np.array(column_of[name], dtype=kind) for name, kind in _DETAILS.items()}
+    details |= {name: np.array(column_of[name], dtype=float) for name in _TIMES}  # NULL becomes NaN.
+    details["said_at"] = np.array([column_of[name] for name in _SAID_AT], dtype=float).T
     found = Students(**details, scores=scores.load(connection, stored.program_no, numbering))
-    return attempts.load(connection, stored, found, numbering)
+    records = attempts.load(connection, stored, found, numbering)
+    return term_results.added_to(records, connection, stored, numbering)
 
 
 def numbers(connection: Connection, program: str) -> dict[str, int]:
@@ -132,6 +140,8 @@ def _columns(stored: StoredProgram, some: Students, number_of: dict[str, int]) -
     columns = {name: getattr(some, name) for name in _DETAILS}
     for name in _NULL_IF_NOT_GIVEN:
         columns[name] = bulk.or_null(columns[name], NOT_GIVEN)
+    times = {name: getattr(some, name) for name in _TIMES} | dict(zip(_SAID_AT, some.said_at.T, strict=True))
+    columns |= {name: np.where(np.isnan(values), np.array(None), values) for name, values in times.items()}
     key_of = {advisor: advisor_key(advisor) for advisor in set(some.advisor.tolist())}
     return columns | {
         "program": [stored.program.name] * len(some),

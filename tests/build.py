@@ -9,12 +9,13 @@ import pytest
 
 from core.records.changes import changes_between
 from core.records.inference import settle
-from core.records.policy import clean_mark
+from core.records.ledger import Ledger
+from core.records.policy import clean_mark, term_gpa_mark
 from core.records.presets import PRESETS
-from core.records.program import Course, Program
+from core.records.program import TERM_RESULT, Course, Program
 from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Students
 from core.records.terms import Term, term_time
-from core.records.units import to_units
+from core.records.units import UNIT, to_units
 from db import programs, students
 from db.records import save
 
@@ -55,7 +56,10 @@ def records_of(rows, policy=PRESETS["4.0"], courses=(), name="Test", **settings)
     program = Program(
         name, policy, tuple(catalogue.values()), tuple(Term(t, term_time(t)) for t in terms), tuple(marks)
     )
-    attempts = Attempts(*np.array(columns, dtype=np.int32).reshape(-1, 6).T)
+    names = ("student", "course", "term", "mark", "credits", "flag")
+    attempts = Attempts.of(
+        **dict(zip(names, np.array(columns, dtype=np.int32).reshape(-1, 6).T, strict=True))
+    )
     return settle(Records(replace(program, **settings), Students.named(ids), attempts))
 
 
@@ -70,3 +74,31 @@ def store(db, records, by="admin"):
         stored = programs.load(connection, records.program.name)
         before = stored and students.load(connection, stored.program)
         save(connection, changes_between(before, records), by)
+
+
+def as_term_results(records):
+    """The same students, with each term's GPA and credits in place of its courses."""
+    ledger, old = Ledger(records), records.attempts
+    pairs, row = np.unique(np.column_stack((old.student, old.term)), axis=0, return_inverse=True)
+    credits = np.bincount(row, ledger.credits * ledger.graded).astype(np.int32)
+    points = np.bincount(row, ledger.quality_points * ledger.graded)
+    gpas = [
+        round(Decimal(p) / (int(c) * UNIT), 2) if c else None for p, c in zip(points, credits, strict=True)
+    ]
+    marks, mark = np.unique([term_gpa_mark(gpa) for gpa in gpas], return_inverse=True)
+    attempts = Attempts.of(
+        student=pairs[:, 0],
+        course=np.zeros(len(pairs), dtype=np.int32),
+        mark=mark,
+        term=pairs[:, 1],
+        credits=credits,
+        earned=np.bincount(row, ledger.earnings).astype(np.int32),
+    )
+    program = Program(
+        records.program.name,
+        records.program.policy,
+        (TERM_RESULT,),
+        records.program.terms,
+        tuple(marks.tolist()),
+    )
+    return settle(Records(program, records.students, attempts))

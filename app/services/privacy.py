@@ -12,18 +12,23 @@ from app.services.downloads import Download, csv_download, download
 from app.services.forecasts import Audience, stored_audience
 from app.services.notes import WROTE_NOTE
 from core.errors import GradepathError
-from core.records.records import NOT_GIVEN, Records, Status
+from core.records.records import NOT_GIVEN, TEXT_DETAILS, Records, Status
 from core.records.transcript import transcript
 from core.records.units import from_units
 from core.users import Role
-from db import attempts, audit, backups, erasure, jobs, programs, scores, standings, students
+from db import attempts, audit, backups, erasure, jobs, programs, scores, standings, students, term_results
 from db.audit import LogEntry
 from db.connections import StorageError
 
 __all__ = ["LogEntry"]
 
 _SECRET_COLUMNS = {"password_hash", "digest"}
-_RECORD_TABLES = {students.students.name, attempts.attempts.name, scores.scores.name}  # Given as transcripts.
+_RECORD_TABLES = {
+    students.students.name,
+    attempts.attempts.name,
+    term_results.term_results.name,
+    scores.scores.name,
+}  # Given as transcripts.
 _FORECAST_TABLES = {standings.standings.name, standings.handled.name}
 
 
@@ -154,7 +159,7 @@ def _record(connection: Connection, caller: Caller, student_id: str, program: st
 
 def _particulars(records: Records) -> dict[str, Any]:
     person = records.students
-    texts = {name: getattr(person, name)[0] for name in ("name", "email", "advisor", "cohort", "group")}
+    texts = {name: getattr(person, name)[0] for name in TEXT_DETAILS}
     return texts | {
         "status": Status(person.status[0]).word,
         "recorded_gpa": None if person.recorded_gpa[0] == NOT_GIVEN else from_units(person.recorded_gpa[0]),

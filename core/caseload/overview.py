@@ -48,7 +48,9 @@ class Overview:
 
 
 def overview(everyone: Ledger, review: Review) -> Overview:
-    enrolled, graduated, left = np.bincount(everyone.records.students.status, minlength=len(Status)).tolist()
+    enrolled, graduated, left = np.bincount(everyone.records.students.status, minlength=len(Status)).tolist()[
+        : Status.MOVED
+    ]
     forecasts = review.forecasts
     forecast = 0 if forecasts is None else int(forecasts.comparable.sum())
     chances = forecasts.class_chances() if forecasts is not None and forecast >= SMALLEST_GROUP else {}
@@ -70,7 +72,9 @@ def _cohorts(ledger: Ledger) -> tuple[Cohort, ...]:
             own & (people.status == Status.GRADUATED),
             own & (people.status == Status.ENROLLED),
         )
-        enrolled, graduated, left = np.bincount(people.status[own], minlength=len(Status)).tolist()
+        enrolled, graduated, left = np.bincount(people.status[own], minlength=len(Status)).tolist()[
+            : Status.MOVED
+        ]
         cohort = Cohort(
             str(names[index]), enrolled, graduated, left, _mean(final[graduates]), _mean(ledger.gpas[current])
         )

@@ -36,11 +36,6 @@ class Correction:
     now: Attempts
 
 
-def no_attempts() -> Attempts:
-    empty = np.zeros(0, dtype=np.int32)
-    return Attempts(student=empty, course=empty, term=empty, mark=empty, credits=empty, flag=empty)
-
-
 def meanings_of(program: Program, marks: Ints) -> Ints:
     """The `Meaning` of each of these marks."""
     meanings, _points = program.mark_table

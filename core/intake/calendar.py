@@ -1,6 +1,7 @@
 """Fitting a file's terms in among a program's."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from core.errors import GradepathError
@@ -57,7 +58,7 @@ def place_terms(
     def time_of(name: str) -> float:
         return times[_key(name)] or 0
 
-    terms = [Term(term.name, time_of(term.name)) for term in known]
+    terms = [replace(term, time=time_of(term.name)) for term in known]
     position = {term.time: index for index, term in enumerate(terms)}
     for name in sorted(names, key=lambda name: (time_of(name), name)):
         time = time_of(name)

@@ -7,7 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Ints
 from core.intake import cells
-from core.intake.attempts import Correction, Incoming, meanings_of, no_attempts, term_ranks
+from core.intake.attempts import Correction, Incoming, meanings_of, term_ranks
 from core.intake.calendar import place_terms
 from core.intake.choices import ImportChoices
 from core.intake.courses import positions, with_courses
@@ -51,7 +51,7 @@ def merge(
     program, grades, notes = _with_policy(stored_program, rows, choices)
     program = _with_curriculum(program, rows, catalogue)
     program, term_of = _with_terms(program, table, choices)
-    stored = Records(program, Students.named([]), no_attempts()) if before is None else before
+    stored = Records(program, Students.named([]), Attempts.none()) if before is None else before
 
     ids = table.columns["student_id"].texts if "student_id" in table.columns else []
     students, moved, named = make_room(stored.students, ids)
@@ -68,7 +68,7 @@ def merge(
     skipped: list[Skipped] = []
     if grades is None:
         grade_count = 0
-        nothing = no_attempts()
+        nothing = Attempts.none()
         matched = Matched(attempts, added=nothing.student, corrections=Correction(was=nothing, now=nothing))
     else:
         incoming = _incoming(program, rows.attempts, grades, student_of, term_of, choices)
@@ -160,7 +160,7 @@ def _incoming(
 ) -> Incoming:
     mark_of = {mark: index for index, mark in enumerate(program.marks)}
     marks = grades.per_row((mark_of.get(value, NOT_GIVEN) for value in grades.values), np.int32)
-    attempts = Attempts(
+    attempts = Attempts.of(
         student=_look_up(table, "student_id", student_of),
         course=positions(program, table.columns["course"]),
         term=_look_up(table, "term", term_of),

@@ -66,7 +66,8 @@ def _details_differ(was: Students, now: Students) -> Bools:
     differ = np.zeros(len(now), dtype=bool)
     for old, new in pairs:
         both_missing = np.isnan(old) & np.isnan(new) if old.dtype == float else np.False_
-        differ |= (old != new) & ~both_missing
+        unlike = (old != new) & ~both_missing
+        differ |= unlike if unlike.ndim == 1 else unlike.any(axis=1)
     return differ
 
 

@@ -47,6 +47,7 @@ def reasons_left_out(ledger: Ledger) -> Texts:
     reasons = {
         "Still enrolled": status == Status.ENROLLED,
         "Left without graduating": status == Status.LEFT,
+        "Moved to another program": status == Status.MOVED,
         "No final GPA": np.isnan(final_gpas(ledger)),
         "Too few grades": grades < ENOUGH_GRADES * usual,
         "Repeated a passed course": repeated & records.program.leave_out_repeaters,

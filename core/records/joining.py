@@ -44,8 +44,8 @@ def joined(program: Program, parts: Sequence[Records]) -> Records:
         replace(part.attempts, student=part.attempts.student + first)
         for part, first in zip(alike, first_student, strict=True)
     ]
-    columns = {f.name: np.concatenate([getattr(a, f.name) for a in attempts]) for f in fields(Attempts)}
-    everyone = Records(program, _joined_students([part.students for part in alike]), Attempts(**columns))
+    students = _joined_students([part.students for part in alike])
+    everyone = Records(program, students, Attempts.none().followed_by(*attempts))
     return everyone.take(np.argsort(everyone.students.id, kind="stable"))
 
 

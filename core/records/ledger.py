@@ -12,6 +12,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints, run_ends, run_starts
 from core.records.gpa import ONE_POOL, PoolTotals, pool_of, pool_weights
 from core.records.policy import Meaning, Policy
+from core.records.program import years_between
 from core.records.records import NOT_GIVEN, Records, RepeatFlag, Status
 from core.records.units import UNIT, from_units, to_units
 
@@ -38,12 +39,49 @@ class Ledger:
 
     @cached_property
     def course_year(self) -> Ints:
-        return self.records.program.course_years[self.course]
+        """The course's year in the curriculum. A term result has the year of study in which it fell."""
+        years = self.records.program.course_years[self.course]
+        rows = np.flatnonzero(self.records.is_term_result)
+        if len(rows):
+            records = self.records
+            times = records.program.term_times[records.attempts.term]
+            first = np.full(len(records), np.nan)
+            np.fmin.at(first, records.attempts.student, times)
+            years[rows] = np.nan_to_num(
+                years_between(first[records.attempts.student[rows]], times[rows]), nan=1
+            )
+        return years
 
     @cached_property
     def meaning(self) -> Ints:
         meanings: Ints = self.records.program.mark_table[0].astype(np.int8)
-        return meanings[self.records.attempts.mark]
+        return np.where(
+            self.superseded | self.left_behind, np.int8(Meaning.IGNORED), meanings[self.records.attempts.mark]
+        )
+
+    @cached_property
+    def superseded(self) -> Bools:
+        """Term results of terms for which the student's courses are on record too. The courses count."""
+        records = self.records
+        is_result = records.is_term_result
+        if is_result.all() or not is_result.any():
+            return np.zeros(len(is_result), dtype=bool)
+        attempts = records.attempts
+        marked = records.program.mark_table[0][attempts.mark] != Meaning.BLANK
+        student_and_term = (
+            attempts.student.astype(np.int64) * (len(records.program.terms) + 1) + attempts.term
+        )
+        return is_result & np.isin(student_and_term, student_and_term[marked & ~is_result])
+
+    @cached_property
+    def left_behind(self) -> Bools:
+        """What a policy of starting afresh leaves out of an earlier program's work."""
+        records = self.records
+        if not self.policy.start_afresh:
+            return np.zeros(len(records.attempts), dtype=bool)
+        foreign = np.array([course.foreign for course in records.program.courses], dtype=bool)
+        matching: Bools = ~foreign[self.course] & ~records.is_term_result
+        return records.carried & ~matching
 
     @cached_property
     def points(self) -> Ints:
@@ -70,6 +108,7 @@ class Ledger:
     @cached_property
     def passed(self) -> Bools:
         enough = self.merit >= self.policy.merit(to_units(self.policy.passing))
+        enough |= self.records.is_term_result  # A weak term may still have earned credits.
         return (self.graded & enough) | np.equal(self.meaning, int(Meaning.CREDIT))
 
     @cached_property
@@ -189,9 +228,15 @@ class Ledger:
         return standing & ~self.before_another(standing)
 
     @cached_property
+    def earnings(self) -> Ints:
+        """The credits that each attempt earned, in units."""
+        stated = self.records.attempts.earned
+        return np.where(self.earns, np.where(stated == NOT_GIVEN, self.credits, stated), 0)
+
+    @cached_property
     def earned_credits(self) -> Ints:
         """Per student, in units."""
-        return self.records.per_student(np.where(self.earns, self.credits, 0))
+        return self.records.per_student(self.earnings)
 
     def furthest_years(self, among: Bools) -> Ints:
         """Per student: the latest year of the curriculum that these attempts belong to, or 0."""

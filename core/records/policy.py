@@ -24,6 +24,7 @@ REPEAT_WORDS: dict[Repeats, str] = {
     "drop-first": "Only the first is dropped",
 }
 MOST_POINTS = 1000
+TERM_GPA = "GPA="  # Begins the mark of a term result, which is a number even on a scale of letters.
 MOST_MARKS = 2000  # A plan weighs every mark of the scale in every course.
 MOST_DECIMALS = 4  # Points are held as whole ten-thousandths.
 
@@ -44,6 +45,11 @@ def clean_mark(text: str) -> str:
     mark = "".join(unicodedata.normalize("NFKC", text).translate(_DASHES).upper().split())
     number = mark.replace(",", ".").removesuffix("%")
     return f"{Decimal(number).normalize():f}" if _NUMBER.fullmatch(number) else mark
+
+
+def term_gpa_mark(gpa: Decimal | None) -> str:
+    """None for a term that is over and has no GPA, as when all its courses were pass or fail."""
+    return TERM_GPA if gpa is None else f"{TERM_GPA}{gpa.normalize():f}"
 
 
 @dataclass(frozen=True)
@@ -67,6 +73,7 @@ class Policy:
     repeats: Repeats = "latest"
     replacement_cap: Decimal | None = None  # The most credits that retakes may replace, in time order.
     passed_only: bool = False
+    start_afresh: bool = False  # After a change of major, only courses that the new program has too count.
     year_weights: tuple[Decimal, ...] = ()  # Empty: by credits. Later years take the last weight.
     cap: Decimal | None = None  # The highest GPA that is reported.
     decimals: int = 2
@@ -158,7 +165,12 @@ class Policy:
         return [table.get(mark) or self._read_number(mark) for mark in marks]
 
     def _read_number(self, mark: str) -> tuple[Meaning, int]:
+        if mark == TERM_GPA:
+            return Meaning.CREDIT, 0
         scale = self.numeric
+        if mark.startswith(TERM_GPA):
+            mark = mark.removeprefix(TERM_GPA)
+            scale = NumericScale(*self.span)
         if scale and _NUMBER.fullmatch(mark) and scale.lowest <= Decimal(mark) <= scale.highest:
             return Meaning.GRADED, to_units(Decimal(mark))
         return Meaning.UNKNOWN, 0

@@ -7,11 +7,18 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.records.policy import Meaning, Policy, clean_mark
+from core.records.policy import TERM_GPA, Meaning, Policy, clean_mark
 from core.records.terms import Term
 from core.records.units import UNIT, to_units
 
 MOST_YEARS = 10
+FLOAT_ERROR = 1e-6  # In years: two terms that are a whole year apart may differ by a hair less.
+
+
+def years_between(entered: Floats, taken: Floats) -> Floats:
+    """The year of study, from 1, in which a term falls for a student who entered then. NaN stays NaN."""
+    years: Floats = (np.floor(taken - entered + FLOAT_ERROR) + 1).clip(1, MOST_YEARS)
+    return years
 
 
 @dataclass(frozen=True)
@@ -27,10 +34,15 @@ class Course:
     repeatable: bool = False
     pass_fail: bool = False  # It earns credit and is never graded.
     same_as: str | None = None  # The present code of a renamed course.
+    foreign: bool = False  # Not this program's own: only students who came from another have taken it.
 
     @property
     def label(self) -> str:
         return f"{self.code} {self.title}".strip()
+
+
+# Stands where a course would in a term result. Its marks are made by `policy.term_gpa_mark`.
+TERM_RESULT = Course("Term result", credits=Decimal(0), repeatable=True)
 
 
 @dataclass(frozen=True)
@@ -47,13 +59,14 @@ class Grade:
 
 @dataclass(frozen=True)
 class Program:
-    """Attempts point into `courses`, `terms` and `marks` by position, so those only ever grow."""
+    """Attempts point into `courses`, `terms` and `marks` by position."""
 
     name: str
     policy: Policy
     courses: tuple[Course, ...] = ()
     terms: tuple[Term, ...] = ()
     marks: tuple[str, ...] = ()
+    level: str = ""  # Such as "graduate". Unstated, it is taken for undergraduate.
     years: int = 1
     credits_to_graduate: Decimal = Decimal(0)
     given: frozenset[str] = frozenset()  # Which of years and credits_to_graduate were stated.
@@ -70,6 +83,11 @@ class Program:
     @cached_property
     def course_index(self) -> dict[str, int]:
         return {course.code: index for index, course in enumerate(self.courses)}
+
+    @property
+    def term_result_course(self) -> int:
+        """The position of TERM_RESULT among the courses, or -1 where the program has no term results."""
+        return self.course_index.get(TERM_RESULT.code, -1)
 
     @cached_property
     def present_course(self) -> Ints:
@@ -170,7 +188,8 @@ class Program:
 
     def mark_text(self, mark: int) -> str:
         """A stored mark as the policy spells it: the German 2 is 2.0."""
-        return self._spellings.get(self.marks[mark], self.marks[mark])
+        clean = self.marks[mark]
+        return self._spellings.get(clean, clean.removeprefix(TERM_GPA))
 
     @cached_property
     def _spellings(self) -> dict[str, str]:

@@ -12,11 +12,16 @@ from core.records.program import Program
 
 NOT_GIVEN = -1
 
+TEXT_DETAILS = ("name", "email", "advisor", "cohort", "group", "track", "graduated_on")
+# What files say of a student, where the word of the latest term stands. The columns of `Students.said_at`.
+DATED_DETAILS = (*TEXT_DETAILS, "status", "recorded_gpa", "program")
+
 
 class Status(IntEnum):
     ENROLLED = 0
     GRADUATED = 1
     LEFT = 2
+    MOVED = 3  # To another program. Their grades went with them, unless its scale is another.
 
     @property
     def word(self) -> str:
@@ -35,7 +40,7 @@ class RepeatFlag(IntEnum):
 
 @dataclass(frozen=True)
 class Students:
-    """One position per student. Missing text is "", a missing score NaN."""
+    """One position per student. Missing text is "", and a missing time or score NaN."""
 
     id: Texts
     name: Texts
@@ -43,18 +48,24 @@ class Students:
     advisor: Texts
     cohort: Texts
     group: Texts  # For auditing a forecast's error. Never a predictor.
+    track: Texts  # A variant of the program, with courses of its own.
+    graduated_on: Texts  # The date or the term of their degree.
     status: Ints
     status_given: Bools
     recorded_gpa: Ints  # In units, or NOT_GIVEN. A final GPA only where the student has graduated.
+    first_term: Floats  # The times of the first and the last term for which a file put them in this program.
+    last_term: Floats
+    moved_after: Floats  # The time of their last term in an earlier program, whose grades came with them.
+    said_at: Floats  # Students by DATED_DETAILS: the time that each was stated for.
     scores: dict[str, Floats] = field(default_factory=dict)
 
     @classmethod
     def named(cls, ids: Any, **columns: Any) -> Self:
         """Students of whom nothing is known but their IDs and the columns given."""
         count = len(ids)
-        blank: dict[str, Any] = {
-            name: np.full(count, "", dtype=object) for name in ("name", "email", "advisor", "cohort", "group")
-        }
+        blank: dict[str, Any] = {name: np.full(count, "", dtype=object) for name in TEXT_DETAILS}
+        blank |= {name: np.full(count, np.nan) for name in ("first_term", "last_term", "moved_after")}
+        blank["said_at"] = np.full((count, len(DATED_DETAILS)), np.nan)
         blank["status"] = np.full(count, Status.ENROLLED, dtype=np.int8)
         blank["status_given"] = np.zeros(count, dtype=bool)
         blank["recorded_gpa"] = np.full(count, NOT_GIVEN, dtype=np.int64)
@@ -63,6 +74,10 @@ class Students:
     def __len__(self) -> int:
         return len(self.id)
 
+    def said_at_of(self, detail: str) -> Floats:
+        """One column of `said_at`, as a view that can be written to."""
+        return self.said_at[:, DATED_DETAILS.index(detail)]
+
     def take(self, which: Ints | Bools) -> Self:
         columns = {f.name: getattr(self, f.name)[which] for f in fields(self) if f.name != "scores"}
         return replace(self, **columns, scores={name: values[which] for name, values in self.scores.items()})
@@ -70,7 +85,10 @@ class Students:
 
 @dataclass(frozen=True)
 class Attempts:
-    """One position per attempt, sorted by student, then by time (by file order where there are no terms)."""
+    """One position per attempt, sorted by student, then by time (by file order where there are no terms).
+
+    A term result, which is a term's GPA and credits with no courses, is an attempt at `TERM_RESULT`.
+    """
 
     student: Ints
     course: Ints
@@ -78,12 +96,34 @@ class Attempts:
     mark: Ints
     credits: Ints  # In units, or NOT_GIVEN for the course's own.
     flag: Ints
+    earned: Ints  # In units: what a term result earned of its credits. Otherwise NOT_GIVEN.
+
+    @classmethod
+    def of(cls, student: Ints, course: Ints, mark: Ints, **columns: Ints) -> Self:
+        """Attempts of which nothing is known but the columns given."""
+        blank: dict[str, Ints] = {
+            name: np.full(len(student), NOT_GIVEN, dtype=np.int32) for name in ("term", "credits", "earned")
+        }
+        blank["flag"] = np.full(len(student), RepeatFlag.NONE, dtype=np.int8)
+        return cls(student=student, course=course, mark=mark, **(blank | columns))
+
+    @classmethod
+    def none(cls) -> Self:
+        nothing = np.zeros(0, dtype=np.int32)
+        return cls.of(student=nothing, course=nothing, mark=nothing)
 
     def __len__(self) -> int:
         return len(self.student)
 
     def take(self, which: Ints | Bools) -> Self:
         return replace(self, **{f.name: getattr(self, f.name)[which] for f in fields(self)})
+
+    def followed_by(self, *others: "Attempts") -> Self:
+        """End to end, and so no longer sorted."""
+        parts = (self, *others)
+        return replace(
+            self, **{f.name: np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(self)}
+        )
 
 
 @dataclass(frozen=True)
@@ -99,6 +139,19 @@ class Records:
     def offsets(self) -> Ints:
         """Student i's attempts lie at offsets[i]:offsets[i + 1]."""
         return np.searchsorted(self.attempts.student, np.arange(len(self) + 1, dtype=np.int32))
+
+    @cached_property
+    def is_term_result(self) -> Bools:
+        """Per attempt."""
+        return np.equal(self.attempts.course, self.program.term_result_course)
+
+    @cached_property
+    def carried(self) -> Bools:
+        """Per attempt: it was made in an earlier program, and came along with a change of major."""
+        if np.isnan(self.students.moved_after).all():
+            return np.zeros(len(self.attempts), dtype=bool)
+        taken = self.program.term_times[self.attempts.term]
+        return taken <= self.students.moved_after[self.attempts.student]
 
     def take(self, which: Ints | Bools | list[int]) -> Self:
         """These students, in this order, with all their attempts."""

@@ -207,7 +207,7 @@ def _elective_credits(named: Remaining) -> Ints:
     year_column = np.minimum(program.course_years, program.years) - 1
     load = np.zeros((len(ledger.records), program.years), dtype=np.int64)
     np.add.at(load, (named.student, year_column[named.course]), named.credits)
-    earned = np.where(ledger.earns, ledger.credits, 0)
+    earned = ledger.earnings
     np.add.at(load, (ledger.records.attempts.student, year_column[ledger.course]), earned)
 
     degree_credits = to_units(program.credits_to_graduate)

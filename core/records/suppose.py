@@ -38,14 +38,7 @@ def with_attempts(
     # A grade ends the wait for it.
     old = old.take(~(taken_again & ledger.in_progress))
 
-    both = Attempts(
-        student=np.concatenate((old.student, student)),
-        course=np.concatenate((old.course, course)),
-        term=np.concatenate((old.term, np.full(len(student), NOT_GIVEN))),
-        mark=np.concatenate((old.mark, mark)),
-        credits=np.concatenate((old.credits, credits)),
-        flag=np.concatenate((old.flag, np.full(len(student), int(RepeatFlag.NONE)))),
-    )
+    both = old.followed_by(Attempts.of(student=student, course=course, mark=mark, credits=credits))
     order = np.argsort(both.student, kind="stable")
     records = replace(ledger.records, program=program, attempts=both.take(order))
     return replace(ledger, records=records), order >= len(old)

@@ -41,11 +41,15 @@ _YEAR = r"(?:19|20)[0-9]{2}"
 _YEARS = rf"(?<![0-9])({_YEAR}|[0-9]{{2}})(?: ?[-/] ?({_YEAR}|[0-9]{{2}}))?(?![0-9])"
 _TERM_WORD = r"(?:s|t|q|sem|semester|semestre|term|trimester|quarter)"
 
+_JULY = 7
+
 
 @dataclass(frozen=True)
 class Term:
     name: str
     time: float  # In years. It orders terms, and a difference of 1 is one year of study.
+    open: bool = False  # Its grades are not all in yet.
+    held_open: bool = False  # An admin said so, whatever the grades suggest.
 
 
 def term_time(name: str) -> float | None:
@@ -129,3 +133,12 @@ def _seasonal(text: str) -> float | None:
     other_words = re.findall(r"[^\W\d]+|[0-9]+", text.replace(years.group(), " "))
     session = sum(_SESSIONS.get(word, 0) for word in other_words)
     return year + part + session / _SESSION_STEPS
+
+
+def time_of_today() -> float:
+    """The time that a statement with no term is for, such as a roster's. Only a term yet to end overrules it.
+
+    It moves twice a year, so that sending the same roster every night changes nothing.
+    """
+    today = date.today()
+    return today.year + (0.5 if today.month >= _JULY else 0.0)

@@ -6,11 +6,10 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.records.ledger import AnyLedger, Ledger
-from core.records.program import MOST_YEARS, Program
+from core.records.program import FLOAT_ERROR, Program, years_between
 from core.records.records import NOT_GIVEN, Records, RepeatFlag
 from core.records.terms import SEASON_DECIMALS, UNDATED, term_time
 
-_FLOAT_ERROR = 1e-6  # In years: two terms that are a whole year apart may differ by a hair less.
 _REGULAR_LOAD = 0.25  # A regular season has more than this share of the busiest season's attempts.
 
 
@@ -25,11 +24,12 @@ def entry_times(records: Records) -> Floats:
     stated = np.where(bare_year, stated + first % 1, stated)
 
     # 202410 may be Fall 2023 or Fall 2024, so a cohort that is written another way is only right to a year.
-    within_a_year = np.abs(first - stated) < 1 + _FLOAT_ERROR
+    within_a_year = np.abs(first - stated) < 1 + FLOAT_ERROR
     doubtful = _unlike_the_term_codes(records) & within_a_year
 
     # Terms with no calendar, such as "Semester 3", have small times that no entry year can be set against.
-    no_calendar = first < UNDATED
+    # Nor is a cohort that is only numbered, such as intake 8, a time.
+    no_calendar = (first < UNDATED) | (stated < UNDATED)
     return np.where(np.isnan(stated) | doubtful | no_calendar, first, stated)
 
 
@@ -53,9 +53,7 @@ def calendar_years(records: Records) -> Floats:
     """Per attempt: how many years into the student's studies it was taken, from 1. NaN with no term."""
     taken = records.program.term_times[records.attempts.term]
     entered = entry_times(records)[records.attempts.student]
-    whole_years = np.floor(taken - entered + _FLOAT_ERROR)
-    years: Floats = (whole_years + 1).clip(1, MOST_YEARS)
-    return years
+    return years_between(entered, taken)
 
 
 def term_seasons(program: Program) -> Floats:

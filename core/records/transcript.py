@@ -51,7 +51,7 @@ def transcript(ledger: StudentLedger) -> Transcript:
     for name, label, own in _periods(ledger):
         so_far |= own
         then = rewind(ledger, so_far)
-        lines = [_line(ledger, row, notes[row]) for row in np.flatnonzero(own).tolist()]
+        lines = [_line(ledger, row, notes[row]) for row in np.flatnonzero(own & ~ledger.superseded).tolist()]
         term = TranscriptTerm(
             term=name,
             label=label,
@@ -89,6 +89,7 @@ def _notes(ledger: StudentLedger) -> list[str]:
     notes = {
         "": ledger.counted,
         "in progress": ledger.in_progress,
+        "not carried over": ledger.left_behind,
         "replaced": ledger.graded & ledger.replaced,
         "transfer": np.array([marks[mark] in transfer for mark in ledger.records.attempts.mark], dtype=bool),
         "credit only": ledger.earns,

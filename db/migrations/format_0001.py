@@ -71,11 +71,14 @@ def _rewrite_program(new: _Target, number: int, program: Document) -> None:
     courses = [
         course
         | {"program_no": number, "course_no": position + 1, "position": position}
+        | {"foreign": False}
         | {"credit_units": round(Decimal(course["credits"]) * _UNIT), "given": sorted(course["given"])}
         for position, course in enumerate(program["courses"])
     ]
     terms = [
-        term | {"program_no": number, "term_no": position + 1, "position": position}
+        term
+        | {"program_no": number, "term_no": position + 1, "position": position}
+        | {"open": position == program["latest_term"], "held_open": False}
         for position, term in enumerate(program["terms"])
     ]
     new.add("courses", courses)
@@ -90,7 +93,9 @@ def _rewrite_students(new: _Target, number: int, program: Document, rows: Rows) 
     for student_no, row in enumerate(rows, 1):
         keys = {"program_no": number, "student_no": student_no}
         recorded_gpa = None if row.recorded_gpa == _NOT_GIVEN else row.recorded_gpa
-        students.append(row._asdict() | keys | {"recorded_gpa": recorded_gpa})
+        students.append(
+            row._asdict() | keys | {"recorded_gpa": recorded_gpa, "track": "", "graduated_on": ""}
+        )
         scores += [keys | {"name": name, "value": value} for name, value in json.loads(row.scores).items()]
     new.add("students", students)
     new.add("scores", scores)
@@ -165,6 +170,7 @@ def _student_document(packed_row: bytes, program: Document) -> bytes | None:
         "mark": [program["marks"][mark] for mark in packed["mark"]],
         "credits": packed["credits"].tolist(),
         "flag": packed["flag"].tolist(),
+        "earned": [_NOT_GIVEN] * len(packed),
     }
     return msgspec.json.encode(document)
 

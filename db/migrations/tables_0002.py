@@ -15,6 +15,18 @@ JOIN students ON students.program_no = attempts.program_no AND students.student_
 JOIN courses ON courses.program_no = attempts.program_no AND courses.course_no = attempts.course_no
 LEFT JOIN terms ON terms.program_no = attempts.program_no AND terms.term_no = attempts.term_no
 """
+_DATED_DETAILS = (
+    "name",
+    "email",
+    "advisor",
+    "cohort",
+    "group",
+    "track",
+    "graduated_on",
+    "status",
+    "recorded_gpa",
+    "program",
+)
 _PARENTS = ["programs", "accounts", "imports"]
 
 
@@ -61,7 +73,7 @@ def _curriculum(schema: sa.MetaData) -> None:
         _key("course_no", sa.Integer),
         *_filled(sa.String, "code", "title"),
         *_filled(sa.Integer, "position", "year", "credit_units"),
-        *_filled(sa.Boolean, "required", "repeatable", "pass_fail"),
+        *_filled(sa.Boolean, "required", "repeatable", "pass_fail", "foreign"),
         *_filled(sa.JSON, "given"),
         sa.Column("min_grade", sa.String),
         sa.Column("core", sa.Boolean),
@@ -78,6 +90,7 @@ def _curriculum(schema: sa.MetaData) -> None:
         *_filled(sa.Integer, "position"),
         *_filled(sa.String, "name"),
         *_filled(sa.Double, "time"),
+        *_filled(sa.Boolean, "open", "held_open"),
         sa.UniqueConstraint("program_no", "name"),
     )
 
@@ -91,6 +104,9 @@ def _students(schema: sa.MetaData) -> None:
         _key("id", sa.String, _goes_with("people.id")),
         *_filled(sa.Integer, "program_no", "student_no"),
         *_filled(sa.String, "name", "email", "advisor", "advisor_key", "cohort", "group"),
+        *_filled(sa.String, "track", "graduated_on"),
+        *(sa.Column(name, sa.Double) for name in ("first_term", "last_term", "moved_after")),
+        *(sa.Column(f"{name}_said_at", sa.Double) for name in _DATED_DETAILS),
         *_filled(sa.SmallInteger, "status"),
         *_filled(sa.Boolean, "status_given"),
         sa.Column("recorded_gpa", sa.BigInteger),
@@ -101,7 +117,7 @@ def _students(schema: sa.MetaData) -> None:
             onupdate="CASCADE",
         ),
         sa.UniqueConstraint("program_no", "student_no"),
-        sa.CheckConstraint("status BETWEEN 0 AND 2", name="status"),
+        sa.CheckConstraint("status BETWEEN 0 AND 3", name="status"),
         sa.Index("ix_students_id", "id"),
         sa.Index("ix_students_advisor", "advisor_key", "program", "id"),
     )
@@ -125,6 +141,20 @@ def _grades(schema: sa.MetaData) -> None:
         sa.CheckConstraint("credit_units >= 0", name="credits"),
         sa.CheckConstraint("repeat_flag BETWEEN 0 AND 4", name="repeat_flag"),
         sa.Index("ix_attempts_course", "program_no", "course_no").ddl_if(dialect="postgresql"),
+        sqlite_with_rowid=False,
+    )
+    sa.Table(
+        "term_results",
+        schema,
+        _key("program_no", sa.Integer),
+        _key("student_no", sa.Integer),
+        _key("position", sa.Integer),
+        *_filled(sa.Integer, "term_no"),
+        *_filled(sa.Boolean, "finished"),
+        *(sa.Column(name, sa.Integer) for name in ("gpa_units", "credit_units", "earned_units")),
+        _numbered("students", "student_no", ondelete="CASCADE"),
+        _numbered("terms", "term_no"),
+        sa.CheckConstraint("gpa_units >= 0 AND credit_units >= 0 AND earned_units >= 0", name="amounts"),
         sqlite_with_rowid=False,
     )
     sa.Table(

@@ -9,11 +9,12 @@ from sqlalchemy.exc import IntegrityError
 
 from app.services import notes
 from core.records.changes import changes_between
+from core.records.joining import joined, restated
 from core.records.presets import PRESETS
 from core.simulate import simulate
 from db import erasure, people
 from db.schema import all_tables
-from tests.build import store
+from tests.build import as_term_results, store
 from tests.files import gpa, plain, stored, upload
 
 GRADES = """
@@ -111,3 +112,20 @@ def test_the_manuals_query_and_repair_run(admin):
     run(admin.db, "UPDATE courses SET title = 'Repaired'")
     run(admin.db, repair)
     assert stored(admin, "Physics").program.courses[0].title == "Repaired"
+
+
+def test_term_results_load_in_their_places_among_the_courses(admin):
+    courses = simulate("Test", 30)
+    results = as_term_results(courses)
+    both = joined(courses.program, [courses.take(np.arange(15)), results.take(np.arange(15, 30))])
+    late = both.attempts.term > 12
+    both = replace(both, attempts=both.attempts.take(both.is_term_result | ~late))
+    mixed = restated(results.take(np.arange(15)), both.program)
+    extra = mixed.attempts.take(mixed.attempts.term % 3 == 0)
+    merged = both.attempts.followed_by(extra)
+    both = replace(
+        mixed, students=both.students, attempts=merged.take(np.lexsort((merged.term, merged.student)))
+    )
+    store(admin.db, both)
+    assert not changes_between(stored(admin), both).anything
+    assert len(run(admin.db, "SELECT * FROM grades")) == np.count_nonzero(~both.is_term_result)

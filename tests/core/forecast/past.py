@@ -40,7 +40,7 @@ def with_grades(records, grade, courses):
     """One enrolled student with this grade in the program's first courses, and no scores."""
     program, rows = records.program, np.arange(courses)
     mark = np.full(courses, program.marks.index(grade))
-    attempts = Attempts(rows * 0, rows, rows // 4, mark, rows * 0 - 1, rows * 0)
+    attempts = Attempts.of(student=rows * 0, course=rows, mark=mark, term=rows // 4)
     return StudentLedger(Records(program, Students.named(["X"]), attempts))
 
 
@@ -52,4 +52,4 @@ def scores_only(program, scores, final):
         recorded_gpa=np.round(final * UNIT).astype(int),
         scores=scores,
     )
-    return Records(program, students, Attempts(*np.zeros((6, 0), dtype=np.int32)))
+    return Records(program, students, Attempts.none())
