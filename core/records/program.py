@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -19,6 +20,14 @@ def years_between(entered: Floats, taken: Floats) -> Floats:
     """The year of study, from 1, in which a term falls for a student who entered then. NaN stays NaN."""
     years: Floats = (np.floor(taken - entered + FLOAT_ERROR) + 1).clip(1, MOST_YEARS)
     return years
+
+
+class Basis(StrEnum):
+    """What a fact rests on."""
+
+    STATED = "stated"  # By a file or an admin. Confirming a presumption states it.
+    PRESUMED = "presumed"  # From the records, which may yet change it.
+    UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
@@ -67,18 +76,40 @@ class Program:
     terms: tuple[Term, ...] = ()
     marks: tuple[str, ...] = ()
     level: str = ""  # Such as "graduate". Unstated, it is taken for undergraduate.
+    # These two always hold a number to work with. Ask `years_basis` or `credits_basis` before showing one.
     years: int = 1
     credits_to_graduate: Decimal = Decimal(0)
+    max_load: Decimal | None = None  # The most credits that a student may take in a term, if stated.
     given: frozenset[str] = frozenset()  # Which of years and credits_to_graduate were stated.
     confirmed: bool = False  # The admin has confirmed the required courses and the credits to graduate.
     leave_out_repeaters: bool = False
     credits_assumed: bool = False  # No credits are known, so every course counts as one.
-    end_assumed: bool = (
-        False  # Nothing shows where the degree ends, so it is taken to end where the records do.
-    )
+    end_assumed: bool = False  # Nothing shows what graduating takes, so the records' end stands in.
+    years_assumed: bool = False  # The same, of how long it takes.
     latest_term: int = -1
     seasons: tuple[float, ...] = ()  # Where in a year the regular terms fall.
     unused_marks: frozenset[str] = frozenset()  # Marks of the scale that this program does not award.
+
+    @property
+    def credits_basis(self) -> Basis:
+        if "credits_to_graduate" in self.given:
+            return Basis.STATED
+        return Basis.UNKNOWN if self.end_assumed else Basis.PRESUMED
+
+    @property
+    def years_basis(self) -> Basis:
+        if "years" in self.given:
+            return Basis.STATED
+        return Basis.UNKNOWN if self.years_assumed or self.end_assumed else Basis.PRESUMED
+
+    @property
+    def known_credits(self) -> Decimal | None:
+        """The credits to graduate, stated or presumed, or else None."""
+        return None if self.credits_basis == Basis.UNKNOWN else self.credits_to_graduate
+
+    @property
+    def known_years(self) -> int | None:
+        return None if self.years_basis == Basis.UNKNOWN else self.years
 
     @cached_property
     def course_index(self) -> dict[str, int]:
