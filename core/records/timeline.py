@@ -72,15 +72,16 @@ def regular_seasons(records: Records) -> tuple[float, ...]:
 
 
 def study_years(ledger: Ledger) -> Ints:
-    """Per attempt: a first attempt belongs to its course's year, and a retake to the year it was taken in.
+    """Per attempt: the year of study in which it was taken, wherever its term says so.
 
-    A retake with no term is put in the following year, so that it cannot leak back.
+    With no term, it is put in its course's year, and a retake in the following one so that it cannot leak back.
     """
-    years = ledger.course_year.copy()
-    rows = np.flatnonzero(ledger.retake)
-    taken = calendar_years(ledger.records)[rows]
-    years[rows] = np.where(np.isnan(taken), years[rows] + 1, np.fmax(taken, years[rows]))
-    return years
+    taken = calendar_years(ledger.records)
+    undated = np.isnan(taken)
+    if undated.any():
+        presumed = np.where(ledger.retake, ledger.course_year + 1, ledger.course_year)
+        taken = np.where(undated, presumed, taken)
+    return taken.astype(np.int8)
 
 
 def rewind(ledger: AnyLedger, keep: Bools) -> AnyLedger:

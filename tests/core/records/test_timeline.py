@@ -16,6 +16,15 @@ def test_a_later_retake_does_not_leak_back():
     assert gpas_by_year(rows) == [None, 0, 1, 3]
 
 
+def test_a_first_year_course_taken_late_counts_from_the_year_in_which_it_was_taken():
+    rows = [("TWO", "A", 3, "Fall 2020"), ("ONE", "C", 3, "Fall 2022")]
+    assert gpas_by_year(rows) == [None, 4, 4, 3]
+
+
+def test_with_no_terms_a_course_counts_from_its_year_of_the_curriculum():
+    assert gpas_by_year([("TWO", "A"), ("ONE", "C")]) == [None, 2, 3, 3]
+
+
 def test_a_retake_within_the_year_counts_in_that_year():
     assert gpas_by_year([("ONE", "F", 3, "Fall 2020"), ("ONE", "B", 3, "Summer 2021")])[1] == 3
 
