@@ -1,11 +1,13 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pytest
 
-from core.records.graduates import graduates, reasons_left_out
+from core.records.graduates import FINAL, Outcome, graduates, reasons_left_out
 from core.records.ledger import Ledger
 from core.records.records import Status
-from tests.build import records_of
+from tests.build import as_term_results, records_of
 
 
 def cohort(**settings):
@@ -34,3 +36,40 @@ def test_students_who_repeated_a_passed_course_can_be_left_out():
 
 def test_a_recorded_final_gpa_outranks_the_computed_one():
     assert graduates(cohort()).final_gpa.tolist() == [3.1, 3.25]
+
+
+def young_program(years_by_student, graduated=0):
+    """Students who have each done some years, of 22 credits. The first few may have graduated."""
+    rows = [
+        (f"s{student:03}", f"C{year}{half}", "ABC"[student % 3], 11, f"Fall {2024 - years + year}")
+        for student, years in enumerate(years_by_student)
+        for year in range(years)
+        for half in "ab"
+    ]
+    records = records_of(rows)
+    status = np.where(np.arange(len(records)) < graduated, Status.GRADUATED, Status.ENROLLED)
+    return replace(records, students=replace(records.students, status=status))
+
+
+@pytest.mark.parametrize("form", [lambda records: records, as_term_results])
+def test_with_too_few_graduates_those_furthest_along_stand_in_and_the_outcome_is_named(form):
+    records = young_program([4] * 5 + [3] * 40 + [2] * 50, graduated=5)
+    ledger = Ledger(replace(form(records), students=records.students))
+    past = graduates(ledger)
+    assert past.outcome == Outcome(credits=65, year=3)
+    assert past.outcome.name == "GPA after 65 credits"
+    assert past.final_gpa.tolist() == ledger.gpas[:45].tolist()
+    assert Counter(reasons_left_out(ledger)) == {"": 45, "Fewer than 65 credits": 50}
+
+
+def test_with_enough_graduates_nobody_stands_in():
+    past = graduates(Ledger(young_program([4] * 30 + [3] * 100, graduated=30)))
+    assert len(past) == 30
+    assert (past.outcome.name, past.outcome.sentence) == ("final", "")
+
+
+@pytest.mark.parametrize("years_by_student", [[1] * 100, [3] * 29, [3] * 29 + [1] * 100])
+def test_first_year_students_or_a_handful_of_seniors_do_not_stand_in(years_by_student):
+    ledger = Ledger(young_program(years_by_student))
+    assert graduates(ledger).outcome == FINAL
+    assert set(reasons_left_out(ledger)) == {"Still enrolled"}
