@@ -13,7 +13,14 @@ from core.intake.choices import Mapping
 from core.intake.layout import lay_out
 from core.intake.rows import Rows, split_by_program
 from core.intake.table import TextColumn, TextTable
-from core.records.curriculum import LISTED, check_curriculum, with_course_edits, with_settings
+from core.records.curriculum import (
+    LISTED,
+    check_curriculum,
+    new_course,
+    statements,
+    with_course_edits,
+    with_settings,
+)
 from core.records.program import Course, Program
 from core.records.units import from_units
 
@@ -36,9 +43,12 @@ _COURSE_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
 _PROGRAM_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "program_years": ("years", cells.study_year),
     "credits_to_graduate": ("credits_to_graduate", _credits),
+    "max_load": ("max_load", _credits),
+    "only_stated_graduates": ("only_stated_graduates", cells.yes_or_no),
     "confirmed": ("confirmed", cells.yes_or_no),
     "leave_out_repeaters": ("leave_out_repeaters", cells.yes_or_no),
 }
+_STAY_ONCE_STATED = {"year", "credits", "required", "min_grade", "core", "same_as"}
 
 
 def positions(program: Program, column: TextColumn) -> Ints:
@@ -85,10 +95,27 @@ def with_courses(program: Program, table: TextTable, *, catalogue: bool) -> Prog
     """The table is a catalogue, or a file of grades that may describe its courses too."""
     program = _with_new_courses(program, table.columns["course"])
     edits = _course_edits(program, table, catalogue=catalogue)
+    if not catalogue:
+        for code, values in overruled(program, table).items():
+            edits[code] = {name: value for name, value in edits[code].items() if name not in values}
     program = _with_listed(program, table, catalogue=catalogue)
     settings = _settings(table)
     program = with_course_edits(program, edits)
     return check_curriculum(with_settings(program, settings))
+
+
+def overruled(program: Program, grades: TextTable) -> dict[str, dict[str, Any]]:
+    """By course code, what a file of grades says against what was stated. Only our own export may do that."""
+    is_our_export = bool(_PROGRAM_FIELDS.keys() & grades.columns.keys())
+    if is_our_export or "course" not in grades.columns:
+        return {}
+    found: dict[str, dict[str, Any]] = {}
+    for code, values in _course_edits(program, grades, catalogue=False).items():
+        stated = statements(program.courses[program.course_index[code]])
+        for name in _STAY_ONCE_STATED & values.keys():
+            if stated[name] is not None and stated[name] != values[name]:
+                found.setdefault(code, {})[name] = values[name]
+    return found
 
 
 def _course_edits(program: Program, table: TextTable, *, catalogue: bool) -> dict[str, dict[str, Any]]:
@@ -152,7 +179,8 @@ def _with_new_courses(program: Program, column: TextColumn) -> Program:
         code, title = cells.course_and_title(column.values[index])
         key = cells.course_key(code)
         if code and key not in known:
-            new.setdefault(key, Course(code, title, repeatable=cells.is_placeholder(code)))
+            course = replace(new_course(program, code), title=title, repeatable=cells.is_placeholder(code))
+            new.setdefault(key, course)
     limits.within(len(known) + len(new), limits.MOST_COURSES, "courses in one program")
     added = tuple(new[key] for key in sorted(new))
     return replace(program, courses=program.courses + added)

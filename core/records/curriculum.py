@@ -11,9 +11,17 @@ from core.records.program import MOST_YEARS, Course, Program
 T = TypeVar("T", Course, Program)
 
 COURSE_FIELDS = ("title", "year", "credits", "required", "min_grade", "core", "repeatable", "same_as")
-SETTINGS = ("years", "credits_to_graduate", "confirmed", "leave_out_repeaters")
+SETTINGS = (
+    "years",
+    "credits_to_graduate",
+    "max_load",
+    "confirmed",
+    "only_stated_graduates",
+    "leave_out_repeaters",
+)
 LISTED = "listed"  # Among what is given about a course, if a catalogue has named it.
 _INFERRED = frozenset({"year", "credits", "required", "years", "credits_to_graduate"})
+_EMPTY_UNLESS_SAID = ("title", "required", "repeatable")
 
 
 def statements(thing: Course | Program) -> dict[str, Any]:
@@ -32,9 +40,44 @@ def with_settings(thing: T, values: dict[str, Any]) -> T:
 
 def with_course_edits(program: Program, edits: dict[str, dict[str, Any]]) -> Program:
     """`edits` are by code. A code that the program lacks becomes a new course."""
-    new = (Course(code) for code in edits if code not in program.course_index)
-    courses = (with_settings(c, edits[c.code]) if c.code in edits else c for c in (*program.courses, *new))
-    return replace(program, courses=tuple(courses))
+    before = {course.code: course for course in program.courses}
+    courses = dict(before)
+    for code, values in edits.items():
+        courses[code] = with_settings(before.get(code) or new_course(program, code), values)
+    renamed = [c for c in edits if courses[c].same_as != (before[c].same_as if c in before else None)]
+    for code in renamed:
+        old = courses[code]
+        if old.same_as and (heir := _last_of_chain(courses, old)):
+            courses[heir.code] = _inheriting(heir, old, just_said=edits.get(heir.code, {}))
+    return replace(program, courses=tuple(courses.values()))
+
+
+def new_course(program: Program, code: str) -> Course:
+    """Once the required courses are confirmed, a newcomer is not one of them until somebody says so."""
+    return Course(code, given=frozenset({"required"}) if program.confirmed else frozenset())
+
+
+def _inheriting(heir: Course, old: Course, just_said: dict[str, Any]) -> Course:
+    """A renamed course's new code takes over whatever was stated of the old one and not of itself."""
+    own = statements(heir)
+    inherited = {}
+    for name, value in statements(old).items():
+        is_missing = own[name] is None or (name in _EMPTY_UNLESS_SAID and not own[name])
+        if is_missing and value is not None and name != "same_as" and name not in just_said:
+            inherited[name] = value
+    heir = with_settings(heir, inherited)
+    return replace(heir, given=heir.given | (old.given & {LISTED}))
+
+
+def _last_of_chain(courses: dict[str, Course], course: Course) -> Course | None:
+    """Where its renamings end. None if they lead in a circle, or to no course."""
+    passed = set()
+    while course.same_as:
+        passed.add(course.code)
+        if course.same_as in passed or course.same_as not in courses:
+            return None
+        course = courses[course.same_as]
+    return course
 
 
 def check_curriculum(program: Program) -> Program:
@@ -43,11 +86,13 @@ def check_curriculum(program: Program) -> Program:
         raise GradepathError(f"A program lasts from 1 to {MOST_YEARS} years.")
     if "credits_to_graduate" in program.given and not 0 < program.credits_to_graduate <= 10 * MOST_POINTS:
         raise GradepathError(f"The credits to graduate must be above 0 and at most {10 * MOST_POINTS:,}.")
+    if program.max_load is not None and not 0 < program.max_load <= MOST_POINTS:
+        raise GradepathError(f"The most credits in a term must be above 0 and at most {MOST_POINTS:,}.")
     for course in program.courses:
         if problem := _problem(program, course):
             raise GradepathError(f"{course.code}: {problem}.")
-    courses = (replace(c, same_as=_present_code(program, c)) if c.same_as else c for c in program.courses)
-    return replace(program, courses=tuple(courses))
+    by_code = {course.code: course for course in program.courses}
+    return replace(program, courses=tuple(_with_present_code(by_code, course) for course in program.courses))
 
 
 def _problem(program: Program, course: Course) -> str | None:
@@ -62,13 +107,8 @@ def _problem(program: Program, course: Course) -> str | None:
     return None
 
 
-def _present_code(program: Program, course: Course) -> str:
-    passed = {course.code}
-    while course.same_as:
-        course = program.courses[program.course_index[course.same_as]]
-        if course.code in passed:
-            raise GradepathError(
-                f"{course.code} is renamed to itself. Leave the present code's “same as” empty."
-            )
-        passed.add(course.code)
-    return course.code
+def _with_present_code(courses: dict[str, Course], course: Course) -> Course:
+    present = _last_of_chain(courses, course)
+    if present is None:
+        raise GradepathError(f"{course.code} is renamed to itself. Leave the present code's “same as” empty.")
+    return replace(course, same_as=present.code) if course.same_as else course

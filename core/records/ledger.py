@@ -112,11 +112,22 @@ class Ledger:
         return (self.graded & enough) | np.equal(self.meaning, int(Meaning.CREDIT))
 
     @cached_property
+    def in_open_term(self) -> Bools:
+        is_open = [term.open for term in self.records.program.terms]
+        return np.array([*is_open, False])[self.records.attempts.term]
+
+    @cached_property
+    def in_running_term(self) -> Bools:
+        """A grade may still come: the term is open, or the latest."""
+        is_latest: Bools = self.records.attempts.term == self.records.program.latest_term
+        return self.in_open_term | is_latest
+
+    @cached_property
     def in_progress(self) -> Bools:
         records = self.records
         term = records.attempts.term
         enrolled = records.students.status[records.attempts.student] == Status.ENROLLED
-        current: Bools = np.where(term == NOT_GIVEN, enrolled, term == records.program.latest_term)
+        current: Bools = np.where(term == NOT_GIVEN, enrolled, self.in_running_term)
         blank: Bools = self.meaning == int(Meaning.BLANK)
         return blank & current
 

@@ -82,11 +82,13 @@ class Program:
     max_load: Decimal | None = None  # The most credits that a student may take in a term, if stated.
     given: frozenset[str] = frozenset()  # Which of years and credits_to_graduate were stated.
     confirmed: bool = False  # The admin has confirmed the required courses and the credits to graduate.
+    only_stated_graduates: bool = False  # The files name every graduate, so nobody is presumed one.
     leave_out_repeaters: bool = False
     credits_assumed: bool = False  # No credits are known, so every course counts as one.
     end_assumed: bool = False  # Nothing shows what graduating takes, so the records' end stands in.
     years_assumed: bool = False  # The same, of how long it takes.
     latest_term: int = -1
+    university_time: float | None = None  # The time of the latest term with grades in any program.
     seasons: tuple[float, ...] = ()  # Where in a year the regular terms fall.
     unused_marks: frozenset[str] = frozenset()  # Marks of the scale that this program does not award.
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.records.attendance import attendance
 from core.records.inference import settle
 from core.records.records import NOT_GIVEN, Records, Status
 from core.simulate import simulate
@@ -48,12 +49,15 @@ def test_a_few_who_left_do_not_set_the_length_of_the_degree():
 
 @pytest.mark.parametrize("dated", [True, False])
 def test_a_student_with_a_tenth_of_the_degree_left_is_still_enrolled(dated):
-    found = statuses(read(file([(20, 2017, 40), (3, 2021, 36), (3, 2021, 40)], dated)))
+    found = statuses(read(file([(20, 2017, 40), (3, 2021, 36), (3, 2021, 40), (9, 2025, 5)], dated)))
+    del found["2025-5"]
     assert found == {"2017-40": "graduated", "2021-36": "enrolled", "2021-40": "graduated"}
 
 
-def test_someone_who_stopped_years_ago_with_nearly_all_credits_has_graduated():
-    found = statuses(read(file([(20, 2017, 40), (2, 2016, 38), (2, 2016, 30)])))
+def test_someone_who_stopped_years_ago_with_nearly_all_credits_has_graduated_unless_a_required_course_is_missing():
+    grades = file([(20, 2017, 40), (2, 2016, 38), (2, 2016, 30), (20, 2023, 20)])
+    assert statuses(read(grades))["2016-38"] == "left"
+    found = statuses(read("course,required\nCS408,no\nCS409,no", read(grades)))
     assert (found["2016-38"], found["2016-30"]) == ("graduated", "left")
 
 
@@ -105,7 +109,8 @@ def test_a_simulated_universitys_graduates_are_found_and_no_current_student_is_t
         replace(truth.program, courses=courses), hidden, replace(truth.attempts, credits=credits)
     )
     found, real = settle(records).students.status == Status.GRADUATED, truth.students.status
-    assert found[real == Status.GRADUATED].all()
+    has_stopped = attendance(truth).stopped
+    assert found[(real == Status.GRADUATED) & has_stopped].all()
     assert not found[real == Status.ENROLLED].any()
 
 
