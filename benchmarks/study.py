@@ -36,7 +36,8 @@ def grid_search_curve(table: GradeMatrix, outcome: Floats, values: Ints = PAPER_
 def run(options: Options) -> Iterator[Row]:
     for size in (None,) if options.file else SIZES:
         # Over half of a simulated program has graduated.
-        sample = next(samples(graduates(Ledger(cohort(options, 2 * (size or 0))))), None)
+        ledger = Ledger(cohort(options, 2 * (size or 0)))
+        sample = next((sample for _, sample in samples(ledger, graduates(ledger))), None)
         if isinstance(sample, RoadmapSample):
             yield _compare(sample.steps[:size].astype(np.float32), sample.final_merit[:size])
 

@@ -57,6 +57,8 @@ def learn(
         for kind in reversed(kinds_of(year)):
             if isinstance(roadmap := models.get(roadmap_name(year, kind)), Roadmap):
                 roadmaps[year] = roadmap
+    # The review is of key courses, and a roadmap on term GPAs has none.
+    roadmaps = {year: roadmap for year, roadmap in roadmaps.items() if not roadmap.by_terms}
     forecasts = (
         forecaster.predict(enrolled)
         if isinstance(forecaster, Forecaster) and choices.forecasts_shown

@@ -1,5 +1,6 @@
 """`gradepath roadmap`."""
 
+from dataclasses import asdict
 from typing import Any
 
 import click
@@ -24,6 +25,7 @@ from core.roadmap.routes import Advice, Route, advise
 @click.option(
     "--as-of", type=click.IntRange(0), metavar="N", help="Take the student as of the end of year N."
 )
+@click.option("--track", metavar="NAME", help="Show the roadmap of this track. A student gets their own.")
 @click.option("--target", "target_text", metavar="GPA", help="The GPA or degree class to graduate with.")
 @click.option(
     "--format", "form", type=click.Choice(["text", "json", "svg", "dot"]), default="text", show_default=True
@@ -34,15 +36,20 @@ def roadmap_command(
     kind: RoadmapKind | None,
     student_id: str | None,
     as_of: int | None,
+    track: str | None,
     target_text: str | None,
     form: str,
 ) -> None:
     """Show a year's roadmap, a student's path on it, and the minimum grades for a target."""
     if as_of is not None and student_id is None:
         raise click.UsageError("--as-of needs --student.")
+    if track is not None and student_id is not None:
+        raise click.UsageError("Give --track or --student, not both.")
     caller = admin()
     train_if_stale(caller, program, print_progress)
     current, roadmap = get_roadmap(caller, program, year, kind)
+    if track is not None:
+        roadmap = roadmap.for_track(track)
     target = None if target_text is None else read_target(current.policy, target_text)
     ledger = None if student_id is None else student_record(caller, student_id, program, as_of).ledger
     advice = advise(roadmap, ledger, target)
@@ -59,8 +66,10 @@ def _text(advice: Advice, program: Program, ledger: StudentLedger | None) -> lis
     for route in (*advice.routes, *advice.retake_routes):
         headline, *rest = wording.route_text(route, advice, program, ledger).sentences
         routes.append([headline, *(f"  {line}" for line in rest)])
+    lead = wording.line_sentences(advice) or [wording.answer(advice, program)]
     return [
-        [wording.title(advice.roadmap, program), wording.answer(advice, program, ledger)],
+        [wording.title(advice, program), *lead],
+        *([[wording.route_answer(advice, program, ledger)]] if advice.routes else []),
         *([] if ledger is None else [wording.path_sentences(advice, program)]),
         *routes,
         wording.outline(advice, program),
@@ -81,7 +90,7 @@ def _drawing(advice: Advice, program: Program, form: str) -> str:
         path=drawn.path,
         route=drawn.route,
         closed=drawn.closed,
-        title=wording.title(advice.roadmap, program),
+        title=wording.title(advice, program),
     )
 
 
@@ -91,16 +100,20 @@ def _split_json(split: GradeSplit) -> dict[str, Any]:
 
 def _json(advice: Advice, program: Program, ledger: StudentLedger | None) -> dict[str, Any]:
     roadmap = advice.roadmap
+    prior = advice.position.prior_merit
 
     def route_json(route: Route) -> dict[str, Any]:
+        reached, reached_without = roadmap.really_reached(route.leaf, route.target)
         return {
             "leaf": route.leaf,
             "gpa": route.gpa,
             "meets_target": route.meets_target,
             "minimums": {on: grade.text for on, grade in roadmap.minimums[route.leaf].items()},
             "met": route.met,
-            "reached": roadmap.reached(route.leaf, route.target),
+            "reached": reached,
+            "reached_without": reached_without,
             "reached_adjusted": route.reached,
+            "reached_without_adjusted": route.reached_without,
             "landed": route.tally.landed,
             "landed_reached": route.tally.landed_reached,
             "open": route.open,
@@ -121,6 +134,11 @@ def _json(advice: Advice, program: Program, ledger: StudentLedger | None) -> dic
         "program": program.name,
         "year": roadmap.year,
         "kind": roadmap.kind,
+        "outcome": roadmap.outcome.name,
+        "forks_on": "terms" if roadmap.by_terms else "courses",
+        "tracks": None if roadmap.tracks is None else sorted(roadmap.tracks),
+        "prior_gpa": None if prior is None else roadmap.gpa_of(prior),
+        "average": None if advice.line is None else asdict(advice.line),
         "splitting": roadmap.splitting,
         "slope": roadmap.slope,
         "nodes": nodes,

@@ -4,7 +4,7 @@ import streamlit as st
 
 from app.components.jobs import training_progress
 from app.components.pickers import pick_program
-from app.components.roadmap.controls import optional_gpa, pick_kind, pick_year
+from app.components.roadmap.controls import optional_gpa, pick_kind, pick_track, pick_year
 from app.components.roadmap.panel import show_roadmap
 from app.components.session import current_caller
 from app.components.text import messages
@@ -29,10 +29,10 @@ with messages():
     with controls:
         target = optional_gpa("Target GPA", policy, "Choose", f"{key}/aim")
         kind = pick_kind(year, roadmap.kind, f"{key}/kind")
-        prior = None
-        if kind == "personal":
-            prior = optional_gpa("Prior GPA", policy, f"{roadmap.typical_prior_gpa:.2f}", f"{key}/prior")
     if kind != roadmap.kind:
         _, roadmap = get_roadmap(caller, program, year, kind)
+    with controls:
+        roadmap = pick_track(roadmap, f"{key}/track")
+        prior = optional_gpa("Prior GPA", policy, "Any", f"{key}/prior") if year > 1 else None
     position = Position(prior_merit=None if prior is None else roadmap.merit_of(prior))
     show_roadmap(advise_from(roadmap, position, target), current, None, key)

@@ -23,6 +23,8 @@ VALUE_GROWTH = 1.1  # Beyond the paper's values, each is this many times the las
 LARGEST_VALUE_SHARE = 0.25  # up to this share of the students.
 SLOPE_ROUNDS = 5
 SLOPE_LEAVES = 10
+NEAR_EQUAL = 0.9  # A course tells about as much as another if its best fork removes this share as much error.
+MUCH_WEIGHTIER = 2  # Times the credits, as a lecture course has of its lab's.
 
 GradeMatrix = NDArray[np.float32]
 
@@ -41,6 +43,8 @@ def run_study(sample: RoadmapSample, most_leaves: int = MOST_LEAVES) -> Study:
     if sample.kind == "personal":
         slope = _slope(table[training], prior[training], sample.final_merit[training])
     outcome = sample.final_merit - slope * prior
+    # No tree can fork on a column that does not vary.
+    table[:, outweighed(sample.steps[training], outcome[training], sample.credits)] = 0
 
     values = splitting_values(training.stop)
     validation = cross_validate(table[known], outcome[known])
@@ -68,6 +72,33 @@ def run_study(sample: RoadmapSample, most_leaves: int = MOST_LEAVES) -> Study:
     )
     leaves = 1 + int(study.levels(study.automatic).kept.sum())
     return replace(study, stability=_stability(table[training], outcome[training], sample.columns, leaves))
+
+
+def outweighed(steps: Ints, outcome: Floats, credits: Ints) -> list[int]:
+    """The courses that give way to a near equal with more credits, which does more for a GPA.
+
+    Any course gives way to a much weightier one. The most telling course gives way to any weightier one.
+    """
+    gains = np.array([_best_gain(steps[:, column], outcome) for column in range(len(credits))])
+    left_out: list[int] = []
+    is_first = True
+    for course in np.argsort(-gains, kind="stable").tolist():
+        weightier = credits > credits[course] if is_first else credits >= MUCH_WEIGHTIER * credits[course]
+        if (weightier & (gains >= NEAR_EQUAL * gains[course])).any():
+            left_out.append(course)
+        else:
+            is_first = False
+    return left_out
+
+
+def _best_gain(steps: Ints, outcome: Floats) -> float:
+    """The squared error that the best single fork on one course removes."""
+    below = np.bincount(steps).cumsum()
+    above = len(steps) - below
+    shortfall = -np.bincount(steps, outcome - outcome.mean()).cumsum()
+    allowed = (below >= SMALLEST_GROUP) & (above >= SMALLEST_GROUP) & (shortfall > 0)
+    gains = shortfall[allowed] ** 2 * len(steps) / (below[allowed] * above[allowed])
+    return float(gains.max(initial=0))
 
 
 def splitting_values(students: int) -> Ints:

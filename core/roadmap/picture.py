@@ -30,7 +30,7 @@ def picture(advice: Advice, program: Program) -> Picture:
     reachable = {node for leaf in advice.possible for node in roadmap.paths[leaf]}
     return Picture(
         nodes=drawn_nodes(roadmap, partial(_caption, advice, program)),
-        path=advice.path if advice.position.of_student else (),
+        path=advice.path if advice.on_the_tree else (),
         route=roadmap.paths[routes[0].leaf] if routes else (),
         closed=frozenset(roadmap.paths) - reachable,
     )
@@ -40,7 +40,9 @@ def _caption(advice: Advice, program: Program, node: Node[GradeSplit, float]) ->
     if split := node.split:
         code_above_title = name_of(split.on, program).replace(f"{split.on} ", f"{split.on}\n", 1)
         return Caption(code_above_title, or_better(split.at_least, program))
-    worst = advice.merits[advice.roadmap.leaves[0]]
-    best = advice.merits[advice.roadmap.leaves[-1]]
+    worst = min(advice.merits[leaf] for leaf in advice.roadmap.leaves)
+    best = max(advice.merits[leaf] for leaf in advice.roadmap.leaves)
     shade = MIDDLE_SHADE if best == worst else (advice.merits[node.id] - worst) / (best - worst)
-    return Caption(f"{advice.gpas[node.id]:.2f}", count(node.students, "student"), shade)
+    outcome = advice.roadmap.outcome
+    stage = "" if outcome.is_final else f"\nafter {outcome.credits} credits"
+    return Caption(f"{advice.gpas[node.id]:.2f}{stage}", count(node.students, "student"), shade)

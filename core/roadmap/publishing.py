@@ -67,14 +67,16 @@ def publish(study: Study, splitting: int | None = None) -> tuple[Roadmap, Precis
         correlation=float(correlation(predicted[:, None], actual)[0]),
     )
 
-    # The roadmap's GPAs and counts are those of all graduates, so that its sentences are true as worded.
+    # The roadmap's GPAs and counts are those of all past students, so that its sentences are true as worded.
     places = _monotone(study, kept, outcome, len(outcome))
     if len(places) == 1:
         if splitting > study.automatic:
             raise NotEnoughHistory(f"A splitting value of {splitting} leaves no fork. Choose a smaller one.")
+        what = "term" if sample.by_terms else "course"
+        known_prior = " once the prior GPA is known" if study.slope else ""
         raise NotEnoughHistory(
-            f"Among {len(outcome):,} graduates, no year-{sample.year} course reliably tells higher final "
-            f"GPAs from lower ones{' once the prior GPA is known' if study.slope else ''}. More cohorts may show one."
+            f"Among {len(outcome):,} past students, no year-{sample.year} {what} reliably tells a higher "
+            f"{sample.outcome.noun} from a lower one{known_prior}. More cohorts may show one."
         )
     nodes = _nodes(study, places, outcome)
     used = {node.split.on for node in nodes if node.split}
@@ -83,11 +85,16 @@ def publish(study: Study, splitting: int | None = None) -> tuple[Roadmap, Precis
         year=sample.year,
         kind=sample.kind,
         policy=sample.policy,
+        outcome=sample.outcome,
+        by_terms=sample.by_terms,
+        lines=sample.lines,
         slope=study.slope,
         typical_prior_merit=sample.typical_prior_merit,
         splitting=splitting,
         stability={on: stability for on, stability in study.stability.items() if on in used},
         past=_past(study, places, outcome),
+        tracks=sample.tracks,
+        other_tracks=study.other_tracks,
     )
     return roadmap, precision
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.roadmap.model import Stability
+from core.roadmap.model import Roadmap, Stability
 from core.roadmap.pruning import Forks, strengths, total_from
 from core.roadmap.sample import RoadmapSample
 
@@ -72,12 +72,18 @@ class Study:
     curve: Curve
     most_leaves: int
     stability: dict[str, Stability]
+    other_tracks: Roadmap | None = None  # Handed on to every roadmap that is published from it.
 
     @property
     def automatic(self) -> int:
         """The greatest splitting value, and so the smallest tree, that is about as good as the best."""
         errors = self.curve.cross_validated_rmse
         return int(self.curve.values[errors <= ABOUT_AS_GOOD * errors.min()][-1])
+
+    @property
+    def has_forks(self) -> bool:
+        """Whether any fork outlasts the automatic pruning."""
+        return bool(self.levels(self.automatic).kept.any())
 
     def levels(self, splitting: int) -> Levels:
         """Breiman's cost-complexity pruning of the tree that this splitting value grows."""

@@ -4,22 +4,26 @@ import math
 from dataclasses import dataclass
 from itertools import pairwise
 
+from core.records.graduates import Outcome
 from core.records.ledger import StudentLedger
 from core.records.program import Grade, Program
+from core.roadmap.line import Line
 from core.roadmap.model import PRIOR_GPA, GradeSplit, Roadmap, RoadmapKind
 from core.roadmap.retakes import lift_prior
 from core.roadmap.routes import Advice, Route
+from core.roadmap.terms import term_name
 from core.trees.tree import ROOT
 from core.words import count, gpa_text, listed
 
 KIND_NAMES: dict[RoadmapKind, str] = {
     "personal": "Personal",
     "prior-gpa": "With prior GPA",
-    "courses": "Courses only",
+    "courses": "This year only",
 }
 # A turning point is steady, or fairly so, when this share of the resampled trees fork on it.
 STEADY = 0.8
 FAIRLY_STEADY = 0.5
+NEARLY_ALL = 0.95  # From this share on, "10 in 10" would read as a promise.
 
 
 @dataclass(frozen=True)
@@ -51,6 +55,8 @@ def name_of(on: str, program: Program) -> str:
     """By the course's present code and title, which may be newer than the roadmap."""
     if on == PRIOR_GPA:
         return "Prior GPA"
+    if term := term_name(on, program):
+        return f"GPA in {term}"
     index = program.course_index.get(on)
     return on if index is None else program.courses[program.present_course[index]].label
 
@@ -60,54 +66,142 @@ def or_better(grade: Grade, program: Program) -> str:
 
 
 def fork_text(split: GradeSplit, program: Program) -> str:
-    return f"{name_of(split.on, program)}: {or_better(split.at_least, program)}"
+    asks = or_better(split.at_least, program)
+    if term := term_name(split.on, program):
+        return f"{asks} in {term}"
+    return f"{name_of(split.on, program)}: {asks}"
 
 
-def title(roadmap: Roadmap, program: Program) -> str:
-    return f"{program.name}, year {roadmap.year} roadmap ({KIND_NAMES[roadmap.kind].lower()})"
+def ended_with(outcome: Outcome, gpa: str) -> str:
+    """Only graduates are said to have graduated."""
+    return f"graduated with {gpa}" if outcome.is_final else f"had {gpa} after {outcome.credits} credits"
+
+
+def _gpa_named(outcome: Outcome, gpa: str) -> str:
+    return f"a final GPA of {gpa}" if outcome.is_final else f"{gpa} after {outcome.credits} credits"
+
+
+def title(advice: Advice, program: Program) -> str:
+    roadmap = advice.roadmap
+    kind = KIND_NAMES[roadmap.kind]
+    if roadmap.kind == "personal" and advice.position.prior_merit is None:
+        kind = "For a typical prior GPA"
+    stand_in = "" if roadmap.outcome.is_final else f" to the {roadmap.outcome.noun}"
+    return f"{program.name}, year {roadmap.year} roadmap{stand_in} ({kind[0].lower()}{kind[1:]})"
 
 
 def about(advice: Advice) -> str:
-    """What the numbers in the leaves are."""
+    """What the numbers in the leaves are, and for whom they hold."""
     roadmap = advice.roadmap
-    past = count(roadmap.nodes[ROOT].students, "past graduate")
-    if roadmap.kind != "personal":
-        return f"Each leaf shows the average final GPA of those among {past} who went that way."
-    return f"Each leaf shows the final GPA to expect with {_whose_prior(advice)}, learned from {past}."
+    outcome = roadmap.outcome
+    past = count(roadmap.nodes[ROOT].students, "past graduate" if outcome.is_final else "student")
+    if roadmap.kind == "personal":
+        leaves = (
+            f"Each leaf shows the {outcome.noun} to expect with {_whose_prior(advice)}, learned from {past}."
+        )
+    else:
+        leaves = f"Each leaf shows the average {outcome.noun} of those among {past} who went that way."
+    tracks = ""
+    if named := sorted(filter(None, roadmap.tracks or ())):
+        tracks = f"Its courses are those of the {listed(named)} track{'s' if len(named) > 1 else ''}."
+    return " ".join(filter(None, (leaves, tracks, outcome.sentence)))
 
 
 def overview(advice: Advice, program: Program) -> str:
     """The roadmap in a sentence, for when there is no target."""
     roadmap = advice.roadmap
-    worst = advice.gpas[roadmap.leaves[0]]
-    best = advice.gpas[roadmap.leaves[-1]]
     split = roadmap.splits[ROOT]
     return (
         f"The first turning point of year {roadmap.year} is {fork_text(split, program)}. "
-        f"The paths end at final GPAs from {worst:.2f} to {best:.2f}."
+        f"The paths end at {_ends(advice, roadmap.leaves)}."
     )
 
 
-def answer(advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
-    """What matters most, in a line or two."""
+def _ends(advice: Advice, leaves: tuple[int, ...]) -> str:
+    worst = advice.gpas[min(leaves, key=advice.merits.__getitem__)]
+    best = advice.gpas[max(leaves, key=advice.merits.__getitem__)]
+    return _gpa_named(
+        advice.roadmap.outcome, f"{best:.2f}" if worst == best else f"{worst:.2f} to {best:.2f}"
+    )
+
+
+def answer(advice: Advice, program: Program) -> str:
+    """What to read first: with a target, the year's line."""
+    if advice.target is not None:
+        return line_sentences(advice)[0]
+    return whereabouts(advice, program) if advice.position.of_student else overview(advice, program)
+
+
+def line_sentences(advice: Advice) -> list[str]:
+    """The year's line, then how true it is both ways, and where the student stands. None with no target."""
+    if advice.target is None:
+        return []
+    roadmap = advice.roadmap
+    position = advice.position
+    got_there = ended_with(roadmap.outcome, gpa_text(advice.target))
+    when = f"in year {roadmap.year}" if position.year_over else "this year"
+    allows = position.prior_merit is not None and roadmap.lines.prior_weight > 0
+    after = f", after {_whose_prior(advice)}" if allows else ""
+
+    if line := advice.line:
+        share = line.reached / line.met
+        most = "nearly all" if share >= NEARLY_ALL else f"{math.floor(10 * share + 0.5)} in 10"
+        it = "the line for their own prior GPA" if allows else "it"
+        sentences = [
+            f"Average {line.at_least:.2f} {when}{after}: {most} who did {got_there}.",
+            f"{line.reached:,} of {line.met:,} past students who met {it} {got_there} or better"
+            f"{_without(line.reached_without, 'it')}.",
+            *_margin(line, roadmap),
+        ]
+    else:
+        sentences = [
+            f"There is no average {when}{after}{',' if after else ''} with which 8 in 10 past students {got_there}."
+        ]
+    if position.average_merit is not None:
+        average = _cut(position.average_merit, roadmap)
+        sentences.append(f"The year's average {'was' if position.year_over else 'so far is'} {average}.")
+    return sentences
+
+
+def _margin(line: Line, roadmap: Roadmap) -> list[str]:
+    """Most who met a line went well beyond it, which flatters a student who only just does."""
+    caution = "Most of them were well clear of it"
+    if line.even is None:
+        return [f"{caution}, and those who only just met it seldom got there."]
+    if roadmap.policy.merit(line.even) > roadmap.policy.merit(line.at_least):
+        return [f"{caution}, so aim higher: at {line.even:.2f}, about half got there."]
+    return []
+
+
+def _without(others: int, what: str) -> str:
+    return f"; {count(others, 'other') if others else 'nobody'} got there without {what}"
+
+
+def route_answer(advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
+    """The turning points on the way to the target, in a line or two. Empty with no target."""
     if not advice.routes:
-        return whereabouts(advice, program) if advice.position.of_student else overview(advice, program)
+        return whereabouts(advice, program) if advice.target is not None else ""
     route = advice.routes[0]
     if route.meets_target and route.open:
         asked = advice.roadmap.minimums[route.leaf]
-        grades = listed(
-            [
-                f"{asked[on].text} in {name_of(on, program)}"
-                if on != PRIOR_GPA
-                else f"a prior GPA of {asked[on].text}"
-                for on in route.open
-            ]
-        )
-        return f"The easiest route to {gpa_text(route.target)} asks for at least {grades}."
+        grades = listed([_asked(on, asked[on], program) for on in route.open])
+        goal = _goal(advice.roadmap.outcome, gpa_text(route.target))
+        return f"The easiest route to {goal} asks for at least {grades}."
     lifted = [route_text(r, advice, program, ledger) for r in advice.retake_routes[:1] if r.meets_target]
     return " ".join(
         [_headline(route, advice), *(line for text in lifted for line in (text.headline, *text.retakes))]
     )
+
+
+def _goal(outcome: Outcome, gpa: str) -> str:
+    """A GPA needs its name only where it is not the final one."""
+    return gpa if outcome.is_final else _gpa_named(outcome, gpa)
+
+
+def _asked(on: str, grade: Grade, program: Program) -> str:
+    if on == PRIOR_GPA:
+        return f"a prior GPA of {grade.text}"
+    return f"{grade.text} in {term_name(on, program) or name_of(on, program)}"
 
 
 def path_sentences(advice: Advice, program: Program) -> list[str]:
@@ -121,23 +215,22 @@ def path_sentences(advice: Advice, program: Program) -> list[str]:
 
 
 def whereabouts(advice: Advice, program: Program) -> str:
-    node = advice.roadmap.nodes[advice.path[-1]]
+    roadmap = advice.roadmap
+    if advice.position.other_track:
+        return "This track takes other courses than the roadmap's, so it has no path or route here."
+    node = roadmap.nodes[advice.path[-1]]
     if node.split is None:
-        gpa = advice.gpas[node.id]
+        gpa = f"{advice.gpas[node.id]:.2f}"
+        if roadmap.kind == "personal":
+            ended = ended_with(roadmap.outcome, f"about {gpa}")
+            return f"Past students with {_whose_prior(advice)} and this path {ended}."
         students = count(node.students, "past student")
-        if advice.roadmap.kind == "personal":
-            return f"Past students with this prior GPA and this path graduated with about {gpa:.2f}."
-        return f"The path so far ends with {students} who graduated with {gpa:.2f} on average."
-    worst = advice.gpas[advice.possible[0]]
-    best = advice.gpas[advice.possible[-1]]
+        return f"The path so far ends with {students} who {ended_with(roadmap.outcome, gpa)} on average."
+    why = "is still open"
+    if node.split.on in advice.position.waived:
+        why = f"{'is missing' if roadmap.by_terms else 'was credited with no grade'}, so the path stops there"
     name = name_of(node.split.on, program)
-    why = (
-        "was credited with no grade, so the path stops there"
-        if node.split.on in advice.position.waived
-        else "is still open"
-    )
-    ends = f"{best:.2f}" if worst == best else f"{worst:.2f} to {best:.2f}"
-    return f"{name} {why}. The paths that remain end at {ends}."
+    return f"{name} {why}. The paths that remain end at {_ends(advice, advice.possible)}."
 
 
 def route_text(
@@ -145,10 +238,11 @@ def route_text(
 ) -> RouteText:
     """The ledger is needed only to name the retakes that would lift a prior GPA."""
     asked = advice.roadmap.minimums[route.leaf]
+    retakable = () if advice.roadmap.by_terms else route.blocked
     return RouteText(
         _headline(route, advice),
         tuple(_minimum(on, grade, route, advice, program) for on, grade in asked.items()),
-        tuple(_retake(on, asked[on], advice, program, ledger) for on in route.blocked),
+        tuple(_retake(on, asked[on], advice, program, ledger) for on in retakable),
         _history(route, advice),
     )
 
@@ -156,18 +250,22 @@ def route_text(
 def _headline(route: Route, advice: Advice) -> str:
     roadmap = advice.roadmap
     target = gpa_text(route.target)
-    gpa = f"{route.gpa:.2f}"
-    if not route.meets_target and route.leaf == roadmap.leaves[-1]:
-        best = "The best route needs retakes and" if route.blocked else "The best route"
-        return f"{best} leads to {gpa} on average, so {target} means doing better than most on it."
+    gpa = _goal(roadmap.outcome, f"{route.gpa:.2f}")
+    if route.blocked and roadmap.by_terms:
+        return f"This route ends at {gpa}. An earlier GPA has closed it."
+    if not route.meets_target and route.blocked:
+        return f"With retakes, a route ends at {gpa}, still short of {target}."
     if route.blocked:
-        return f"With retakes, a route leads to {gpa}."
+        return f"With retakes, a route ends at {gpa}."
     if route.leaf not in advice.possible:
-        return f"This route leads to {gpa}. A grade already earned is better than it needs."
-    if not route.meets_target and route.leaf == advice.possible[-1]:
-        return f"With the grades earned so far, the best route leads to {gpa}, short of {target}."
+        return f"This route ends at {gpa}. A grade already earned is better than it needs."
+    if not route.meets_target and route in advice.routes:
+        left = "that is still open " if len(advice.possible) < len(roadmap.leaves) else ""
+        return f"No route {left}usually reached {target}. The best ends at {gpa} on average."
+    if route.meets_target and roadmap.policy.merit(route.gpa) < roadmap.merit_of(route.target):
+        gpa += f", within reach of {target},"
     if not roadmap.minimums[route.leaf]:
-        return f"This route leads to {gpa} and asks for no minimum grade."
+        return f"The route to {gpa} asks for no minimum grade."
     if not route.open:
         return f"The route to {gpa} asks for nothing more."
     more = " more" if len(route.open) < len(roadmap.minimums[route.leaf]) else ""
@@ -179,9 +277,11 @@ def _minimum(on: str, grade: Grade, route: Route, advice: Advice, program: Progr
     if on in advice.position.earned:
         note = f"{'not met' if on in route.blocked else 'met'}, with {_earned(on, advice, program)}"
     elif on in advice.position.waived:
-        note = "credited with no grade"
+        note = "none on record" if advice.roadmap.by_terms else "credited with no grade"
     elif on == PRIOR_GPA:
         note = f"at the end of year {advice.roadmap.year - 1}"
+    elif advice.roadmap.by_terms:
+        note = ""
     else:
         merit = program.policy.merit
         higher = next((step for step in program.ladder if merit(step.units) > merit(grade.units)), None)
@@ -189,11 +289,15 @@ def _minimum(on: str, grade: Grade, route: Route, advice: Advice, program: Progr
     return Minimum(name_of(on, program), or_better(grade, program), note)
 
 
+def _cut(merit: float, roadmap: Roadmap) -> str:
+    """A GPA cut toward the worse end, so that one just short of a minimum never prints as the minimum itself."""
+    hundredths = math.floor(round(merit * 100, 7))
+    return f"{roadmap.gpa_of(hundredths / 100):.2f}"
+
+
 def _earned(on: str, advice: Advice, program: Program) -> str:
-    if on == PRIOR_GPA:
-        # Cut toward the worse end, so that a GPA just short of a fork never prints as the fork itself.
-        hundredths = math.floor(round(advice.position.merits[on] * 100, 7))
-        return f"{advice.roadmap.gpa_of(hundredths / 100):.2f}"
+    if on not in advice.roadmap.courses:
+        return _cut(advice.position.merits[on], advice.roadmap)
     points = advice.position.earned[on]
     return next((grade.text for grade in program.ladder if grade.points == points), f"{points:g}")
 
@@ -212,13 +316,17 @@ def _retake(on: str, grade: Grade, advice: Advice, program: Program, ledger: Stu
 
 def _history(route: Route, advice: Advice) -> str:
     tally = route.tally
-    reached = f"graduated with {gpa_text(route.target)} or better"
-    allowing = f"Adjusted to {_whose_prior(advice)}, " if advice.roadmap.kind == "personal" else ""
+    reached = ended_with(advice.roadmap.outcome, f"{gpa_text(route.target)} or better")
+    allowing = f"Adjusted to {_whose_prior(advice)}: " if advice.roadmap.kind == "personal" else ""
     # Many who met the minimums went far beyond them, which flatters a student who only just does. So the
     # leaf's own count follows, and stands alone where the leaf falls short or has no minimums.
-    if not advice.roadmap.minimums[route.leaf] or (not route.meets_target and tally.landed < tally.met):
-        return f"{allowing}{tally.landed_reached:,} of {tally.landed:,} past students who took this route {reached}."
-    text = f"{allowing}{tally.reached:,} of {tally.met:,} past students who met these {reached}."
+    if not advice.roadmap.minimums[route.leaf] or not route.meets_target:
+        some = f"{tally.landed_reached:,}" if tally.landed_reached else "none"
+        others = tally.reached + tally.reached_without - tally.landed_reached
+        elsewhere = f"; {count(others, 'other')} got there by other routes" if others else ""
+        return f"{allowing}Of the {tally.landed:,} past students who took this route, {some} {reached}{elsewhere}."
+    text = f"{allowing}{tally.reached:,} of {tally.met:,} past students who met these {reached}"
+    text += f"{_without(tally.reached_without, 'them')}."
     if tally.landed < tally.met:
         text += f" Of the {tally.landed:,} who took this very route, not a higher one, {tally.landed_reached:,} did."
     return text
@@ -227,7 +335,7 @@ def _history(route: Route, advice: Advice) -> str:
 def _whose_prior(advice: Advice) -> str:
     if advice.position.prior_merit is None:
         return f"a typical prior GPA of {advice.roadmap.typical_prior_gpa:.2f}"
-    return "this prior GPA"
+    return f"a prior GPA of {_cut(advice.position.prior_merit, advice.roadmap)}"
 
 
 def fork_sentences(advice: Advice, fork: int, program: Program) -> list[str]:
@@ -236,8 +344,12 @@ def fork_sentences(advice: Advice, fork: int, program: Program) -> list[str]:
     split = roadmap.splits[fork]
     yes = roadmap.nodes[split.meets].students
     no = roadmap.nodes[split.below].students
-    yes_gpa = roadmap.mean_final(split.meets)
-    no_gpa = roadmap.mean_final(split.below)
+    yes_ended = ended_with(roadmap.outcome, f"{advice.gpas[split.meets]:.2f}")
+    allowing = (
+        f" Both are adjusted to {_whose_prior(advice)}, as the leaves are."
+        if roadmap.kind == "personal"
+        else ""
+    )
     stability = roadmap.stability[split.on]
     share = stability.anywhere / stability.resamples
     if share >= STEADY:
@@ -248,21 +360,23 @@ def fork_sentences(advice: Advice, fork: int, program: Program) -> list[str]:
         verdict = "An unsteady"
     return [
         f"Of the past students who came to this fork, the {yes:,} with {or_better(split.at_least, program)} "
-        f"graduated with {yes_gpa:.2f} on average, and the other {no:,} with {no_gpa:.2f}.",
+        f"{yes_ended} on average, and the other {no:,} averaged {advice.gpas[split.below]:.2f}.{allowing}",
         f"{verdict} turning point: it is a fork in {stability.anywhere} of {stability.resamples} trees grown "
-        f"on resampled graduates, and the first fork in {stability.first or 'none'}.",
+        f"on resampled students, and the first fork in {stability.first or 'none'}. It tells students apart; "
+        "it does not show that the grade made the difference.",
     ]
 
 
 def outline(advice: Advice, program: Program) -> list[str]:
     """The whole tree as indented lines, the better side first."""
     roadmap = advice.roadmap
+    colon = "" if roadmap.outcome.is_final else ":"
     lines = []
 
     def write(node_id: int, answer: str) -> None:
         node = roadmap.nodes[node_id]
-        leaf = f"final GPA {advice.gpas[node_id]:.2f}, {count(node.students, 'student')}"
-        here = "  <- here" if advice.position.of_student and node_id == advice.path[-1] else ""
+        leaf = f"{roadmap.outcome.noun}{colon} {advice.gpas[node_id]:.2f}, {count(node.students, 'student')}"
+        here = "  <- here" if advice.on_the_tree and node_id == advice.path[-1] else ""
         indent = "    " * (len(roadmap.paths[node_id]) - 1)
         text = f"{fork_text(node.split, program)}?" if node.split else leaf
         lines.append(f"{indent}{answer}{text}{here}")

@@ -18,7 +18,8 @@ _PADDING = 10
 _NARROWEST_TEXT = 48
 _DETAIL_SCALE = 0.88  # A node's detail is set smaller than its title.
 _LETTERS_PER_LINE = 17
-_MOST_LINES = 3
+_MOST_LINES = 6  # Room for any real title, so that two that differ anywhere are told apart.
+_LAST_LINES = 2  # A longer one loses its middle: titles that begin alike differ at the end.
 _INCH = 72
 _FIRST_EAST_ASIAN = "\u2e80"
 
@@ -76,10 +77,13 @@ def lay_out(nodes: tuple[DrawnNode, ...]) -> TreeLayout:
 @lru_cache(4096)
 def title_lines(text: str) -> tuple[str, ...]:
     """A line break after the first words, such as a course's code, is kept."""
+    wrap = partial(textwrap.wrap, width=_LETTERS_PER_LINE, break_on_hyphens=False)
     first, _, rest = text.partition("\n")
-    wrap = partial(textwrap.wrap, width=_LETTERS_PER_LINE, placeholder="…", break_on_hyphens=False)
-    lines = wrap(first, max_lines=_MOST_LINES)
-    return (*lines, *wrap(rest, max_lines=max(1, _MOST_LINES - len(lines)))) or ("",)
+    lines = [*wrap(first), *wrap(rest)]
+    if len(lines) > _MOST_LINES:
+        lines = lines[: _MOST_LINES - _LAST_LINES] + lines[-_LAST_LINES:]
+        lines[-_LAST_LINES - 1] += "…"
+    return tuple(lines) or ("",)
 
 
 @lru_cache(256)

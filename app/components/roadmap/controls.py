@@ -6,12 +6,12 @@ import streamlit as st
 
 from core.records.policy import Policy
 from core.records.program import Program
-from core.roadmap.model import RoadmapKind, kinds_of, roadmap_years
+from core.roadmap.model import Roadmap, RoadmapKind, kinds_of, roadmap_years
 from core.roadmap.wording import KIND_NAMES
 
 KIND_HELP = (
-    "**Personal** starts from the prior GPA and forks only on this year's courses. **With prior GPA** may "
-    "fork on that GPA too. **Courses only** leaves earlier years aside."
+    "**Personal** starts from the prior GPA and forks only on this year's grades. **With prior GPA** may "
+    "fork on that GPA too. **This year only** leaves earlier years aside."
 )
 
 
@@ -42,6 +42,21 @@ def pick_kind(year: int, default: RoadmapKind, key: str) -> RoadmapKind:
         key=key,
         help=KIND_HELP,
     )
+
+
+def pick_track(roadmap: Roadmap, key: str) -> Roadmap:
+    """Asked only where some track takes other courses and has a roadmap of its own."""
+    if roadmap.other_tracks is None:
+        return roadmap
+    main = ", ".join(sorted(track or "No track" for track in roadmap.tracks or ()))
+    others = st.selectbox(
+        "Track",
+        (False, True),
+        format_func=lambda other: "Other tracks" if other else main,
+        key=key,
+        width=200,
+    )
+    return roadmap.other_tracks if others else roadmap
 
 
 def optional_gpa(label: str, policy: Policy, placeholder: str, key: str) -> Decimal | None:

@@ -39,16 +39,22 @@ def roadmap_panel(
 def show_roadmap(advice: Advice, program: Program, ledger: StudentLedger | None, key: str) -> None:
     """A fragment, so that a click on the tree does not work out the rest of the page again."""
     roadmap = advice.roadmap
-    target = advice.routes[0].target if advice.routes else None
+    target = advice.target
     # A new target asks a new question, so it takes the place of the last click.
     if st.session_state.get(f"{key}/target") != target:
         st.session_state[f"{key}/target"] = target
         forget_click(f"{key}/tree")
 
     # Nothing above the tree depends on a click, so the tree never moves under the pointer.
-    st.markdown(f"**{literal(wording.answer(advice, program, ledger))}**")
+    st.markdown(f"**{literal(wording.answer(advice, program))}**")
+    if target is not None:
+        if evidence := wording.line_sentences(advice)[1:]:
+            st.caption(literal(" ".join(evidence)))
+        st.markdown(literal(wording.route_answer(advice, program, ledger)))
+    if advice.position.other_track:
+        return
     drawn = picture(advice, program)
-    title = wording.title(roadmap, program)
+    title = wording.title(advice, program)
     clicked = clicked_node(f"{key}/tree", tree_name(drawn.nodes))
     shown = [*advice.routes[:1], *advice.retake_routes[:1]]
     routes = advice
@@ -87,7 +93,7 @@ def show_roadmap(advice: Advice, program: Program, ledger: StudentLedger | None,
 
 def _route_markdown(route: Route, advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
     text = wording.route_text(route, advice, program, ledger)
-    minimums = (f"- {literal(m.name)}: **{literal(m.asks)}** ({literal(m.note)})" for m in text.minimums)
+    minimums = map(_minimum_markdown, text.minimums)
     parts = (
         f"**{literal(text.headline)}**",
         "\n".join(minimums),
@@ -97,13 +103,18 @@ def _route_markdown(route: Route, advice: Advice, program: Program, ledger: Stud
     return "\n\n".join(parts)
 
 
+def _minimum_markdown(minimum: wording.Minimum) -> str:
+    note = f" ({literal(minimum.note)})" if minimum.note else ""
+    return f"- {literal(minimum.name)}: **{literal(minimum.asks)}**{note}"
+
+
 def _show_fork(advice: Advice, fork: int, program: Program, key: str) -> None:
     split = advice.roadmap.splits[fork]
     words, chart = st.columns([2, 3], gap="medium")
     sentences = map(literal, wording.fork_sentences(advice, fork, program))
     words.markdown("\n\n".join([f"**{literal(wording.fork_text(split, program))}**", *sentences]))
 
-    edges, below, meets = advice.roadmap.histogram(fork)
+    edges, below, meets = advice.roadmap.histogram(fork, advice.position.prior_merit)
     bands = [f"{start:g} to {end:g}" for start, end in pairwise(edges)]
     sides = {
         wording.or_better(split.at_least, program): (meets, MAIN, ""),
@@ -120,7 +131,9 @@ def _show_fork(advice: Advice, fork: int, program: Program, key: str) -> None:
         )
         for name, (students, colour, pattern) in sides.items()
     ]
-    figure = go.Figure(bars, {"xaxis_title": "Final GPA", "yaxis_title": "Past students"})
-    table = {"Final GPA": bands} | {name: side[0].tolist() for name, side in sides.items()}
+    noun = advice.roadmap.outcome.noun
+    axis = noun[0].upper() + noun[1:]
+    figure = go.Figure(bars, {"xaxis_title": axis, "yaxis_title": "Past students"})
+    table = {axis: bands} | {name: side[0].tolist() for name, side in sides.items()}
     with chart:
         show_chart(figure, table, f"{key}/fork", height=220)

@@ -18,23 +18,21 @@ LONGEST_LINEAR_AXIS = 400  # Beyond it, the small values that matter most would 
 
 def verdict(study: Study, precision: Precision, leaves: int) -> None:
     training, known, _ = study.sample.parts
+    outcome = study.sample.outcome
+    who = "graduates" if outcome.is_final else "students"
     agreement = (
         "" if np.isnan(precision.correlation) else f" and correlates with it at {precision.correlation:.2f}"
     )
     st.subheader(
-        f"On {len(precision.errors):,} graduates it never saw, this tree misses the final GPA by "
+        f"On {len(precision.errors):,} {who} it never saw, this tree misses the {outcome.noun} by "
         f"{precision.rmse:.2f}{agreement}.",
         anchor=False,
     )
     dropped = precision.levels.leaves[precision.levels.chosen] - leaves
     st.caption(
         f"The miss is a root mean squared error. The tree has {leaves} leaves; it was grown on {training.stop:,} "
-        f"graduates and cross-validated in ten folds with {known.stop - training.stop:,} more."
-        + (
-            f" Pruning left {count(dropped, 'more fork')}, which other graduates contradicted."
-            if dropped
-            else ""
-        )
+        f"{who} and cross-validated in ten folds with {known.stop - training.stop:,} more."
+        + (f" Pruning left {count(dropped, 'more fork')}, which other {who} contradicted." if dropped else "")
     )
 
 
@@ -65,7 +63,7 @@ def spread_chart(errors: Floats) -> None:
     students, edges = np.histogram(errors, ERROR_BANDS, (-widest, widest))
     middles = ((edges[:-1] + edges[1:]) / 2).round(3)
     titles = {
-        "xaxis_title": "Estimated less actual final GPA",
+        "xaxis_title": "Estimated less actual GPA",
         "yaxis_title": "Test students",
         "bargap": 0.08,
     }

@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.stats import sem
 
 from core.records.ledger import Ledger
 from core.records.presets import PRESETS
@@ -35,6 +36,13 @@ def search(roadmap, earned, retaking):
     return weakest
 
 
+def serves(roadmap, leaf, gpa, target):
+    merit = roadmap.policy.merit
+    finals = roadmap.past.level[roadmap.past.leaf == leaf] + roadmap.slope * roadmap.typical_prior_merit
+    needed = merit(float(target))
+    return merit(gpa) >= needed or np.mean(finals >= needed) >= 0.45 or finals.mean() + sem(finals) >= needed
+
+
 @pytest.mark.parametrize("scale", SCALES)
 def test_routes_equal_a_brute_force_search(scale):
     random, ladder = np.random.default_rng(0), trained(scale)[0].records.program.ladder
@@ -48,7 +56,7 @@ def test_routes_equal_a_brute_force_search(scale):
         target = Decimal(f"{random.choice(gpas) + random.choice([0, 0, 0.1, -0.1]):.2f}")
         advice = advise_from(roadmap, Position(merits), target)
         possible, within = search(roadmap, earned, False), search(roadmap, earned, True)
-        enough = {leaf for leaf in within if merit(gpas[leaf]) >= merit(float(target))}
+        enough = {leaf for leaf in within if serves(roadmap, leaf, gpas[leaf], target)}
 
         assert set(advice.possible) == set(possible)
         assert {r.leaf for r in advice.routes if r.meets_target} == enough & set(possible)
@@ -119,6 +127,24 @@ def test_a_final_gpa_of_exactly_the_target_reaches_it():
     assert (route.met, route.reached) == (10, 10)
 
 
-def test_a_target_above_the_best_leaf_gets_that_leafs_route():
-    (route,) = advise(ROADMAP, None, Decimal("3.9")).routes
-    assert (route.leaf, route.meets_target, route.met, route.reached) == (4, False, 10, 5)
+def test_a_target_that_no_leaf_serves_gets_the_best_leafs_route():
+    (route,) = advise(ROADMAP, None, Decimal("3.95")).routes
+    assert (route.leaf, route.meets_target, route.met, route.reached) == (4, False, 10, 0)
+
+
+def test_a_target_a_hair_above_a_leaf_is_not_sent_to_the_next_one():
+    assert advise(ROADMAP, None, Decimal("3.01")).routes[0].leaf == 3
+
+
+def test_a_route_counts_those_who_got_there_without_it():
+    route = advise(ROADMAP, None, None).route_to(4, Decimal("3.3"))
+    assert (route.reached, route.reached_without) == (10, 5)
+
+
+def test_a_student_who_is_behind_has_a_prior_gpa_of_all_their_earlier_courses():
+    grades = [("A1", "A", 3, "Fall 2020"), ("B1", "D", 3, "Fall 2021"), ("C1", "D", 3, "Fall 2022")]
+    assert position_of(WITH_PRIOR, student(*grades)).prior_merit == 2
+
+
+def test_a_student_with_only_later_courses_is_given_their_own_gpa():
+    assert position_of(WITH_PRIOR, student(("A2", "C"))).prior_merit == 2

@@ -3,6 +3,7 @@ import pytest
 from scipy.stats import pearsonr
 from sklearn.model_selection import GridSearchCV, KFold
 
+from core.records.graduates import FINAL
 from core.records.presets import PRESETS
 from core.roadmap.growing import cross_validate, regressor, run_study, splitting_values
 from core.roadmap.sample import RoadmapSample
@@ -19,7 +20,12 @@ def study():
             year=1,
             kind="courses",
             policy=PRESETS["4.0"],
+            outcome=FINAL,
+            lines=None,
+            by_terms=False,
+            tracks=None,
             columns=("A", "B", "C"),
+            credits=np.ones(3),
             passing=(),
             steps=steps,
             prior_merit=np.full(600, np.nan),

@@ -91,7 +91,8 @@ def test_every_count_and_gpa_is_that_of_the_graduates_as_they_stood_that_year(sc
                 met &= merit(columns[on]) >= merit(grade.points)
             tally = roadmap.tally(leaf, target, merit(2.5))
             assert (tally.met, tally.reached) == (met.sum(), (met & reached).sum())
-            assert roadmap.reached(leaf, target) == (met & really).sum()
+            assert tally.reached_without == (~met & reached).sum()
+            assert roadmap.really_reached(leaf, target) == ((met & really).sum(), (~met & really).sum())
             assert (tally.landed, tally.landed_reached) == (len(level), reached[landed == leaf].sum())
         _, below, meets = roadmap.histogram(0)
         root = roadmap.nodes[0].split
@@ -144,7 +145,7 @@ def test_a_later_retake_does_not_leak_back_into_its_courses_year():
     courses = [listed_course("A1"), listed_course("A2", 2), listed_course("A3", 3)]
     ledger = graduated(rows, courses)
     ledger = Ledger(replace(ledger.records, program=replace(ledger.records.program, years=3)))
-    first, second = samples(graduates(ledger))
+    (_, first), (_, second) = samples(ledger, graduates(ledger))
     assert first.grade(0, int(first.steps.max())).text == "D"
     assert set(second.prior_merit) == {1.0}
 

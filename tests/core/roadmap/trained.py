@@ -6,10 +6,12 @@ from functools import cache
 
 import numpy as np
 
+from core.records.graduates import FINAL
 from core.records.ledger import Ledger, StudentLedger
 from core.records.presets import PRESETS
 from core.records.program import Grade
 from core.records.units import to_units
+from core.roadmap.line import YearResults, fit_lines
 from core.roadmap.model import GradeSplit, Past, Roadmap
 from core.roadmap.training import train_roadmaps
 from core.simulate import simulate
@@ -55,6 +57,9 @@ def small_roadmap(first, second, year=1, kind="courses", scale="4.0"):
         year=year,
         kind=kind,
         policy=policy,
+        outcome=FINAL,
+        by_terms=False,
+        lines=fit_lines(YearResults(prior=np.full(30, np.nan), average=levels[leaf], final=final), policy),
         slope=0.0,
         typical_prior_merit=policy.merit(3.0),
         splitting=20,

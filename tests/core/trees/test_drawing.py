@@ -6,7 +6,7 @@ import pygraphviz
 import pytest
 
 from core.trees.drawing import SHADES, draw_dot, draw_svg, leaf_colours
-from core.trees.layout import lay_out
+from core.trees.layout import lay_out, title_lines
 from core.trees.picture import DrawnNode
 from tests.hostile import HOSTILE
 
@@ -80,3 +80,8 @@ def test_every_shade_has_aa_contrast_with_its_text_and_is_darker_than_the_last()
     for step in range(len(SHADES)):
         dark, light = sorted(map(luminance, leaf_colours(step / (len(SHADES) - 1))))
         assert (light + 0.05) / (dark + 0.05) >= 4.5
+
+
+def test_long_titles_that_differ_only_at_the_end_get_different_labels():
+    for start in ("Laboratory of Computer Organization and Architecture", "Very long " * 30):
+        assert title_lines(f"{start} I") != title_lines(f"{start} II")
