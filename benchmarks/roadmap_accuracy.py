@@ -1,79 +1,224 @@
-"""Roadmaps on unseen students: `python -m benchmarks.roadmap_accuracy [FILE [import options]]`."""
+"""Roadmaps on unseen students: `python -m benchmarks.roadmap_accuracy [FOLDER | FILE [import options]]`.
+
+A folder holds the public records that docs/roadmaps.md names. With no argument, the records are simulated.
+"""
 
 import sys
+import tempfile
 from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
+from sklearn.metrics import root_mean_squared_error
 from sklearn.model_selection import RepeatedKFold
 
-from benchmarks.cohort import cohort
+from benchmarks.cohort import cohort, run_command
 from benchmarks.measure import Options
-from core.arrays import Floats
 from core.records.graduates import Graduates, graduates
 from core.records.ledger import Ledger
-from core.records.timeline import as_of
-from core.roadmap.model import PRIOR_GPA, Roadmap, roadmap_name
-from core.roadmap.position import positions
-from core.roadmap.publishing import publish
-from core.roadmap.study import Study
+from core.records.timeline import as_of, study_years
+from core.roadmap.line import Score, YearResults, score_line, year_results
+from core.roadmap.model import PRIOR_GPA, Roadmap, RoadmapKind, kinds_of
+from core.roadmap.position import Position, positions
+from core.roadmap.routes import advise_from
 from core.roadmap.training import train_roadmaps
+from db import programs, students
+from db.database import Database
 
-FOLDS, REPEATS = 5, 4
+FOLDS = 5
+REPEATS = 4
+TARGET_PERCENTILES = (30, 40, 50, 60, 70, 80)
+HIGH_PERCENTILE = 70  # Targets from here up are high.
+YEARS_SHOWN = 3
+FEWEST_SCORED = 50  # A year with fewer unseen students gets no row.
+
+# The files of each set of records, each with its import options.
+IMPORTS = {
+    "cs-letter-grades": [("cs-letter-grades.csv", "--program", "CS")],
+    "ufcg-transcripts": [("ufcg-transcripts.csv", "--program", "CS", "--scale", "0-10", "--repeats", "all")],
+    "uit-2017": [("uit-2017/roster.csv", "--scale", "0-10"), ("uit-2017/grades.csv",)],
+    "midfield-b": [("midfield-b/terms.csv", "--scale", "4.0"), ("midfield-b/degrees.csv",)],
+}
+LATER_OUTCOMES = "uit-2022/outcomes.csv"  # What became of the students of uit-2017.
 
 
-def estimates(roadmap: Roadmap, ledger: Ledger) -> Floats:
-    """From the records as they stood then. A blank meets no minimum, as in training, so all reach a leaf."""
-    priors = as_of(ledger, roadmap.year - 1).gpa_merits
-    found = []
-    for position, prior in zip(positions(roadmap, as_of(ledger, roadmap.year)), priors.tolist(), strict=True):
-        prior_merit = None if np.isnan(prior) else prior
-        merits = defaultdict(lambda: -np.inf, position.merits)
-        merits[PRIOR_GPA] = -np.inf if prior_merit is None else prior_merit
-        leaf = roadmap.walk(merits.__getitem__)
-        found.append(roadmap.gpa_of(roadmap.merits(prior_merit)[leaf]))
-    return np.array(found)
+@dataclass
+class Trials:
+    """Of one year and kind of roadmap, pooled over folds and programs."""
+
+    estimated: list[float] = field(default_factory=list)
+    actual: list[float] = field(default_factory=list)
+    leaves: list[int] = field(default_factory=list)
+    # By the target's percentile.
+    line: defaultdict[int, Score] = field(default_factory=lambda: defaultdict(Score))
+    route: defaultdict[int, Score] = field(default_factory=lambda: defaultdict(Score))
+
+    @property
+    def rmse(self) -> float:
+        return float(root_mean_squared_error(self.actual, self.estimated))
+
+    @property
+    def correlation(self) -> float:
+        return float(np.corrcoef(self.estimated, self.actual)[0, 1])
 
 
-def unseen(past: Graduates, repeats: int = REPEATS) -> dict[tuple[int, str], tuple[float, float, float]]:
-    """By year and kind: RMSE, correlation and mean leaves, with all of the training redone in each fold."""
-    trials = defaultdict(list)
-    for train, test in RepeatedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=0).split(past.final_gpa):
-        others = Ledger(past.ledger.records.take(test))
-        for model in train_roadmaps(Ledger(past.ledger.records.take(train)), {}).values():
-            if isinstance(model, Roadmap):
-                leaves = np.full(len(test), len(model.leaves))
-                trials[model.year, model.kind].append(
-                    (estimates(model, others), past.final_gpa[test], leaves)
-                )
-    results = {}
-    for which, folds in trials.items():
-        estimated, actual, leaves = np.concatenate(folds, axis=1)
-        rmse = np.sqrt(np.mean((estimated - actual) ** 2))
-        results[which] = rmse, np.corrcoef(estimated, actual)[0, 1], leaves.mean()
+Results = defaultdict[tuple[int, str], Trials]
+DEFAULT = "default"  # In place of a kind: the roadmap that a year opens on.
+
+
+def _at_year_end(roadmap: Roadmap, then: Ledger, results: YearResults) -> Iterator[tuple[Roadmap, Position]]:
+    """Each student's own roadmap, and their position. A blank meets no minimum, as in training."""
+    other = roadmap.other_tracks or roadmap
+    both = zip(positions(roadmap, then), positions(other, then), results.prior.tolist(), strict=True)
+    for on_main, on_other, prior in both:
+        own, position = (other, on_other) if on_main.other_track else (roadmap, on_main)
+        merits = dict.fromkeys(own.asked, -np.inf) | position.merits
+        merits[PRIOR_GPA] = -np.inf if np.isnan(prior) else prior
+        yield own, Position(merits=merits, prior_merit=None if np.isnan(prior) else prior)
+
+
+def _met_route(roadmap: Roadmap, position: Position, target: Decimal) -> bool:
+    """Whether they went on to meet the minimums of the first route that the year began with."""
+    settled = {PRIOR_GPA: position.merits[PRIOR_GPA]}
+    route = advise_from(roadmap, replace(position, merits=settled), target).routes[0]
+    return all(position.merits[on] >= split.merit for on, split in roadmap.hurdles[route.leaf].items())
+
+
+def try_out(models: dict[str, object], unseen: Graduates, targets: dict[int, Decimal], into: Results) -> None:
+    roadmaps: dict[tuple[int, RoadmapKind], Roadmap] = {
+        (model.year, model.kind): model for model in models.values() if isinstance(model, Roadmap)
+    }
+    for (year, kind), roadmap in roadmaps.items():
+        # Only those who have gone beyond a year have all its grades.
+        through = unseen.take(unseen.ledger.records.per_student(study_years(unseen.ledger) > year) > 0)
+        if not len(through):
+            continue
+        results = year_results(through, year)
+        placed = list(_at_year_end(roadmap, as_of(through.ledger, year), results))
+        is_default = kind == next(choice for choice in kinds_of(year) if (year, choice) in roadmaps)
+        for trials in [into[year, kind], into[year, DEFAULT]] if is_default else [into[year, kind]]:
+            trials.estimated += [own.merits(at.prior_merit)[own.walk(at.merit_in)] for own, at in placed]
+            trials.actual += results.final.tolist()
+            trials.leaves.append(len(roadmap.leaves))
+        for percentile, target in targets.items() if is_default else ():
+            met = np.array([_met_route(own, position, target) for own, position in placed])
+            reached = results.final >= roadmap.merit_of(target)
+            into[year, DEFAULT].route[percentile] += Score.of(met=met, reached=reached)
+            into[year, DEFAULT].line[percentile] += score_line(roadmap.lines, results, target)
+
+
+def _targets(past: Graduates) -> dict[int, Decimal]:
+    policy = past.ledger.policy
+    merits = np.percentile(policy.merit(past.final_gpa), TARGET_PERCENTILES)
+    gpas = (Decimal(f"{policy.from_merit(merit):.2f}") for merit in merits)
+    return dict(zip(TARGET_PERCENTILES, gpas, strict=True))
+
+
+def cross_validate(ledgers: list[Ledger], repeats: int = REPEATS) -> Results:
+    """All of the training is redone in each fold, on records that lack the students who are scored."""
+    results: Results = defaultdict(Trials)
+    folds = RepeatedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=0)
+    for ledger in ledgers:
+        past = graduates(ledger)
+        for _, test in folds.split(past.final_gpa) if len(past) >= FOLDS else ():
+            held_out = past.take(test)
+            others = ~np.isin(ledger.records.students.id, held_out.ledger.records.students.id)
+            try_out(
+                train_roadmaps(Ledger(ledger.records.take(others)), {}), held_out, _targets(past), results
+            )
     return results
 
 
+def unseen(past: Graduates, repeats: int = REPEATS) -> dict[tuple[int, str], tuple[float, float, float]]:
+    """By year and kind: RMSE, correlation and mean leaves."""
+    results = cross_validate([past.ledger], repeats)
+    return {which: (t.rmse, t.correlation, float(np.mean(t.leaves))) for which, t in results.items()}
+
+
+def against_later_outcomes(ledgers: list[Ledger], outcomes: Path) -> Results:
+    """Students who were too junior to learn from, against the official GPA that they later graduated with."""
+    table = pd.read_csv(outcomes)
+    official = table[table["outcome"] == "graduated"].set_index("mssv")["dtb_tichluy"]
+    results: Results = defaultdict(Trials)
+    for ledger in ledgers:
+        past = graduates(ledger)
+        ids = ledger.records.students.id
+        finals = official.reindex(ids).to_numpy(float)
+        juniors = ~np.isnan(finals) & ~np.isin(ids, past.ledger.records.students.id)
+        try_out(train_roadmaps(ledger, {}), Graduates(ledger, finals).take(juniors), _targets(past), results)
+    return results
+
+
+def imported(folder: Path, imports: list[tuple[str, ...]]) -> list[Ledger]:
+    """Every program of these files."""
+    with tempfile.TemporaryDirectory() as scratch:
+        url = f"sqlite:///{scratch}/benchmark.db"
+        for file, *options in imports:
+            run_command(url, "import", folder / file, *options)
+        with Database(url).read() as connection:
+            stored = (programs.load(connection, name) for name in programs.names(connection))
+            return [Ledger(students.load(connection, each.program)) for each in stored]
+
+
+def measurements(arguments: list[str]) -> Iterator[tuple[str, Results]]:
+    if not arguments:
+        yield "Simulated", cross_validate([Ledger(cohort(Options(), 1000))])
+        return
+    path = Path(arguments[0])
+    if not path.is_dir():
+        options = Options(file=path, import_options=tuple(arguments[1:]))
+        yield path.stem, cross_validate([Ledger(cohort(options, 0))])
+        return
+    for name, imports in IMPORTS.items():
+        ledgers = imported(path, imports)
+        # Dozens of programs are steady enough without repeating.
+        yield name, cross_validate(ledgers, repeats=1 if name == "midfield-b" else REPEATS)
+        if name == "uit-2017":
+            yield f"{name}, later graduates", against_later_outcomes(ledgers, path / LATER_OUTCOMES)
+
+
+def _shares(scores: dict[int, Score]) -> list[str]:
+    overall = sum(scores.values(), Score())
+    high = sum((score for percentile, score in scores.items() if percentile >= HIGH_PERCENTILE), Score())
+    return [
+        "" if share is None else f"{share:.0%}"
+        for share in (overall.got_there, overall.covered, high.covered)
+    ]
+
+
+def _print_table(header: list[str], rows: list[list[str]]) -> None:
+    for cells in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(cells)} |")
+    print()
+
+
 def main(arguments: list[str]) -> None:
-    options = (
-        Options(file=Path(arguments[0]), import_options=tuple(arguments[1:])) if arguments else Options()
+    advice = []
+    trees = []
+    for name, results in measurements(arguments):
+        if not results:
+            sys.exit(f"{name} has too little history for a roadmap.")
+        for year in sorted(year for year, kind in results if kind == DEFAULT and year <= YEARS_SHOWN):
+            trials = results[year, DEFAULT]
+            if len(trials.actual) < FEWEST_SCORED:
+                continue
+            advice.append([name, str(year), *_shares(trials.line), *_shares(trials.route)])
+            gain = ""
+            if (year, "personal") in results and (year, "prior-gpa") in results:
+                gain = f"{1 - results[year, 'personal'].rmse / results[year, 'prior-gpa'].rmse:.0%}"
+            figures = [f"{trials.correlation:.2f}", f"{trials.rmse:.3f}", f"{np.mean(trials.leaves):.1f}"]
+            trees.append([name, str(year), *figures, gain])
+    shares = ["got there", "covered", "covered, high targets"]
+    _print_table(
+        ["Records", "Year", *(f"{what}: {share}" for what in ("Line", "Route") for share in shares)], advice
     )
-    ledger = Ledger(cohort(options, 1000))
-    models, past = train_roadmaps(ledger, {}), graduates(ledger)
-    studies = [model for model in models.values() if isinstance(model, Study)]
-    if not studies:
-        sys.exit(str(next(iter(models.values()), "The file has only one year of courses.")))
-    results = unseen(past)
-    print(f"{len(past):,} graduates. Unseen: {FOLDS}-fold cross-validation repeated {REPEATS} times.\n")
-    print("| Year | Kind | Test correlation | Unseen: correlation | RMSE | Leaves | RMSE below prior-gpa |")
-    print("| --- " * 7 + "|")
-    for study in studies:
-        year, kind = study.sample.year, study.sample.kind
-        if isinstance(models[roadmap_name(year, kind)], Roadmap) and (year, kind) in results:
-            rmse, correlation, leaves = results[year, kind]
-            gain = f"{1 - rmse / results[year, 'prior-gpa'][0]:.0%}" if kind == "personal" else ""
-            figures = f"{publish(study)[1].correlation:.2f} | {correlation:.2f} | {rmse:.3f} | {leaves:.1f}"
-            print(f"| {year} | {kind} | {figures} | {gain} |")
+    _print_table(
+        ["Records", "Year", "Correlation", "RMSE", "Leaves", "`personal` RMSE below `prior-gpa`"], trees
+    )
 
 
 if __name__ == "__main__":

@@ -69,7 +69,6 @@ def _text(advice: Advice, program: Program, ledger: StudentLedger | None) -> lis
     lead = wording.line_sentences(advice) or [wording.answer(advice, program)]
     return [
         [wording.title(advice, program), *lead],
-        *([[wording.route_answer(advice, program, ledger)]] if advice.routes else []),
         *([] if ledger is None else [wording.path_sentences(advice, program)]),
         *routes,
         wording.outline(advice, program),

@@ -8,14 +8,14 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Floats, Ints
+from core.arrays import Bools, Floats, Ints
 from core.records.graduates import SMALLEST_GROUP, Graduates
 from core.records.policy import Policy
 from core.records.timeline import rewind, study_years
 
 USUALLY = Fraction(4, 5)  # Of those who met a line reached its target, at least.
 HUNDREDTHS = 100  # A line is a whole hundredth, so that what is shown is what is counted.
-NO_FLOAT_ERROR = 9  # Decimals. Rounding to them keeps an average that is on a line from falling under it.
+NO_FLOAT_ERROR = 9  # Decimals. Rounding to them keeps a GPA that is on a target from falling under it.
 
 
 @dataclass(frozen=True)
@@ -52,63 +52,45 @@ class Line:
 
 
 @dataclass(frozen=True)
-class _Ranking:
-    """Past students in order of score: the year's average, plus what their prior GPA is worth."""
-
-    scores: Floats
-    final: Floats
-
-    @cached_property
-    def _trend(self) -> tuple[float, float]:
-        """The slope and the intercept of the final merit on the score."""
-        design = np.column_stack([self.scores, np.ones(len(self.scores))])
-        slope, intercept = np.linalg.lstsq(design, self.final)[0]
-        return float(slope), float(intercept)
-
-    def even_score(self, needed: float) -> float:
-        """The score at which the usual outcome is the one needed."""
-        slope, intercept = self._trend
-        return (needed - intercept) / slope if slope > 0 else math.inf
-
-    def counts(self, thresholds: Floats, needed: float) -> tuple[Ints, Ints]:
-        """For each threshold: how many met it, and how many of those reached what is needed."""
-        under = np.searchsorted(self.scores, thresholds.round(NO_FLOAT_ERROR))
-        reached_under = np.concatenate(([0], np.cumsum(self.final >= needed)))
-        return len(self.scores) - under, reached_under[-1] - reached_under[under]
-
-
-@dataclass(frozen=True)
 class YearLines:
     """What a year's lines are read from. It stays on the server: only counts are shown."""
 
     policy: Policy
-    past: YearResults  # Of those who had an average that year.
-    prior_weight: float  # How many points of the year's average one point of prior GPA is worth.
+    past: YearResults  # Of those who had an average that year, in ascending order of it.
+    prior_slope: float  # What a point of prior GPA added to the final one, among equal averages.
 
     def line(self, target: Decimal, prior_merit: float | None = None) -> Line | None:
-        """None where no average was enough. No line is below a pass, or rests on only a few students."""
-        ranking = self._by_average
-        head_start = 0.0
-        if prior_merit is not None and self.prior_weight:
-            ranking = self._by_score
-            head_start = self.prior_weight * prior_merit
+        """None where no average was enough. No line is below a pass, or rests on only a few students.
 
+        Given a prior GPA, each past student's outcome is first moved to where that one would have put it.
+        """
+        finals = self.past.final
+        if prior_merit is not None:
+            finals = finals + self.prior_slope * np.nan_to_num(prior_merit - self.past.prior)
         needed = self.policy.merit(float(target))
-        met, reached = ranking.counts(self._candidates + head_start, needed)
+
+        reached_before = np.concatenate(([0], np.cumsum(finals >= needed)))
+        met = len(finals) - self._under
+        reached = reached_before[-1] - reached_before[self._under]
         usually = reached * USUALLY.denominator >= met * USUALLY.numerator
         holds = usually & (met >= SMALLEST_GROUP)
         if not holds.any():
             return None
         lowest = int(holds.argmax())
-        even_average = round(ranking.even_score(needed) - head_start, NO_FLOAT_ERROR)
-        even = int(np.searchsorted(self._candidates, even_average))
         return Line(
             at_least=self._shown(lowest),
             met=int(met[lowest]),
             reached=int(reached[lowest]),
-            reached_without=int((ranking.final >= needed).sum() - reached[lowest]),
-            even=self._shown(even) if even < len(self._candidates) else None,
+            reached_without=int(reached_before[-1] - reached[lowest]),
+            even=self._even(finals, needed),
         )
+
+    def _even(self, finals: Floats, needed: float) -> float | None:
+        """The lowest average at which the straight line through the past students reaches what is needed."""
+        design = np.column_stack([self.past.average, np.ones(len(finals))])
+        slope, intercept = np.linalg.lstsq(design, finals)[0]
+        enough = (slope * self._candidates + intercept).round(NO_FLOAT_ERROR) >= needed
+        return self._shown(int(enough.argmax())) if enough.any() else None
 
     def _shown(self, candidate: int) -> float:
         # Adding zero keeps a zero from being printed with a minus.
@@ -122,35 +104,26 @@ class YearLines:
         return np.arange(first, last + 1) / HUNDREDTHS
 
     @cached_property
-    def _by_average(self) -> _Ranking:
-        return self._ranked(self.past.average)
-
-    @cached_property
-    def _by_score(self) -> _Ranking:
-        return self._ranked(self.past.average + self.prior_weight * self.past.prior)
-
-    def _ranked(self, scores: Floats) -> _Ranking:
-        known = np.flatnonzero(~np.isnan(scores))
-        order = known[np.argsort(scores[known], kind="stable")]
-        return _Ranking(scores=scores[order].round(NO_FLOAT_ERROR), final=self.past.final[order])
+    def _under(self) -> Ints:
+        """For each candidate, how many past students fell short of it."""
+        return np.searchsorted(self.past.average, self._candidates)
 
 
 def fit_lines(results: YearResults, policy: Policy) -> YearLines:
-    studied = ~np.isnan(results.average)
-    past = YearResults(
-        prior=results.prior[studied], average=results.average[studied], final=results.final[studied]
-    )
-    return YearLines(policy=policy, past=past, prior_weight=_prior_weight(past))
+    studied = np.flatnonzero(~np.isnan(results.average))
+    order = studied[np.argsort(results.average[studied], kind="stable")]
+    past = YearResults(prior=results.prior[order], average=results.average[order], final=results.final[order])
+    return YearLines(policy=policy, past=past, prior_slope=_prior_slope(past))
 
 
-def _prior_weight(past: YearResults) -> float:
-    """By least squares of the final GPA on both. Zero unless both count, so no better GPA raises a line."""
+def _prior_slope(past: YearResults) -> float:
+    """By least squares of the final GPA on both. Never negative, so that no better GPA raises a line."""
     known = ~np.isnan(past.prior)
     if known.sum() < SMALLEST_GROUP:
         return 0.0
     design = np.column_stack([past.prior, past.average, np.ones(len(known))])
-    on_prior, on_average, _ = np.linalg.lstsq(design[known], past.final[known])[0]
-    return float(on_prior / on_average) if on_prior > 0 and on_average > 0 else 0.0
+    on_prior, _, _ = np.linalg.lstsq(design[known], past.final[known])[0]
+    return max(float(on_prior), 0.0)
 
 
 @dataclass(frozen=True)
@@ -160,6 +133,15 @@ class Score:
     met: int = 0
     reached: int = 0
     reached_without: int = 0
+
+    @classmethod
+    def of(cls, *, met: Bools, reached: Bools) -> "Score":
+        """From who met the advice, and who reached the target."""
+        return cls(
+            met=int(met.sum()),
+            reached=int((met & reached).sum()),
+            reached_without=int((reached & ~met).sum()),
+        )
 
     def __add__(self, other: "Score") -> "Score":
         return Score(
@@ -188,6 +170,4 @@ def score_line(lines: YearLines, unseen: YearResults, target: Decimal) -> Score:
         if line := lines.line(target, None if math.isnan(prior) else prior):
             met[student] = unseen.average[student] >= policy.merit(line.at_least)
     reached = (unseen.final >= policy.merit(float(target))) & ~np.isnan(unseen.average)
-    return Score(
-        met=int(met.sum()), reached=int((met & reached).sum()), reached_without=int((reached & ~met).sum())
-    )
+    return Score.of(met=met, reached=reached)

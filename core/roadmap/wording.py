@@ -8,7 +8,7 @@ from core.records.graduates import Outcome
 from core.records.ledger import StudentLedger
 from core.records.program import Grade, Program
 from core.roadmap.line import Line
-from core.roadmap.model import PRIOR_GPA, GradeSplit, Roadmap, RoadmapKind
+from core.roadmap.model import PRIOR_GPA, GradeSplit, Roadmap, RoadmapKind, kinds_of
 from core.roadmap.retakes import lift_prior
 from core.roadmap.routes import Advice, Route
 from core.roadmap.terms import term_name
@@ -87,7 +87,8 @@ def title(advice: Advice, program: Program) -> str:
     if roadmap.kind == "personal" and advice.position.prior_merit is None:
         kind = "For a typical prior GPA"
     stand_in = "" if roadmap.outcome.is_final else f" to the {roadmap.outcome.noun}"
-    return f"{program.name}, year {roadmap.year} roadmap{stand_in} ({kind[0].lower()}{kind[1:]})"
+    named = f"{program.name}, year {roadmap.year} roadmap{stand_in}"
+    return named if len(kinds_of(roadmap.year)) == 1 else f"{named} ({kind[0].lower()}{kind[1:]})"
 
 
 def about(advice: Advice) -> str:
@@ -140,16 +141,18 @@ def line_sentences(advice: Advice) -> list[str]:
     position = advice.position
     got_there = ended_with(roadmap.outcome, gpa_text(advice.target))
     when = f"in year {roadmap.year}" if position.year_over else "this year"
-    allows = position.prior_merit is not None and roadmap.lines.prior_weight > 0
+    allows = position.prior_merit is not None and roadmap.lines.prior_slope > 0
     after = f", after {_whose_prior(advice)}" if allows else ""
 
     if line := advice.line:
         share = line.reached / line.met
         most = "nearly all" if share >= NEARLY_ALL else f"{math.floor(10 * share + 0.5)} in 10"
-        it = "the line for their own prior GPA" if allows else "it"
+        allowing = "Adjusted to that prior GPA: " if allows else ""
+        is_a_pass = line.at_least == float(roadmap.policy.passing)
+        lead = f"Average {line.at_least:.2f}{', a pass,' if is_a_pass else ''} {when}{after}"
         sentences = [
-            f"Average {line.at_least:.2f} {when}{after}: {most} who did {got_there}.",
-            f"{line.reached:,} of {line.met:,} past students who met {it} {got_there} or better"
+            f"{lead}: {most} who did {got_there}.",
+            f"{allowing}{line.reached:,} of {line.met:,} past students who met it {got_there} or better"
             f"{_without(line.reached_without, 'it')}.",
             *_margin(line, roadmap),
         ]
@@ -324,7 +327,10 @@ def _history(route: Route, advice: Advice) -> str:
         some = f"{tally.landed_reached:,}" if tally.landed_reached else "none"
         others = tally.reached + tally.reached_without - tally.landed_reached
         elsewhere = f"; {count(others, 'other')} got there by other routes" if others else ""
-        return f"{allowing}Of the {tally.landed:,} past students who took this route, {some} {reached}{elsewhere}."
+        opening = f"{allowing}of" if allowing else "Of"
+        return (
+            f"{opening} the {tally.landed:,} past students who took this route, {some} {reached}{elsewhere}."
+        )
     text = f"{allowing}{tally.reached:,} of {tally.met:,} past students who met these {reached}"
     text += f"{_without(tally.reached_without, 'them')}."
     if tally.landed < tally.met:

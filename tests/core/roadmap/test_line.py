@@ -3,6 +3,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LinearRegression
 
 from core.records.graduates import graduates
 from core.records.ledger import StudentLedger
@@ -46,17 +47,19 @@ def test_the_first_years_line_equals_a_brute_force_search_on_exact_averages(scal
 
 
 @pytest.mark.parametrize("scale", SCALES)
-def test_a_later_years_line_equals_a_brute_force_search_on_averages_moved_to_this_prior_gpa(scale):
+def test_a_later_years_line_equals_a_brute_force_search_on_outcomes_moved_to_this_prior_gpa(scale):
     ledger, models = trained(scale)
     past = graduates(ledger)
     lines = models["roadmap/2/personal"].lines
     results = year_results(past, 2)
+    slope, _ = LinearRegression().fit(np.column_stack([results.prior, results.average]), results.final).coef_
     for target, prior in zip(
         targets(past)[1:4], np.quantile(results.prior, [0.3, 0.4, 0.7]) + 1e-4, strict=True
     ):
-        moved = results.average + lines.prior_weight * (results.prior - prior)
-        reached = (results.final >= ledger.policy.merit(float(target))).tolist()
-        assert counted(lines.line(target, prior)) == brute_force(ledger.policy, moved.tolist(), reached)
+        moved = results.final + slope * (prior - results.prior)
+        reached = (moved >= ledger.policy.merit(float(target))).tolist()
+        averages = [Fraction(average).limit_denominator(10**6) for average in results.average]
+        assert counted(lines.line(target, prior)) == brute_force(ledger.policy, averages, reached)
 
 
 def test_a_better_prior_gpa_never_raises_the_line_and_a_higher_target_never_lowers_it():
