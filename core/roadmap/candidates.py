@@ -6,13 +6,14 @@ import numpy as np
 
 from core.arrays import Bools, Ints
 from core.records.ledger import Ledger
+from core.records.program import FLOAT_ERROR
 
 COMMON_SHARE = 0.5  # Of past students must have a grade in a course for it to be a fork.
 # A course is a track's where this share of the track took it, and is still given where it lately had this
 # share of the busiest course's students.
 TAKEN_SHARE = 0.25
 SAME_COURSES = 0.75  # A track shares the roadmap if it takes this share of the largest track's courses.
-LATEST = 0.98  # The quantile of time that counts as the latest, so that a few stray rows do not set it.
+FULL_TERM = 0.5  # Of the usual term's attempts. The stragglers at the end of a file of graduates are fewer.
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,9 @@ def still_given(everyone: Ledger, taken_in: Ints, year: int) -> Bools:
     dated = (taken_in == year) & ~np.isnan(times)
     if not dated.any():
         return np.ones(len(records.program.courses), dtype=bool)
-    a_year_before = np.quantile(times[dated], LATEST, method="lower") - 1
+    term_times, attempts = np.unique(times[dated], return_counts=True)
+    last_full_term = term_times[attempts >= FULL_TERM * np.median(attempts)][-1]
+    a_year_before = last_full_term - 1 - FLOAT_ERROR
     recent = dated & (times >= a_year_before) & ~everyone.retake
     students = np.bincount(everyone.course[recent], minlength=len(records.program.courses))
     given: Bools = students >= TAKEN_SHARE * students.max()

@@ -51,8 +51,13 @@ def test_a_course_with_no_credit_is_no_fork_however_much_it_tells():
 
 def test_a_course_that_the_latest_students_no_longer_take_is_no_fork():
     rows = cohort("A", {"OLD": 0.05, "MATH": 0.8})
-    rows += cohort("Alater", {"NEW": 0.05, "MATH": 0.8}, size=60, entered=2018)
+    rows += cohort("Alater", {"NEW": 0.05, "MATH": 0.8}, size=100, entered=2018)
     assert train(rows, {"OLD": 4, "NEW": 4, "MATH": 4})[1].courses == ("MATH",)
+
+
+def test_a_few_stragglers_at_the_end_of_the_records_do_not_retire_a_course():
+    rows = cohort("A", {"MATH": 0.3}) + cohort("Alate", {"OTHER": 0.3}, size=8, entered=2018)
+    assert train(rows, {"MATH": 4, "OTHER": 4})[1].courses == ("MATH",)
 
 
 @pytest.mark.parametrize(("lecture_noise", "first"), [(0.2, "LECTURE"), (1.5, "LAB")])
