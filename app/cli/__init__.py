@@ -14,6 +14,7 @@ COMMANDS = {
     "import": "records",
     "export": "records",
     "undo": "records",
+    "program": "program",
     "train": "train",
     "transcript": "student",
     "roadmap": "roadmap",

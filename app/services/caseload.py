@@ -7,14 +7,12 @@ from sqlalchemy import Connection
 from app.services.access import STAFF, Caller, log_access, open_student, service, visible_programs
 from app.services.downloads import Download, csv_download, download
 from app.services.links import from_link
-from core.caseload.standing import Filter
+from core.caseload.standing import SAVED_FILTERS, Filter
 from core.errors import GradepathError
-from core.records.records import Status
 from core.records.terms import term_time
 from db import accounts, audit, models, settings, standings
 from db.standings import CaseloadCounts, Listed
 
-SAVED_FILTERS = "caseload filters"
 MOST_SAVED_FILTERS = 20
 
 
@@ -110,7 +108,7 @@ def caseload_file(caller: Caller, search: str = "", chosen: str | None = None) -
             s.name,
             s.program,
             s.cohort,
-            Status(s.status).word,
+            s.status_text,
             s.year or "",
             s.gpa,
             s.forecast,

@@ -5,34 +5,52 @@ from typing import Any
 
 import numpy as np
 
-from app.services.access import ADMIN, Caller, service
+from app.services.access import ADMIN, Caller, open_program, service
 from app.services.changes import change_records
 from core.errors import GradepathError
 from core.intake.cells import course_key
 from core.intake.grading import check_marks
+from core.records.confirming import Facts, confirmed, facts_of
 from core.records.curriculum import check_curriculum, with_course_edits, with_settings
+from core.records.inference import settle
 from core.records.ledger import Ledger
 from core.records.policy import Policy
 from core.records.records import Records
+from db import students
 
 
 @service(ADMIN)
 def edit_curriculum(
     caller: Caller, program: str, courses: dict[str, dict[str, Any]], settings: dict[str, Any]
 ) -> None:
-    """Only what is named changes, so two admins' edits both survive. None has a value worked out again."""
+    """Only what is named changes, so two admins' edits both survive. None has a value presumed again.
+
+    The setting `confirmed` states whatever is presumed once the other changes are made.
+    """
+    stated = dict(settings)
+    confirm = bool(stated.get("confirmed"))
+    if confirm:
+        del stated["confirmed"]
 
     def change(records: Records) -> Records:
         spelling = {course_key(course.code): course.code for course in records.program.courses}
         if not all(map(course_key, courses)):
             raise GradepathError("A course needs a code.")
         edits = {spelling.get(course_key(code), code.strip()): values for code, values in courses.items()}
-        return replace(
-            records,
-            program=check_curriculum(with_settings(with_course_edits(records.program, edits), settings)),
-        )
+        edited = with_settings(with_course_edits(records.program, edits), stated)
+        records = replace(records, program=check_curriculum(edited))
+        return confirmed(settle(records)) if confirm else records
 
-    change_records(caller, program, "edited the curriculum", change)
+    change_records(
+        caller, program, "confirmed the curriculum" if confirm else "edited the curriculum", change
+    )
+
+
+@service(ADMIN)
+def program_facts(caller: Caller, program: str) -> Facts:
+    with caller.db.read() as connection:
+        records = students.load(connection, open_program(connection, caller.user, program).program)
+    return facts_of(records)
 
 
 @service(ADMIN)

@@ -1,6 +1,6 @@
 """Everyone in a program: their status, whether the models learn from them, and GPAs that disagree."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from app.services.changes import change_records
 from app.services.downloads import Download, csv_download, download
 from core.arrays import Ints, Texts
 from core.errors import GradepathError
+from core.records.confirming import with_status
 from core.records.graduates import reasons_left_out
 from core.records.ledger import Ledger
 from core.records.recorded import Difference, differences
@@ -42,16 +43,19 @@ def gpa_differences(caller: Caller, program: str) -> Download:
 
 @service(ADMIN)
 def set_status(caller: Caller, program: str, ids: list[str], status: Status | None) -> None:
-    """None has their status worked out from their records again."""
+    """None has their status presumed from their records again."""
 
     def change(records: Records) -> Records:
-        people, wanted = records.students, set(ids)
+        people = records.students
+        wanted = set(ids)
         chosen = np.array([student in wanted for student in people.id], dtype=bool)
         if chosen.sum() < len(wanted):
             raise GradepathError(f"Some of these students are not in {program}. Reload the page.")
-        statuses = np.where(chosen, int(status or 0), people.status).astype(np.int8)
-        given = np.where(chosen, status is not None, people.status_given)
-        return replace(records, students=replace(people, status=statuses, status_given=given))
+        if status == Status.MOVED or (people.status[chosen] == Status.MOVED).any():
+            raise GradepathError(
+                "A change of program comes from a file. Upload a roster that names the program."
+            )
+        return with_status(records, chosen, status)
 
     change_records(caller, program, "corrected status", change, ids)
 

@@ -1,6 +1,5 @@
-"""A program's courses and what graduating takes: worked out from the records, and corrected here."""
+"""A program's courses and what graduating takes: presumed from the records, and corrected here."""
 
-from decimal import Decimal
 from typing import Any
 
 import streamlit as st
@@ -8,73 +7,106 @@ import streamlit as st
 from app.components.intake.courses import course_editor
 from app.components.jobs import training_progress
 from app.components.pickers import pick_program
+from app.components.program_check import credits_field, show_check
 from app.components.session import current_caller
+from app.components.text import literal, messages
+from app.services.access import Caller
 from app.services.curriculum import edit_curriculum
-from app.services.programs import get_program
-from core.records.program import MOST_YEARS
+from app.services.programs import get_program, remove_program, rename_program
+from core.records.program import Basis, Program
 from core.words import count
+
+
+def headline(program: Program) -> str:
+    if program.known_credits is None:
+        return "What graduating takes is not known yet"
+    verb = "takes" if program.credits_basis == Basis.STATED else "is presumed to take"
+    credits = f"Graduating {verb} {count(program.credits_to_graduate, 'credit')}"
+    if program.known_years is None:
+        return credits
+    only_years_presumed = program.credits_basis == Basis.STATED and program.years_basis == Basis.PRESUMED
+    return f"{credits}{', presumably' if only_years_presumed else ''} over {count(program.years, 'year')}"
+
+
+def show_courses(program: Program, key: str) -> dict[str, dict[str, Any]]:
+    """Gives the edits."""
+    own = [course for course in program.courses if program.is_own(course)]
+    st.header("Courses", anchor=False)
+    if not own:
+        st.info("This program has no courses yet. Upload its grades or its course catalogue.")
+        st.page_link("views/upload.py", label="Upload a file", icon=":material/upload:")
+        return {}
+    st.write(f"Required: {len(program.required_courses):,} of {count(len(own), 'course')}.")
+    if program.credits_assumed:
+        st.caption(
+            "No credits are known, so each course counts as one. Type them below, or upload a catalogue."
+        )
+    return course_editor(program, key)
+
+
+def show_settings(program: Program, key: str) -> dict[str, Any]:
+    """Gives those that were changed."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        with st.container(width=220):
+            max_load = credits_field(
+                "Most credits in a term", program.max_load, key, placeholder="Not stated"
+            )
+        leave_out = st.checkbox(
+            "Leave out repeaters",
+            program.leave_out_repeaters,
+            help="Models then do not learn from students who repeated a course that they had passed.",
+            key=f"{key}-repeaters",
+        )
+    values = {"max_load": max_load, "leave_out_repeaters": leave_out}
+    return {name: value for name, value in values.items() if value != getattr(program, name)}
+
+
+def show_renaming(caller: Caller, name: str) -> None:
+    with st.form(f"rename-{name}", border=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            typed = st.text_input("New name", name, width=360)
+            rename = st.form_submit_button("Rename")
+        st.caption("Later files must use the new name, or they will start a new program.")
+    if rename:
+        with messages():
+            st.session_state["program"] = st.query_params["program"] = rename_program(caller, name, typed)
+            st.rerun()
+
+
+def show_removal(caller: Caller, name: str) -> None:
+    with st.form(f"remove-{name}", border=False, enter_to_submit=False):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            typed = st.text_input("To remove it, type its name", width=360)
+            remove = st.form_submit_button("Remove for good")
+        st.caption("Its students' grades, notes and plans go with it. Only a backup can bring them back.")
+    if remove and typed.strip() != name:
+        st.error(literal(f"Nothing was removed. Type the name exactly: {name}"))
+    elif remove:
+        remove_program(caller, name)
+        st.query_params.pop("program", None)
+        st.rerun()
+
 
 caller = current_caller()
 st.title("Curriculum")
 stored = get_program(caller, pick_program(caller))
-program, key = stored.program, f"curriculum-{stored.revision}"
+program = stored.program
+key = f"curriculum-{stored.revision}"
 
-if not program.courses:
-    st.info("This program has no courses yet. Upload its grades or its course catalogue.")
-    st.page_link("views/upload.py", label="Upload a file", icon=":material/upload:")
-    st.stop()
-
-st.subheader(
-    f"{len(program.required_courses):,} of {count(len(program.courses), 'course')} are required, "
-    f"and graduating takes {count(program.credits_to_graduate, 'credit')} over {count(program.years, 'year')}",
-    anchor=False,
-)
-if st.session_state.pop("curriculum-saved", False):
-    st.success("Saved.", icon=":material/check:")
+st.subheader(headline(program), anchor=False)
+show_check(caller, program.name)
 training_progress(caller, program.name)
-if not program.confirmed:
-    st.info(
-        "This was worked out from the records, and plans rest on it. Correct what is wrong, then confirm."
-    )
-if program.credits_assumed:
-    st.caption("No credits are known, so each course counts as one. Type them below, or upload a catalogue.")
 
-with st.container(horizontal=True, vertical_alignment="bottom"):
-    # Starting from None makes the field one that can be emptied again.
-    stated = float(program.credits_to_graduate) if "credits_to_graduate" in program.given else None
-    st.session_state.setdefault(f"{key}-credits", stated)
-    credits = st.number_input(
-        "Credits to graduate",
-        0.0,
-        value=None,
-        step=1.0,
-        format="%g",
-        key=f"{key}-credits",
-        placeholder="Worked out" if stated else f"{program.credits_to_graduate:f}, worked out",
-        width=220,
-    )
-    years = st.number_input("Years", 1, MOST_YEARS, program.years, key=f"{key}-years", width=140)
-    leave_out = st.checkbox(
-        "Leave out repeaters",
-        program.leave_out_repeaters,
-        help="Models then do not learn from students who repeated a course that they had passed.",
-        key=f"{key}-repeaters",
-    )
-settings: dict[str, Any] = (
-    {"leave_out_repeaters": leave_out} if leave_out != program.leave_out_repeaters else {}
-)
-settings |= {"years": years} if years != program.years else {}
-if credits != stated:
-    settings["credits_to_graduate"] = None if credits is None else Decimal(f"{credits:g}")
-courses = course_editor(program, f"{key}-courses")
-
-with st.container(horizontal=True):
-    save = st.button(
-        "Save", type="primary" if program.confirmed else "secondary", disabled=not (courses or settings)
-    )
-    confirm = not program.confirmed and st.button("Save and confirm", type="primary")
-if save or confirm:
+courses = show_courses(program, f"{key}-courses")
+settings = show_settings(program, key)
+if st.button("Save", disabled=not (courses or settings)):
     with st.spinner("Saving"):
-        edit_curriculum(caller, program.name, courses, settings | ({"confirmed": True} if confirm else {}))
+        edit_curriculum(caller, program.name, courses, settings)
     st.session_state["curriculum-saved"] = True
     st.rerun()
+if st.session_state.pop("curriculum-saved", False):
+    st.success("Saved.", icon=":material/check:")
+
+with st.expander("Rename or remove this program"):
+    show_renaming(caller, program.name)
+    show_removal(caller, program.name)

@@ -12,13 +12,25 @@ from app.components.session import current_caller
 from app.services import roster as service
 from app.services.downloads import download_url
 from app.services.programs import get_program
-from core.records.records import Status
+from core.records.records import Status, Students
 from core.records.units import UNIT
 from core.words import count, listed, searchable
 
 SHOWN = 1000
 OPTIONAL = ("Name", "Cohort", "Left out because")
 LEARNED = "Learned from"
+BY_HAND = (Status.ENROLLED, Status.GRADUATED, Status.LEFT, None)
+
+
+def total(people: Students, status: Status) -> str:
+    among = people.status == status
+    presumed = np.count_nonzero(among & ~people.status_given)
+    if not presumed or status in (Status.ENROLLED, Status.MOVED):
+        return f"{among.sum():,} {status.word}"
+    if presumed == among.sum():
+        return f"{presumed:,} presumed {status.word}"
+    return f"{among.sum():,} {status.word} ({presumed:,} presumed)"
+
 
 caller = current_caller()
 st.title("Roster")
@@ -31,9 +43,10 @@ roster: service.Roster = st.session_state["roster"][1]
 people = roster.students
 
 reasons = Counter(reason or LEARNED for reason in roster.left_out)
-totals = [f"{(people.status == status).sum():,} {status.word}" for status in Status]
+is_stated = people.status_given | (people.status == Status.MOVED)
+totals = [total(people, status) for status in Status if status != Status.MOVED or status in people.status]
 st.subheader(f"{count(len(people), 'student')}: {listed(totals)}", anchor=False)
-why = " The table says why others are left out." * (reasons[LEARNED] < len(people))
+why = " The table says why others are left out." if reasons[LEARNED] < len(people) else ""
 st.write(f"Roadmaps and forecasts learn from {count(reasons[LEARNED], 'graduate')}.{why}")
 training_progress(caller, program)
 
@@ -57,7 +70,7 @@ table: dict[str, Any] = {
     "Name": people.name[shown],
     "Cohort": people.cohort[shown],
     "Status": [Status(status).word for status in people.status[shown]],
-    "Status is": np.where(people.status_given[shown], "stated", "worked out"),
+    "Status is": np.where(is_stated[shown], "stated", "presumed"),
     "Credits earned": roster.earned_credits[shown] / UNIT,
     "Left out because": roster.left_out[shown],
 }
@@ -76,8 +89,8 @@ with st.container(horizontal=True, vertical_alignment="center"):
     st.write(
         f"Mark {count(len(picked), 'student')} as" if picked else "Tick students to correct their status."
     )
-    for status in (*Status, None) if picked else ():
-        if st.button("Work it out" if status is None else status.word.capitalize()):
+    for status in BY_HAND if picked else ():
+        if st.button("As presumed" if status is None else status.word.capitalize()):
             with st.spinner("Saving"):
                 service.set_status(caller, program, people.id[shown[picked]].tolist(), status)
             st.rerun()

@@ -129,7 +129,8 @@ class Review:
 
     @cached_property
     def _terms(self) -> Ints:
-        return terms_since_entry(self.ledger)
+        """An open term is not finished, however many of its grades are in."""
+        return np.where(self.ledger.in_open_term, 0, terms_since_entry(self.ledger))
 
     @cached_property
     def _last_terms(self) -> Ints:
@@ -141,7 +142,7 @@ class Review:
 
     @cached_property
     def _before_last_term(self) -> Floats:
-        return rewind(self.ledger, ~self._in_last_term).gpas
+        return rewind(self.ledger, ~self._in_last_term & ~self.ledger.in_open_term).gpas
 
     def _drops(self) -> Found:
         if self.lines.drop is None:
@@ -177,7 +178,8 @@ class Review:
             ]
             if missed:
                 yield student, Flag(Reason.KEY_COURSE, f"{'; '.join(missed)}.", "; ".join(missed))
-            value = earned_value(ledger, agreed, agreed.target) if since else None
+            closed = rewind(ledger, ~ledger.in_open_term)
+            value = earned_value(closed, agreed, agreed.target) if compare(closed, agreed) else None
             if value and (value.terms_late > 0 or value.terms[-1].performance_index < 1 - ON_PLAN):
                 text = f"Against the agreed {gpa_text(agreed.target)}: {value.summary.lower()}."
                 yield student, Flag(Reason.BEHIND, text, self._grades_so_far[student])
@@ -185,7 +187,12 @@ class Review:
     def _by_pace(self) -> Found:
         program = self.ledger.records.program
         load = float(term_load(program))
-        behind = Pace.of(program).credits_after(self._last_terms) - self.ledger.earned_credits / UNIT
+        ledger = self.ledger
+        overdue = (
+            ledger.in_progress & ~ledger.in_open_term
+        )  # Their term has closed, and the grade is still to come.
+        credits = ledger.earned_credits + ledger.records.per_student(np.where(overdue, ledger.credits, 0))
+        behind = Pace.of(program).credits_after(self._last_terms) - credits / UNIT
         yield from self._each(
             Reason.BEHIND,
             (behind >= load) & (load > 0) & ~self._planned,

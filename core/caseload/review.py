@@ -14,28 +14,33 @@ from core.words import count
 
 def standings(everyone: Ledger, review: Review, changes: Mapping[str, int]) -> list[Standing]:
     """`review` holds the enrolled among `everyone`, in the same order. `changes` counts new grades by ID."""
-    people, policy = everyone.records.students, everyone.policy
+    program = everyone.records.program
+    people = everyone.records.students
     enrolled = people.status == Status.ENROLLED
     gpas = np.where(people.status == Status.GRADUATED, final_gpas(everyone), everyone.gpas)
-    worst = float(policy.worst)
-    best = float(policy.best)
+    worst = float(program.policy.worst)
+    best = float(program.policy.best)
     weakness = np.nan_to_num((best - gpas) / (best - worst)).tolist()
-    printed = everyone.records.program.print_gpas(gpas)
-    flags, years, place = review.flags(), review.years.tolist(), (enrolled.cumsum() - 1).tolist()
+    printed = program.print_gpas(gpas)
+    is_stated = (people.status_given | (people.status == Status.MOVED)).tolist()
+    flags = review.flags()
+    years = review.years.tolist()
+    place = (enrolled.cumsum() - 1).tolist()
     columns = (people.id, people.name, people.cohort, people.status, enrolled)
     return [
         Standing(
-            everyone.records.program.name,
-            student_id,
-            name,
-            cohort,
-            status,
-            years[place[i]] if current else 0,
-            printed[i],
-            weakness[i],
-            review.range_text(place[i]) if current else "",
-            count(changes[student_id], "new grade") if changes.get(student_id) else "",
-            flags[place[i]] if current else (),
+            program=program.name,
+            student_id=student_id,
+            name=name,
+            cohort=cohort,
+            status=status,
+            year=years[place[i]] if current else 0,
+            gpa=printed[i],
+            weakness=weakness[i],
+            forecast=review.range_text(place[i]) if current else "",
+            news=count(changes[student_id], "new grade") if changes.get(student_id) else "",
+            flags=flags[place[i]] if current else (),
+            status_stated=is_stated[i],
         )
         for i, (student_id, name, cohort, status, current) in enumerate(
             zip(*(column.tolist() for column in columns), strict=True)

@@ -7,6 +7,8 @@ from enum import IntFlag, auto
 from core.plain import to_json
 from core.records.records import Status
 
+SAVED_FILTERS = "caseload filters"  # The account's setting that holds them.
+
 
 class Reason(IntFlag):
     """Stored as bits, so a new one goes last. They are also in order of urgency."""
@@ -68,10 +70,16 @@ class Standing:
     forecast: str  # The 80% range, or "".
     news: str  # What the latest upload changed, or "".
     flags: tuple[Flag, ...]
+    status_stated: bool = True
 
     @property
     def stage(self) -> str:
-        return f"year {self.year}" if self.year else Status(self.status).word
+        return f"year {self.year}" if self.year else self.status_text
+
+    @property
+    def status_text(self) -> str:
+        word = Status(self.status).word
+        return word if self.status_stated or self.status == Status.ENROLLED else f"presumed {word}"
 
     def open_reasons(self, handled: Collection[tuple[int, str]]) -> int:
         return sum({flag.reason for flag in self.flags if (flag.reason, flag.evidence) not in handled})

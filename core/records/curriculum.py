@@ -1,5 +1,6 @@
 """Stating things about a program and its courses, by file or by hand. None takes a statement back."""
 
+import math
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any, TypeVar
@@ -22,6 +23,13 @@ SETTINGS = (
 LISTED = "listed"  # Among what is given about a course, if a catalogue has named it.
 _INFERRED = frozenset({"year", "credits", "required", "years", "credits_to_graduate"})
 _EMPTY_UNLESS_SAID = ("title", "required", "repeatable")
+
+
+def typed_credits(number: float) -> Decimal:
+    """Credits as somebody typed them, with no float's error."""
+    if not math.isfinite(number):
+        raise GradepathError("Credits must be a number.")
+    return Decimal(f"{number:.4f}").normalize() + 0  # Adding turns 1.2E+2 back into 120.
 
 
 def statements(thing: Course | Program) -> dict[str, Any]:

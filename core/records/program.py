@@ -238,5 +238,9 @@ class Program:
         printed = {gpa: self.policy.print_gpa(Decimal(f"{gpa:.9f}")) for gpa in known}
         return [printed.get(gpa, "") for gpa in gpas.tolist()]
 
+    def is_own(self, course: Course) -> bool:
+        """It is a real course, and of this program."""
+        return not course.foreign and course.code != TERM_RESULT.code
+
     def courses_of(self, year: int) -> list[int]:
         return [i for i, course in enumerate(self.courses) if course.year == year and not course.same_as]

@@ -1,21 +1,21 @@
 """The table of a program's courses, and the edits made in it."""
 
-from decimal import Decimal
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from core.errors import GradepathError
-from core.records.curriculum import COURSE_FIELDS
-from core.records.program import MOST_YEARS, Program
+from core.records.curriculum import COURSE_FIELDS, typed_credits
+from core.records.program import MOST_YEARS, TERM_RESULT, Program
 
 _BLANKS: dict[str, object] = {"title": "", "repeatable": False}
 
 
 def course_editor(program: Program, key: str) -> dict[str, dict[str, Any]]:
-    """By code, the cells that were changed. An emptied year or credits is None, and is worked out again."""
-    courses = sorted(program.courses, key=lambda course: (course.year, course.code))
+    """By code, the cells that were changed. An emptied year or credits is None, and is presumed again."""
+    real = [course for course in program.courses if course.code != TERM_RESULT.code]
+    courses = sorted(real, key=lambda course: (course.foreign, course.year, course.code))
     frame = pd.DataFrame(
         [
             {name: getattr(course, name) for name in ("code", *COURSE_FIELDS)}
@@ -24,11 +24,11 @@ def course_editor(program: Program, key: str) -> dict[str, dict[str, Any]]:
                 "core": bool(course.core),
                 "min_grade": course.min_grade or "",
                 "same_as": course.same_as or "",
-                "worked_out": ", ".join(n for n in ("year", "credits", "required") if n not in course.given),
+                "presumed": ", ".join(n for n in ("year", "credits", "required") if n not in course.given),
             }
             for course in courses
         ],
-        columns=["code", *COURSE_FIELDS, "worked_out"],
+        columns=["code", *COURSE_FIELDS, "presumed"],
     )
     config = st.column_config
     st.data_editor(
@@ -38,7 +38,7 @@ def course_editor(program: Program, key: str) -> dict[str, dict[str, Any]]:
         placeholder="",
         num_rows="add",
         height=min(35 * len(courses) + 73, 563),
-        disabled=["worked_out"],
+        disabled=["presumed"],
         column_config={
             "code": config.TextColumn("Course", required=True, pinned=True, max_chars=100),
             "title": config.TextColumn("Title", max_chars=300, width=260),
@@ -54,12 +54,10 @@ def course_editor(program: Program, key: str) -> dict[str, dict[str, Any]]:
             "repeatable": config.CheckboxColumn("Repeatable", help="Taking it again replaces nothing"),
             "same_as": config.SelectboxColumn(
                 "Renamed to",
-                options=["", *sorted(program.course_index)],
-                help="Its grades then count as that course's",
+                options=["", *sorted(course.code for course in real)],
+                help="Its grades then count as that course's, which takes over its details",
             ),
-            "worked_out": config.TextColumn(
-                "Worked out", help="From the records, since nobody has stated it"
-            ),
+            "presumed": config.TextColumn("Presumed", help="From the records, since nobody has stated it"),
         },
     )
     state = st.session_state[key]
@@ -79,5 +77,5 @@ def _values(cells: dict[str, Any]) -> dict[str, Any]:
         if name in COURSE_FIELDS
     }
     if values.get("credits") is not None:
-        values["credits"] = Decimal(str(round(values["credits"], 4)))
+        values["credits"] = typed_credits(values["credits"])
     return values

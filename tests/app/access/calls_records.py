@@ -1,4 +1,4 @@
-from app.services import changes, curriculum, exports, history, imports, roster
+from app.services import changes, curriculum, exports, history, imports, programs, roster
 from core.records.presets import PRESETS
 from core.records.records import Status
 from tests.files import choices_of, table_of
@@ -12,6 +12,12 @@ def upload(w):
 def undo(caller, w):
     imports.import_file(w.admin, upload(w))
     return history.undo(caller)
+
+
+def remove_program(caller, w):
+    table = table_of("student_id,course,grade\nspare,NEW101,A")
+    imports.import_file(w.admin, imports.Upload("grades.csv", table, choices_of(program="Spare")))
+    programs.remove_program(caller, "Spare")
 
 
 CALLS = {
@@ -32,6 +38,9 @@ CALLS = {
         ),
         "curriculum.edit_curriculum": lambda c, w: curriculum.edit_curriculum(c, w.program, {}, {"years": 5}),
         "curriculum.set_policy": lambda c, w: curriculum.set_policy(c, w.program, PRESETS["4.3"]),
+        "curriculum.program_facts": lambda c, w: curriculum.program_facts(c, w.program),
+        "programs.rename_program": lambda c, w: programs.rename_program(c, w.program, w.program),
+        "programs.remove_program": remove_program,
         "roster.roster": lambda c, w: roster.roster(c, w.program),
         "roster.gpa_differences": lambda c, w: roster.gpa_differences(c, w.program),
         "roster.set_status": lambda c, w: roster.set_status(c, w.program, [w.student_id], Status.LEFT),

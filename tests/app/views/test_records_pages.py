@@ -89,9 +89,10 @@ def test_the_history_undoes_the_latest_import(view, admin):
 def test_the_curriculum_page_saves_and_confirms(view, admin):
     upload(admin, GRADES)
     page = view("curriculum", admin)
-    labelled(page.number_input, "Credits to graduate").set_value(120).run()
     page.checkbox[0].check().run()
-    press(page, "Save and confirm")
+    press(page, "Save")
+    labelled(page.number_input, "Credits to graduate").set_value(120)
+    press(page, "Confirm")
     program = stored(admin).program
     assert (program.credits_to_graduate, program.confirmed, program.leave_out_repeaters) == (120, True, True)
 

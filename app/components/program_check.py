@@ -1,0 +1,127 @@
+"""The short check of a program: credits, years and who graduated, each with its evidence."""
+
+from decimal import Decimal
+from typing import Any
+
+import streamlit as st
+
+from app.components.text import literal, messages
+from app.services.access import Caller
+from app.services.curriculum import edit_curriculum, program_facts
+from app.services.programs import get_program
+from core.records.confirming import Facts
+from core.records.curriculum import typed_credits
+from core.records.program import MOST_YEARS, Basis, Program
+from core.words import count
+
+_BADGES = {
+    Basis.STATED: ":green-badge[Stated]",
+    Basis.PRESUMED: ":orange-badge[Presumed]",
+    Basis.UNKNOWN: ":gray-badge[Unknown]",
+}
+
+
+def show_checks(caller: Caller, names: list[str]) -> None:
+    """For an import of any number of programs: those yet to be confirmed in one table, and one check."""
+    programs = [get_program(caller, name).program for name in names]
+    waiting = [program for program in programs if not program.confirmed]
+    if not waiting:
+        return
+    chosen = waiting[0].name
+    if len(waiting) > 1:
+        st.subheader(f"{count(len(waiting), 'program')} to check", anchor=False)
+        st.dataframe(
+            [_row(program) for program in waiting], hide_index=True, height=min(35 * len(waiting) + 38, 283)
+        )
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = st.selectbox("Check", [program.name for program in waiting], width=360)
+            confirm_all = st.button("Confirm all as shown", help="With their presumed graduates and courses")
+        if confirm_all:
+            _confirm_all(caller, waiting)
+    show_check(caller, chosen)
+
+
+def show_check(caller: Caller, program: str) -> None:
+    stored = get_program(caller, program)
+    if st.session_state.get("check", ("",))[0] != stored.revision:
+        with st.spinner("Reading the records"):
+            st.session_state["check"] = stored.revision, program_facts(caller, program)
+    facts: Facts = st.session_state["check"][1]
+    key = f"check-{stored.revision}"
+    is_stated = facts.credits_basis == facts.years_basis == Basis.STATED
+    is_settled = facts.confirmed and is_stated and not facts.presumed_graduated
+    title = (
+        "Credits, years and graduates are confirmed" if is_settled else "Check credits, years and graduates"
+    )
+    with st.expander(title, expanded=not is_settled), st.form(key, border=False, enter_to_submit=False):
+        settings = _fields(stored.program, facts, key)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            confirm = st.form_submit_button("Confirm", type="primary")
+            save = st.form_submit_button("Save without confirming")
+        st.caption(
+            "Confirming keeps these, and each course's year, credits and requirement, whatever later uploads "
+            "suggest. Leave a field empty if you do not know."
+        )
+    if confirm or save:
+        with messages(), st.spinner("Saving"):
+            edit_curriculum(caller, program, {}, settings | {"confirmed": True} if confirm else settings)
+            st.rerun()
+
+
+def _fields(program: Program, facts: Facts, key: str) -> dict[str, Any]:
+    """The settings that were changed."""
+    credits_column, years_column, graduates_column = st.columns(3, gap="medium")
+    with credits_column:
+        credits = credits_field("Credits to graduate", facts.credits, key, placeholder="Unknown")
+        st.caption(f"{_BADGES[facts.credits_basis]} {literal(facts.credits_evidence)}")
+    with years_column:
+        choices = range(1, MOST_YEARS + 1)
+        index = None if facts.years is None else choices.index(facts.years)
+        years = st.selectbox("Years", choices, index, placeholder="Unknown")
+        st.caption(f"{_BADGES[facts.years_basis]} {literal(facts.years_evidence)}")
+    with graduates_column:
+        answers = {False: "Those stated, and those presumed", True: "Only those stated"}
+        only_stated = st.selectbox(
+            f"Who has graduated: {facts.graduated:,} now",
+            list(answers),
+            int(program.only_stated_graduates),
+            format_func=answers.__getitem__,
+            help="A file of degrees or a status column states graduates. The Roster corrects single students.",
+        )
+        badge = _BADGES[Basis.PRESUMED] if facts.presumed_graduated else ""
+        st.caption(f"{badge} {literal(facts.graduates_evidence)}")
+
+    settings: dict[str, Any] = {}
+    if credits != facts.credits:
+        settings["credits_to_graduate"] = credits
+    if years != facts.years:
+        settings["years"] = years
+    if only_stated != program.only_stated_graduates:
+        settings["only_stated_graduates"] = only_stated
+    return settings
+
+
+def credits_field(label: str, value: Decimal | None, key: str, placeholder: str) -> Decimal | None:
+    """A number of credits that can be emptied again, which only a field that starts from None can."""
+    key = f"{key}-{label}"
+    st.session_state.setdefault(key, None if value is None else float(value))
+    typed = st.number_input(label, 0.0, value=None, step=1.0, format="%g", key=key, placeholder=placeholder)
+    return None if typed is None else typed_credits(typed)
+
+
+def _row(program: Program) -> dict[str, str]:
+    credits = program.known_credits
+    years = program.known_years
+    return {
+        "Program": program.name,
+        "Credits": Basis.UNKNOWN if credits is None else f"{credits:f}, {program.credits_basis}",
+        "Years": Basis.UNKNOWN if years is None else f"{years}, {program.years_basis}",
+    }
+
+
+def _confirm_all(caller: Caller, programs: list[Program]) -> None:
+    progress = st.progress(0.0, "Confirming")
+    for done, program in enumerate(programs):
+        progress.progress(done / len(programs), literal(f"Confirming {program.name}"))
+        edit_curriculum(caller, program.name, {}, {"confirmed": True})
+    st.rerun()
