@@ -20,6 +20,11 @@ st.subheader(
     f"{overview.enrolled:,} enrolled, {overview.graduated:,} graduated and {overview.left:,} left",
     anchor=False,
 )
+if overview.presumed_graduated or overview.presumed_left:
+    st.write(
+        f"Presumed from their records: {overview.presumed_graduated:,} of the graduates, "
+        f"and {overview.presumed_left:,} of those who left."
+    )
 st.caption("Groups of under ten are not shown as statistics.")
 left, right = st.columns(2, gap="large")
 with left:

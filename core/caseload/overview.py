@@ -45,17 +45,29 @@ class Overview:
     classes: dict[str, float]  # The number of enrolled students to expect in each degree class.
     forecast_students: int
     minimums: tuple[KeyMinimum, ...]
+    presumed_graduated: int  # Of `graduated`.
+    presumed_left: int  # Of `left`.
 
 
 def overview(everyone: Ledger, review: Review) -> Overview:
-    enrolled, graduated, left = np.bincount(everyone.records.students.status, minlength=len(Status)).tolist()[
-        : Status.MOVED
-    ]
+    people = everyone.records.students
+    totals = np.bincount(people.status, minlength=len(Status)).tolist()
+    presumed = np.bincount(people.status[~people.status_given], minlength=len(Status)).tolist()
     forecasts = review.forecasts
     forecast = 0 if forecasts is None else int(forecasts.comparable.sum())
     chances = forecasts.class_chances() if forecasts is not None and forecast >= SMALLEST_GROUP else {}
     classes = {name: float(np.nansum(chance)) for name, chance in chances.items()}
-    return Overview(enrolled, graduated, left, _cohorts(everyone), classes, forecast, _minimums(review))
+    return Overview(
+        enrolled=totals[Status.ENROLLED],
+        graduated=totals[Status.GRADUATED],
+        left=totals[Status.LEFT],
+        cohorts=_cohorts(everyone),
+        classes=classes,
+        forecast_students=forecast,
+        minimums=_minimums(review),
+        presumed_graduated=presumed[Status.GRADUATED],
+        presumed_left=presumed[Status.LEFT],
+    )
 
 
 def _cohorts(ledger: Ledger) -> tuple[Cohort, ...]:

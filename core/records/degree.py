@@ -20,7 +20,7 @@ MOST = 2 / 3  # Of a cohort's furthest students. When so many have stopped, it h
 NEARLY_FULL = 0.9  # Of a degree's credits. Graduates differ by a waiver or an elective or two.
 FEWEST_FINISHERS = 3  # One or two who stopped at the same point may simply have left.
 SHORTEST_SEEN = 2  # Years. Cohorts that all end sooner are more likely a file of first-year grades.
-SHORTEST_DEGREE = 3  # Years: of a first degree. With no calendar, only length speaks for an end.
+SHORTEST_DEGREE = 3  # Years: of a first degree. Where little else speaks for an end, its length must.
 USUAL_DEGREE = 4
 WHOLE_YEAR = 0.6  # Of an earlier year's credits: more than one term of two.
 DESCRIBES = 0.5  # Of the attempts. A catalogue that misses more is a few remarks, not a curriculum.
@@ -117,12 +117,14 @@ def _finishers_by_calendar(ledger: Ledger, attending: Attendance) -> Bools:
         if ahead.any() and attending.stopped[ahead].mean() >= MOST:
             ended |= members
     finishers = furthest(earned, ended & attending.stopped)
-    if finishers.sum() < FEWEST_FINISHERS or median(years_studied(records)[finishers]) < SHORTEST_SEEN:
+    are_few = finishers.sum() < SMALLEST_GROUP
+    shortest = SHORTEST_DEGREE if are_few else SHORTEST_SEEN
+    if finishers.sum() < FEWEST_FINISHERS or median(years_studied(records)[finishers]) < shortest:
         return nobody
 
     # It is no end if more students have gone on past it. A mere handful is outweighed by those who reach it.
     end = median(earned[finishers])
-    beyond = end / NEARLY_FULL if finishers.sum() >= SMALLEST_GROUP else end * NEARLY_FULL
+    beyond = end * NEARLY_FULL if are_few else end / NEARLY_FULL
     going_on = attending.current & (earned >= beyond)
     return nobody if going_on.sum() > finishers.sum() else finishers
 

@@ -67,7 +67,20 @@ class _Target:
         return int(self.rows("programs", name=program)[0].program_no)
 
 
+def _with_confirmed_facts_stated(program: Document) -> Document:
+    """Format 0001 noted a confirmation, and went on working out what had been confirmed."""
+    courses = [course | {"given": {*course["given"], "required"}} for course in program["courses"]]
+    if not Decimal(program["credits_to_graduate"]):
+        return program | {"courses": courses}
+    return program | {
+        "courses": courses,
+        "given": sorted({*program["given"], "credits_to_graduate", "years"}),
+    }
+
+
 def _rewrite_program(new: _Target, number: int, program: Document) -> None:
+    if program["confirmed"]:
+        program = _with_confirmed_facts_stated(program)
     courses = [
         course
         | {"program_no": number, "course_no": position + 1, "position": position}

@@ -1,12 +1,17 @@
 from dataclasses import replace
+from decimal import Decimal
 
 import numpy as np
 import pytest
 
 from core.records.attendance import attendance
+from core.records.confirming import with_status
+from core.records.curriculum import with_settings
 from core.records.inference import settle
+from core.records.ledger import Ledger
 from core.records.records import NOT_GIVEN, Records, Status
 from core.simulate import simulate
+from tests.build import as_term_results
 from tests.files import read
 
 
@@ -127,3 +132,78 @@ def test_electives_do_not_stand_in_for_a_catalogues_last_year():
     assert statuses(read(file([(20, 2023, 20)]), read("course,credits,required\n" + rows))) == {
         "2023-20": "enrolled"
     }
+
+
+def stating(records, **facts):
+    return settle(replace(records, program=with_settings(records.program, facts)))
+
+
+def test_those_in_their_last_term_graduate_only_by_a_stated_degree():
+    records = read(file([(20, 2017, 40), (20, 2021, 40)]))
+    assert statuses(records)["2021-40"] == "enrolled"
+    assert statuses(stating(records, credits_to_graduate=Decimal(40)))["2021-40"] == "graduated"
+
+
+def test_credits_do_not_make_up_for_a_required_course_under_its_minimum():
+    records = read(file([(20, 2017, 40), (20, 2023, 20)]))
+    assert statuses(read("course,required,min_grade\nCS409,yes,A", records))["2017-40"] == "left"
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_one_students_status_never_changes_anothers(seed):
+    random = np.random.default_rng(seed)
+    truth = simulate("Test", 200)
+    nobody = np.zeros(len(truth), dtype=bool)
+    courses = tuple(replace(course, given=frozenset()) for course in truth.program.courses)
+    attempts = replace(truth.attempts, credits=Ledger(truth).credits)
+    program = replace(truth.program, courses=courses, given=frozenset())
+    records = settle(Records(program, replace(truth.students, status_given=nobody), attempts))
+    if seed % 2:
+        records = as_term_results(records)
+    assert Status.GRADUATED in records.students.status
+    for share in (0.01, 0.2, 0.8):
+        chosen = random.random(len(records)) < share
+        changed = settle(with_status(records, chosen, Status(random.integers(3))))
+        assert (changed.students.status == records.students.status)[~chosen].all()
+
+
+def test_term_results_show_the_degree_and_are_no_required_course():
+    records = as_term_results(read(file([(20, 2017, 40), (20, 2023, 20)])))
+    program = records.program
+    assert statuses(records) == {"2017-40": "graduated", "2023-20": "enrolled"}
+    assert (program.known_credits, program.known_years, len(program.required_courses)) == (40, 4, 0)
+    assert not program.unused_marks
+
+
+def test_a_term_with_most_rows_missing_is_open_and_nobody_has_stopped_for_it():
+    first_grades = "".join(f"2021-35-{student},CS405,B,Spring 2025,\n" for student in range(4))
+    records = read(file([(20, 2021, 35), (20, 2022, 25), (20, 2023, 15)], extra=first_grades))
+    assert [term.name for term in records.program.terms if term.open] == ["Spring 2025"]
+    assert set(statuses(records).values()) == {"enrolled"}
+    assert (records.program.known_credits, records.program.known_years) == (None, None)
+
+
+def test_a_term_that_is_held_open_is_open():
+    records = read(file([(20, 2023, 20)]))
+    assert not any(term.open for term in records.program.terms)
+    held = tuple(replace(term, held_open=term.name == "Spring 2025") for term in records.program.terms)
+    terms = settle(replace(records, program=replace(records.program, terms=held))).program.terms
+    assert [term.name for term in terms if term.open] == ["Spring 2025"]
+
+
+@pytest.mark.parametrize(("students", "status"), [(3, "left"), (20, "enrolled")])
+def test_only_a_tiny_program_is_judged_by_the_universitys_calendar(students, status):
+    records = read(file([(students, 2015, 15)]))
+    later = settle(replace(records, program=replace(records.program, university_time=2020.7)))
+    assert statuses(later) == {"2015-15": status}
+
+
+def test_carried_courses_are_foreign_and_a_student_who_moved_away_stays_so():
+    carried = "".join(f"2023-20-{student},ART101,A,Fall 2022,\n" for student in range(18))
+    records = read(file([(20, 2023, 20), (1, 2015, 1)], extra=carried))
+    ids = records.students.id.tolist()
+    records.students.moved_after[[ids.index(f"2023-20-{student}") for student in range(18)]] = 2022.7
+    records.students.status[ids.index("2015-1-0")] = Status.MOVED
+    records = settle(records)
+    assert [(c.code, c.required) for c in records.program.courses if c.foreign] == [("ART101", False)]
+    assert statuses(records)["2015-1"] == "moved"
