@@ -25,7 +25,6 @@ from core.roadmap.routes import Advice, Route, advise
 @click.option(
     "--as-of", type=click.IntRange(0), metavar="N", help="Take the student as of the end of year N."
 )
-@click.option("--track", metavar="NAME", help="Show the roadmap of this track. A student gets their own.")
 @click.option("--target", "target_text", metavar="GPA", help="The GPA or degree class to graduate with.")
 @click.option(
     "--format", "form", type=click.Choice(["text", "json", "svg", "dot"]), default="text", show_default=True
@@ -36,20 +35,15 @@ def roadmap_command(
     kind: RoadmapKind | None,
     student_id: str | None,
     as_of: int | None,
-    track: str | None,
     target_text: str | None,
     form: str,
 ) -> None:
     """Show a year's roadmap, a student's path on it, and the minimum grades for a target."""
     if as_of is not None and student_id is None:
         raise click.UsageError("--as-of needs --student.")
-    if track is not None and student_id is not None:
-        raise click.UsageError("Give --track or --student, not both.")
     caller = admin()
     train_if_stale(caller, program, print_progress)
     current, roadmap = get_roadmap(caller, program, year, kind)
-    if track is not None:
-        roadmap = roadmap.for_track(track)
     target = None if target_text is None else read_target(current.policy, target_text)
     ledger = None if student_id is None else student_record(caller, student_id, program, as_of).ledger
     advice = advise(roadmap, ledger, target)
@@ -66,10 +60,12 @@ def _text(advice: Advice, program: Program, ledger: StudentLedger | None) -> lis
     for route in (*advice.routes, *advice.retake_routes):
         headline, *rest = wording.route_text(route, advice, program, ledger).sentences
         routes.append([headline, *(f"  {line}" for line in rest)])
-    lead = wording.line_sentences(advice) or [wording.answer(advice, program)]
+    if ledger is None:
+        lead = wording.line_sentences(advice) or [wording.overview(advice, program)]
+    else:
+        lead = wording.path_sentences(advice, program)
     return [
         [wording.title(advice, program), *lead],
-        *([] if ledger is None else [wording.path_sentences(advice, program)]),
         *routes,
         wording.outline(advice, program),
         [wording.about(advice)],

@@ -208,8 +208,8 @@ def _asked(on: str, grade: Grade, program: Program) -> str:
 
 
 def path_sentences(advice: Advice, program: Program) -> list[str]:
-    """Each fork that the student has passed, then where that leaves them."""
-    sentences = []
+    """The year's line if there is a target, each fork that the student has passed, and where that leaves them."""
+    sentences = line_sentences(advice)
     for fork, child in pairwise(advice.path):
         split = advice.roadmap.splits[fork]
         answer = "Yes" if child == split.meets else "No"

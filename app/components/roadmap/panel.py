@@ -29,7 +29,10 @@ def roadmap_panel(
         with st.container(horizontal=True, gap="medium"):
             year = pick_year(get_program(caller, program).program, f"{key}/year", year)
             current, roadmap = get_roadmap(caller, program, year)
-            kind = pick_kind(year, roadmap.kind, f"{key}/kind")
+            kind = roadmap.kind
+            # Other tracks have one roadmap a year, and so no kind to choose.
+            if ledger is None or roadmap.holds_for(ledger.records.students.track[0]):
+                kind = pick_kind(year, kind, f"{key}/kind")
         if kind != roadmap.kind:
             current, roadmap = get_roadmap(caller, program, year, kind)
         show_roadmap(advise(roadmap, ledger, target), current, ledger, key)

@@ -58,3 +58,20 @@ def test_a_request_that_cannot_be_answered_says_why(roadmap):
         result = roadmap(*options)
         assert (result.exit_code, result.stdout) == (1, "")
         assert message in result.stderr
+
+
+def test_with_a_target_the_years_line_leads_and_every_count_goes_both_ways(roadmap):
+    options = ("--year", 1, "--target", "3.0")
+    shown = json.loads(roadmap(*options, "--format", "json").stdout)
+    line = shown["average"]
+    assert shown["outcome"] == "final"
+    assert line["reached"] >= 0.8 * line["met"]
+    everyone_who_reached = {
+        advice["reached"] + advice["reached_without"] for advice in (line, *shown["routes"])
+    }
+    assert len(everyone_who_reached) == 1
+    assert (
+        roadmap(*options)
+        .stdout.splitlines()[1]
+        .startswith(f"Average {line['at_least']:.2f} this year: 8 in 10")
+    )
