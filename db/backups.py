@@ -109,12 +109,14 @@ def _copy_to_sqlite(db: Connections, file: Path) -> None:
     """The tables are read from the database itself, which may be in an older format than the code."""
     engine = create_engine(URL.create("sqlite", database=str(file)), poolclass=NullPool, hide_parameters=True)
     with db.read() as source, engine.begin() as target:
-        found, portable = MetaData(), MetaData()
+        found = MetaData()
+        portable = MetaData()
         found.reflect(source)
         for table in found.sorted_tables:
             copy = table.to_metadata(portable)
             for column in copy.columns:
-                column.type, column.server_default = column.type.as_generic(), None
+                column.type = column.type.as_generic()
+                column.server_default = None
             # Checks are read back in PostgreSQL's own words. The rows have passed them, and a restore checks again.
             copy.constraints -= {rule for rule in copy.constraints if isinstance(rule, CheckConstraint)}
             copy.create(target)

@@ -7,6 +7,7 @@ from sqlalchemy import Boolean, Column, Connection, DateTime, Integer, String, T
 
 from db.programs import now
 from db.schema import FREE_TEXT, USERNAME, metadata, of_student
+from db.visibility import former_programs
 
 notes = Table(
     "notes",
@@ -31,9 +32,10 @@ class Note:
 
 
 def load(connection: Connection, program: str, student_id: str, *, shared: bool) -> list[Note]:
-    """The latest first."""
+    """The latest first. Notes follow a student through a change of major."""
+    programs = [program, *former_programs(connection, student_id, program)]
     query = select(notes.c.written_at, notes.c.written_by, notes.c.shared, notes.c.text).where(
-        notes.c.program == program, notes.c.student_id == student_id, notes.c.shared == shared
+        notes.c.program.in_(programs), notes.c.student_id == student_id, notes.c.shared == shared
     )
     return [Note(*row) for row in connection.execute(query.order_by(notes.c.id.desc()))]
 

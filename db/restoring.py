@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from sqlalchemy import Connection, Table, delete, func, select
+from sqlalchemy import Connection, Table, delete, func, select, update
 
 from core.errors import GradepathError
 from db.backups import copy_rows, scratch
 from db.connections import StorageError
 from db.database import Database
+from db.programs import programs
 from db.schema import all_tables
 
 # A restored sign-in or link would let back in someone who has since been shut out.
@@ -46,12 +47,13 @@ def clear(connection: Connection) -> None:
         connection.execute(delete(table))
 
 
-def replace_contents(target: Connection, source: Connection) -> None:
+def replace_contents(target: Connection, source: Connection, by: str) -> None:
     clear(target)
     for table in all_tables().sorted_tables:
         if table.name not in _NOT_RESTORED:
             copy_rows(source, target, table, table)
         continue_numbering(target, table)
+    target.execute(update(programs).values(changed_by=by))  # Any training that is now due is their doing.
 
 
 def continue_numbering(connection: Connection, table: Table) -> None:

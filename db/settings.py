@@ -51,6 +51,9 @@ class OwnedSettings:
         rows = connection.execute(self._of_everyone, {"key": key})
         return {owner: from_json(value, kind) for value, owner in rows}
 
+    def keys(self, connection: Connection, owner: str) -> set[str]:
+        return set(connection.scalars(select(self.table.c.key).where(self._owner == owner)))
+
     def save(self, connection: Connection, owner: str, key: str, value: object) -> None:
         upsert(connection, self.table, [{self._owner.name: owner, "key": key, "value": to_json(value)}])
 

@@ -55,7 +55,7 @@ standings = Table(
     ),
     Index("ix_standings_counts", "program", "year", "reasons", "changed", "cohort"),
 )
-_COUNTS = "caseload counts"
+COUNTS = "caseload counts"
 
 handled = Table(
     "handled_flags",
@@ -104,7 +104,7 @@ def save(connection: Connection, program: str, rows: Sequence[Standing]) -> None
         "standing": [to_json(row) for row in rows],
     }
     upsert(connection, standings, as_rows(columns))
-    settings.of_program.save(connection, program, _COUNTS, _count(connection, standings.c.program == program))
+    settings.of_program.save(connection, program, COUNTS, _count(connection, standings.c.program == program))
 
 
 def listing(
@@ -122,7 +122,7 @@ def listing(
 def counts(connection: Connection, user: User) -> CaseloadCounts:
     """A whole program's are counted when its rows are saved, which spares each click 40,000 rows."""
     given = _given(connection, user)
-    stored = settings.of_program.load_each(connection, _COUNTS, CaseloadCounts)
+    stored = settings.of_program.load_each(connection, COUNTS, CaseloadCounts)
     parts = [stored[program] for program in given if program in stored]
     if user.role != Role.ADMIN:
         parts.append(_count(connection, _own(user, besides=given)))

@@ -1,7 +1,7 @@
 """A student's whole record as one JSON document, which is how an import keeps what it replaced."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import fields, replace
 from itertools import pairwise
 from typing import Any
@@ -40,9 +40,9 @@ def to_documents(records: Records) -> list[bytes]:
     return documents
 
 
-def from_documents(program: Program, encoded: Sequence[bytes]) -> Records:
+def from_documents(program: Program, by_id: Mapping[str, bytes]) -> Records:
     """`program` is the one that they were written under."""
-    documents = [msgspec.json.decode(document) for document in encoded]
+    documents = [msgspec.json.decode(document) | {"id": student} for student, document in by_id.items()]
 
     def of_attempts(name: str) -> list[Any]:
         return [value for document in documents for value in document["attempts"][name]]

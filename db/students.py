@@ -110,7 +110,16 @@ def load(
     details["said_at"] = np.array([column_of[name] for name in _SAID_AT], dtype=float).T
     found = Students(**details, scores=scores.load(connection, stored.program_no, numbering))
     records = attempts.load(connection, stored, found, numbering)
-    return term_results.added_to(records, connection, stored, numbering)
+    return _in_order_of_time(term_results.added_to(records, connection, stored, numbering))
+
+
+def _in_order_of_time(records: Records) -> Records:
+    """They are stored so, unless a row was added or a term corrected by hand."""
+    found = records.attempts
+    times = np.nan_to_num(records.program.term_times, nan=-1)[found.term]
+    if not ((np.diff(times) < 0) & (np.diff(found.student) == 0)).any():
+        return records
+    return Records(records.program, records.students, found.take(np.lexsort((times, found.student))))
 
 
 def numbers(connection: Connection, program: str) -> dict[str, int]:

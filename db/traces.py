@@ -95,7 +95,9 @@ def load(connection: Connection, import_id: int, program: str) -> Trace:
     return Trace(
         before=before,
         after=after,
-        earlier=from_documents(before or after, [row.before for row in rows if row.before is not None]),
+        earlier=from_documents(
+            before or after, {row.student_id: row.before for row in rows if row.before is not None}
+        ),
         status_after={row.student_id: row.status_after for row in rows},
     )
 

@@ -3,15 +3,18 @@
 from dataclasses import replace
 from textwrap import dedent
 
+import numpy as np
+
 from app.services import imports
 from core.intake.choices import ImportChoices, Mapping
+from core.intake.importing import import_table
 from core.intake.layout import lay_out
-from core.intake.merge import merge
+from core.intake.placement import Place
 from core.intake.plain_file import plain_columns
 from core.intake.reading import read_table
-from core.intake.rows import split_by_program
 from core.records.ledger import Ledger
 from core.records.presets import PRESETS
+from core.records.records import Status
 from db import programs, students
 
 
@@ -27,9 +30,39 @@ def choices_of(scale="4.0", fields=(), uses=(), words=(), **rest):
 def merged(content, before=None, **options):
     """One program's file laid over `before`, with every skipped row."""
     table, choices = table_of(content), choices_of(**options)
-    (rows,), skipped = split_by_program(table, lay_out(table, choices.mapping), choices.program, [])
-    result = merge(before, rows, choices)
-    return replace(result, skipped=sorted(skipped + result.skipped, key=lambda row: row.row))
+    imported = import_table(table, lay_out(table, choices.mapping), choices, University(before))
+    [result] = imported.programs
+    return replace(result, grades=replace(result.grades, skipped=imported.skipped))
+
+
+class University:
+    """Records in memory, as an import reads them."""
+
+    def __init__(self, *programs):
+        self.by_name = {records.program.name: records for records in programs if records is not None}
+        self.records = self.by_name.__getitem__
+
+    @property
+    def programs(self):
+        return {name: records.program for name, records in self.by_name.items()}
+
+    def places(self, _ids):
+        found = {}
+        for name, records in self.by_name.items():
+            people = records.students
+            holds = (people.status != Status.MOVED) | (np.diff(records.offsets) > 0)
+            times = np.column_stack((people.first_term, people.said_at_of("program")))
+            for student, held, own in zip(
+                people.id, holds, np.where(np.isnan(times), None, times), strict=True
+            ):
+                found.setdefault(student, []).append(Place(name, held, *own))
+        return found
+
+    def take_in(self, content, **options):
+        table, choices = table_of(content), choices_of(**{"program": ""} | options)
+        imported = import_table(table, lay_out(table, choices.mapping), choices, self)
+        self.by_name |= {part.after.program.name: part.after for part in imported.programs}
+        return imported
 
 
 def read(content, before=None, **options):

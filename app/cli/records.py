@@ -1,6 +1,7 @@
 """`import`, `export` and `undo`."""
 
 from collections.abc import Callable
+from dataclasses import astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -33,6 +34,9 @@ _HOW_TO_ANSWER = {
     "terms": "Use --term-order “FIRST,SECOND,...”.",
     "same-term": "Use --same-term correction or --same-term resit.",
     "program": "Use --program NAME.",
+    "far-terms": "If it is right, add --far-term TERM.",
+    "level": "Use --level graduate, or --level undergraduate for one record, or give the file a level column.",
+    "removal": "If it is, add --remove-many.",
 }
 
 
@@ -53,8 +57,16 @@ def _read(path: Path) -> bytes:
 
 
 @click.command()
-@click.argument("file", type=_FILE)
-@click.option("--program", default="", metavar="NAME", help="The program, for rows that name none.")
+@click.argument("file", type=_FILE, required=False)
+@click.option("--from", "address", metavar="URL", help="Read from this database, in place of a file.")
+@click.option("--query", metavar="SQL", help="The SELECT to run there.")
+@click.option(
+    "--program",
+    default="",
+    metavar="NAME",
+    help="The program, for rows that name none. Default: each student's own.",
+)
+@click.option("--level", default="", metavar="NAME", help="The program's level, such as graduate.")
 @click.option(
     "--scale", type=click.Choice(list(PRESETS), case_sensitive=False), help="A preset grading policy."
 )
@@ -85,16 +97,25 @@ def _read(path: Path) -> bytes:
 @click.option(
     "--same-term", type=click.Choice(["correction", "resit"]), help="What a second grade in one term is."
 )
+@click.option("--open-term", multiple=True, metavar="TERM", help="A term whose grades are not all in yet.")
+@click.option(
+    "--far-term", multiple=True, metavar="TERM", help="A term that is rightly years from all others."
+)
+@click.option("--snapshot", is_flag=True, help="Remove the stored grades of its terms that the file lacks.")
+@click.option("--remove-many", is_flag=True, help="Go on with a snapshot that removes many grades.")
 @click.option("--dry-run", is_flag=True, help="Say what would happen, and store nothing.")
 @json_option
-def import_command(file: Path, dry_run: bool, as_json: bool, **options: Any) -> None:
-    """Store a file of grades, a roster, scores or a catalogue.
+def import_command(file: Path | None, dry_run: bool, as_json: bool, **options: Any) -> None:
+    """Store a file of grades or term results, a roster, degrees, scores or a catalogue.
 
     FILE is CSV, TSV, XLSX, XLS or ODS, with one row per grade or one per student. All of it is stored, or none.
     """
     from app.services import imports
     from core.intake.reading import read_table
 
+    from_database = options["address"] is not None
+    if from_database == (file is not None) or from_database != (options["query"] is not None):
+        raise click.UsageError("Give a FILE, or else both --from and --query.")
     try:
         choices = _choices(options)
         catalogue = (
@@ -102,9 +123,11 @@ def import_command(file: Path, dry_run: bool, as_json: bool, **options: Any) -> 
             if options["catalogue"]
             else None
         )
-        upload = imports.Upload(
-            file.name, read_table(_read(file), options["sheet"], options["code_page"]), choices, catalogue
-        )
+        if file is None:
+            name, table = imports.queried(options["address"], options["query"])
+        else:
+            name, table = file.name, read_table(_read(file), options["sheet"], options["code_page"])
+        upload = imports.Upload(name, table, choices, catalogue)
         summary = imports.preview(admin(), upload) if dry_run else imports.import_file(admin(), upload)[1]
     except Question as question:
         raise GradepathError(f"{question} {_HOW_TO_ANSWER[question.topic]}") from None
@@ -133,18 +156,25 @@ def _choices(options: dict[str, Any]) -> ImportChoices:
         repeats=options["repeats"],
         term_order=tuple(filter(None, map(str.strip, order))),
         same_term=options["same_term"],
+        level=options["level"],
+        open_terms=options["open_term"],
+        far_terms=options["far_term"],
+        snapshot=options["snapshot"],
+        remove_many=options["remove_many"],
     )
 
 
 def _as_json(summary: "Summary") -> dict[str, object]:
     counts = [vars(program.counts) for program in summary.programs]
-    return {name: sum(own[name] for own in counts) for name in counts[0]} | {
+    return {name: sum(own[name] for own in counts) for name in counts[0] if name != "term_results"} | {
+        "lacking": [row for program in summary.programs for row in program.lacking],
         "skipped": summary.skipped,
         "gpa_differences": [row for program in summary.programs for row in program.differences],
         "notes": summary.notes + [note for program in summary.programs for note in program.notes],
         "programs": [
             {
                 "program": p.program,
+                "new_program": p.is_new,
                 **vars(p.counts),
                 "scale": p.scale,
                 "repeats": p.repeats,
@@ -157,28 +187,24 @@ def _as_json(summary: "Summary") -> dict[str, object]:
 
 def _print_summary(summary: "Summary", dry_run: bool) -> None:
     for program in summary.programs:
-        click.echo(f"{program.program}: {program.counts.sentence}.")
+        click.echo(f"{program.headline}.")
         for note in program.notes:
             click.echo(f"  {note}")
+        for lacking in program.lacking[:_SHOWN_ROWS]:
+            click.echo(f"    Not in the file: {' '.join(filter(None, astuple(lacking)))}")
     for note in summary.notes:
         click.echo(note)
     if summary.layout.unused and summary.layout.kind == "roster":
         click.echo("To keep a column of numbers, such as a test score, add --score COLUMN.")
     if summary.skipped:
-        click.echo(
-            f"Skipped {count(len(summary.skipped), 'row')}"
-            + "; --json lists all" * (len(summary.skipped) > _SHOWN_ROWS)
-            + ":"
-        )
+        more = "; --json lists all" if len(summary.skipped) > _SHOWN_ROWS else ""
+        click.echo(f"Skipped {count(len(summary.skipped), 'row')}{more}:")
         for row in summary.skipped[:_SHOWN_ROWS]:
             click.echo(f"  Row {row.row}: {row.reason}")
-    click.echo(
-        "Dry run: nothing was stored."
-        if dry_run
-        else "Stored."
-        if summary.changes_anything
-        else "Nothing changed."
-    )
+    if dry_run:
+        click.echo("Dry run: nothing was stored.")
+    else:
+        click.echo("Stored." if summary.changes_anything else "Nothing changed.")
 
 
 @click.command()

@@ -16,7 +16,6 @@ from core.errors import GradepathError
 from core.records.ledger import StudentLedger
 from core.records.records import Status
 from core.users import Role, User
-from core.words import listed
 from db import audit, programs, students, visibility
 from db.database import Database
 from db.programs import StoredProgram
@@ -97,15 +96,13 @@ def open_program(connection: Connection, user: User, name: str) -> StoredProgram
 def open_student(
     connection: Connection, user: User, student_id: str, program: str | None = None
 ) -> StudentLedger:
-    """One student's ledger. With no program named: their only one, else the one they are enrolled in."""
+    """One student's ledger. With no program named: the latest that they are enrolled in, else the latest."""
     found = [row for row in visibility.programs_of(connection, user, student_id) if program in (None, row[0])]
     if not found:
         where = f" in {program}" if program else ""
         raise Forbidden(f"There is no student with the ID “{student_id}”{where} that you may see.")
-    names = [name for name, status in found if status == Status.ENROLLED] or [name for name, _ in found]
-    if len(names) > 1:
-        raise GradepathError(f"{student_id} has records in {listed(names)}. Name the program.")
-    stored = programs.load(connection, names[0])
+    enrolled = [name for name, status in found if status == Status.ENROLLED]
+    stored = programs.load(connection, enrolled[0] if enrolled else found[0][0])
     assert stored is not None, "the foreign key guarantees it"
     return StudentLedger(students.load(connection, stored.program, student_id=student_id))
 

@@ -36,6 +36,6 @@ def restore(caller: Caller, file: Path) -> Path:
         if not is_simulated(source):
             refuse_real_records(target)
         before = backups.keep_copy(caller.db, f"restore-{programs.now():%Y%m%d-%H%M%S-%f}")
-        restoring.replace_contents(target, source)
+        restoring.replace_contents(target, source, caller.user.username)
         audit.log(target, caller.user.username, "restored a backup")
     return before

@@ -6,10 +6,10 @@ from sqlalchemy import Connection
 
 from app.services.access import ADMIN, Caller, open_program, service
 from core.errors import GradepathError
-from core.intake.undo import revert
+from core.intake.undo import Trace, leaves_nothing, revert
 from core.records.changes import changes_between
 from core.words import listed
-from db import audit, imports, programs, records, students, traces
+from db import audit, imports, programs, records, settings, standings, students, traces
 from db.imports import PastImport
 
 AT_FIRST = 10  # Imports that changed anything.
@@ -50,8 +50,10 @@ def undo(caller: Caller, import_id: int | None = None, program: str | None = Non
         changed = imports.changed_programs(connection, entry.id)
         if not entry.can_undo:
             raise GradepathError(_why_not(connection, entry, changed))
-        for name in changed:
-            _undo_in(connection, entry.id, name, caller.user.username)
+        trace_of = {name: traces.load(connection, entry.id, name) for name in changed}
+        had_records = {student for trace in trace_of.values() for student in trace.had_records}
+        for name, trace in trace_of.items():
+            _undo_in(connection, name, trace, had_records, caller.user.username)
             audit.log(connection, caller.user.username, "undid an import", name)
         traces.remove(connection, entry.id)
         imports.mark_undone(connection, entry.id)
@@ -78,14 +80,17 @@ def _why_not(connection: Connection, entry: PastImport, changed: list[str]) -> s
             "Undo that first."
         )
     return (
-        f"That import cannot be undone. Undo goes back from a program's latest, by at most {traces.UNDOABLE}."
+        f"That import cannot be undone: only a program's last {traces.UNDOABLE} can. "
+        "Import a corrected file, or restore a backup."
     )
 
 
-def _undo_in(connection: Connection, import_id: int, name: str, by: str) -> None:
+def _undo_in(connection: Connection, name: str, trace: Trace, had_records: set[str], by: str) -> None:
     current = students.load(connection, programs.get(connection, name).program)
-    earlier = revert(current, traces.load(connection, import_id, name), traces.worked_with(connection, name))
-    if earlier is None:
+    earlier = revert(current, trace, traces.worked_with(connection, name), elsewhere=had_records)
+    # A choice such as hiding forecasts must still hold when the file is imported again.
+    has_settings = settings.of_program.keys(connection, name) - {standings.COUNTS}
+    if leaves_nothing(earlier, trace) and not has_settings:
         records.remove_program(connection, name)
     else:
         records.save(connection, changes_between(current, earlier), by)

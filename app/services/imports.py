@@ -1,24 +1,25 @@
 """Importing a file: a preview, and the import itself in one transaction."""
 
-from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from app.services.access import ADMIN, Caller, service
-from app.services.changes import is_current
 from app.services.demo import refuse_real_records
 from core.intake.choices import CODE_PAGES, ImportChoices, Mapping
-from core.intake.courses import catalogues_for
+from core.intake.importing import import_table
 from core.intake.layout import describe, lay_out
-from core.intake.merge import Merged, merge
-from core.intake.rows import split_by_program
+from core.intake.merge import Merged
+from core.intake.placement import Place
+from core.intake.reading import table_of_rows
 from core.intake.summary import Summary, summarise
 from core.intake.table import TextTable
-from core.progress import Progress, unreported
+from core.progress import Progress, part_of, unreported
 from core.records.graduates import SMALLEST_GROUP
-from db import audit, imports, mappings, programs, records, students, traces, visibility
+from core.records.records import Records
+from db import audit, imports, mappings, programs, records, source, students, traces, visibility
 
 
 @dataclass(frozen=True)
@@ -33,8 +34,27 @@ class Upload:
 class _Prepared:
     summary: Summary
     merged: list[Merged]
-    revisions: dict[str, str | None]
+    revisions: dict[str, str]  # Of every program, since a row may go to any.
     mapping: Mapping
+
+
+class _Stored:
+    """The university as one snapshot shows it."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self.programs = {name: programs.get(connection, name).program for name in programs.names(connection)}
+
+    def records(self, name: str) -> Records:
+        return students.load(self._connection, self.programs[name])
+
+    def places(self, ids: Sequence[str]) -> dict[str, list[Place]]:
+        return visibility.places(self._connection, ids)
+
+
+def queried(address: str, query: str) -> tuple[str, TextTable]:
+    """A name for the history, and the rows. For the command only: no page may make the server open a connection."""
+    return source.describe(address), table_of_rows(source.rows_of(address, query))
 
 
 @service(ADMIN)
@@ -44,11 +64,11 @@ def remembered_mapping(caller: Caller, table: TextTable) -> Mapping:
 
 
 @service(ADMIN)
-def likely_program(caller: Caller, ids: list[str]) -> str | None:
-    """The program that already holds most of these students, if it holds a fifth of them."""
+def programs_on_record(caller: Caller, ids: list[str]) -> list[str]:
+    """The programs that hold the records of any of these students."""
     with caller.db.read() as connection:
-        found = Counter(name for i in ids for name, _ in visibility.programs_of(connection, caller.user, i))
-    return next((name for name, number in found.most_common(1) if number >= len(ids) / 5), None)
+        places = visibility.places(connection, ids)
+    return sorted({place.program for own in places.values() for place in own if place.holds_record})
 
 
 @service(ADMIN)
@@ -64,7 +84,7 @@ def import_file(caller: Caller, upload: Upload, progress: Progress = unreported)
         progress(0.8, "Storing")
         with caller.db.write() as connection:
             refuse_real_records(connection)
-            if all(is_current(connection, name, seen) for name, seen in prepared.revisions.items()):
+            if _revisions(connection) == prepared.revisions:
                 return _store(connection, caller.user.username, upload, prepared), prepared.summary
 
 
@@ -72,28 +92,27 @@ def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
     remembered = remembered_mapping(caller, upload.table)
     choices = replace(upload.choices, mapping=upload.choices.mapping.over(remembered))
     layout = lay_out(upload.table, choices.mapping)
-    notes = describe(layout) + ["The mapping of an earlier file with these headers was used."] * (
-        remembered != Mapping()
-    )
+    notes = describe(layout)
+    if remembered != Mapping():
+        notes.append("The mapping of an earlier file with these headers was used.")
     if page := upload.table.code_page:
         notes.append(
             f"The file is not Unicode and was read as {CODE_PAGES[page]}. If letters look wrong, name another."
         )
-    merged, revisions = [], {}
     with caller.db.read() as connection:
-        parts, skipped = split_by_program(upload.table, layout, choices.program, programs.names(connection))
-        catalogues = catalogues_for(upload.catalogue, parts)
-        for done, rows in enumerate(parts):
-            progress(0.1 + 0.7 * done / len(parts), f"Checking {rows.program}")
-            stored = programs.load(connection, rows.program)
-            revisions[rows.program] = stored.revision if stored else None
-            before = students.load(connection, stored.program) if stored else None
-            merged.append(merge(before, rows, choices, catalogues.get(rows.program)))
-    skipped = sorted(
-        {*skipped, *(row for part in merged for row in part.skipped)}, key=lambda row: (row.row, row.reason)
+        revisions = _revisions(connection)
+        checking = part_of(progress, 0.1, 0.8)
+        imported = import_table(
+            upload.table, layout, choices, _Stored(connection), upload.catalogue, checking
+        )
+    summary = Summary(
+        layout, list(map(summarise, imported.programs)), imported.skipped, notes, imported.terms
     )
-    summary = Summary(layout, list(map(summarise, merged)), skipped, notes)
-    return _Prepared(summary, merged, revisions, choices.mapping)
+    return _Prepared(summary, imported.programs, revisions, choices.mapping)
+
+
+def _revisions(connection: Connection) -> dict[str, str]:
+    return dict(connection.execute(select(programs.programs.c.name, programs.programs.c.revision)).all())
 
 
 def _store(connection: Connection, username: str, upload: Upload, prepared: _Prepared) -> int:
@@ -103,7 +122,7 @@ def _store(connection: Connection, username: str, upload: Upload, prepared: _Pre
     import_id = imports.add(
         connection,
         username,
-        f"A small {filename.suffix[1:5]} file" if few else filename.name,
+        f"A small {filename.suffix[1:5]} file".replace("  ", " ") if few else filename.name,
         prepared.summary,
     )
     for merged in prepared.merged:

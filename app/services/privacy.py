@@ -12,11 +12,23 @@ from app.services.downloads import Download, csv_download, download
 from app.services.forecasts import Audience, stored_audience
 from app.services.notes import WROTE_NOTE
 from core.errors import GradepathError
-from core.records.records import NOT_GIVEN, TEXT_DETAILS, Records, Status
+from core.records.ledger import StudentLedger
+from core.records.records import TEXT_DETAILS
 from core.records.transcript import transcript
-from core.records.units import from_units
 from core.users import Role
-from db import attempts, audit, backups, erasure, jobs, programs, scores, standings, students, term_results
+from db import (
+    attempts,
+    audit,
+    backups,
+    erasure,
+    jobs,
+    programs,
+    scores,
+    standings,
+    students,
+    term_results,
+    visibility,
+)
 from db.audit import LogEntry
 from db.connections import StorageError
 
@@ -87,7 +99,8 @@ def own_data(caller: Caller, student_id: str) -> Download:
     if caller.user.role == Role.STUDENT and student_id != caller.user.student_id:
         raise Forbidden("You may download only your own data.")
     with caller.db.read() as connection:
-        names = _holdings(connection, student_id).programs
+        _holdings(connection, student_id)  # Refuses an ID of which nothing is held.
+        names = [name for name, _ in visibility.programs_of(connection, caller.user, student_id)]
         held = erasure.rows_about(connection, student_id)
         held = {name: rows for name, rows in held.items() if name not in _RECORD_TABLES}
         hidden = any(stored_audience(connection, name) != Audience.EVERYONE for name in names)
@@ -154,17 +167,14 @@ def _record(connection: Connection, caller: Caller, student_id: str, program: st
     ledger = open_student(connection, caller.user, student_id, program)
     printed = transcript(ledger)
     grades = [{"term": term.term, **vars(line)} for term in printed.terms for line in term.lines]
-    return {"program": program, **_particulars(ledger.records), "grades": grades}
+    return {"program": program, **_particulars(ledger), "grades": grades}
 
 
-def _particulars(records: Records) -> dict[str, Any]:
-    person = records.students
-    texts = {name: getattr(person, name)[0] for name in TEXT_DETAILS}
-    return texts | {
-        "status": Status(person.status[0]).word,
-        "recorded_gpa": None if person.recorded_gpa[0] == NOT_GIVEN else from_units(person.recorded_gpa[0]),
-        "scores": {name: float(values[0]) for name, values in person.scores.items()},
-    }
+def _particulars(ledger: StudentLedger) -> dict[str, Any]:
+    person = ledger.records.students
+    texts = {name: getattr(person, name).item() for name in TEXT_DETAILS}
+    scores = {name: ledger.score(name) for name in person.scores}
+    return texts | {"status": ledger.status.word, "recorded_gpa": ledger.recorded_gpa, "scores": scores}
 
 
 def _readable(value: object) -> object:

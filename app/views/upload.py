@@ -12,8 +12,10 @@ from app.services.downloads import download_url
 TEMPLATES = {
     "long": "One row per grade",
     "wide": "One row per student",
+    "terms": "Term results",
     "catalogue": "Course catalogue",
     "roster": "Roster",
+    "degrees": "Degrees",
     "scores": "Scores",
 }
 
@@ -25,7 +27,7 @@ own_database_first()
 uploads = st.session_state.setdefault("uploads", 0)
 result = st.container()
 file = st.file_uploader(
-    "Grades, a roster, scores or a course catalogue, as your system exports them",
+    "Grades, term results, a roster, degrees, scores or a course catalogue, as your system exports them",
     type=["csv", "tsv", "txt", "xlsx", "xlsm", "xls", "ods"],
     key=f"upload-{uploads}",
 )

@@ -8,7 +8,19 @@ from core.errors import GradepathError
 from core.records.policy import Policy, Repeats
 
 Topic = Literal[
-    "code-page", "sheet", "columns", "scale", "marks", "status", "counted", "terms", "same-term", "program"
+    "code-page",
+    "sheet",
+    "columns",
+    "scale",
+    "marks",
+    "status",
+    "counted",
+    "terms",
+    "far-terms",
+    "same-term",
+    "program",
+    "level",
+    "removal",
 ]
 SameTerm = Literal["correction", "resit"]
 Use = Literal["course", "score", "ignore"]
@@ -60,13 +72,19 @@ class Mapping:
 
 @dataclass(frozen=True)
 class ImportChoices:
-    program: str = ""  # For rows that name none.
+    program: str = ""  # For rows that name none. Without it they go to each student's program on record.
     mapping: Mapping = field(default_factory=Mapping)
     policy: Policy | None = None  # Default: the program's own, else what the marks leave no doubt about.
     marks: dict[str, str] = field(default_factory=dict)  # Mark: ignored, credit, transfer, points or a grade.
     repeats: Repeats | None = None
     term_order: tuple[str, ...] = ()
     same_term: SameTerm | None = None  # What two grades for one course in one term are.
+    level: str = ""  # Of every program that the file or `program` names.
+    levels: dict[str, str] = field(default_factory=dict)  # Of single programs, by name.
+    open_terms: tuple[str, ...] = ()  # Their grades are not all in yet.
+    far_terms: tuple[str, ...] = ()  # They lie far from all others, and are no slip.
+    snapshot: bool = False  # The file is the whole truth for its terms and programs.
+    remove_many: bool = False  # The snapshot is complete, however much it removes.
 
 
 def some(items: Sequence[str], most: int = 8) -> str:

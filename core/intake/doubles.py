@@ -75,6 +75,7 @@ def _describe(program: Program, incoming: Incoming, positions: Ints) -> list[_Do
     graded = meaning == Meaning.GRADED
     good_enough = merit >= policy.merit(to_units(policy.passing))
     replaced = np.isin(attempts.flag, (RepeatFlag.EXCLUDED, RepeatFlag.GPA_ONLY))
+    is_result = attempts.course == program.term_result_course  # A term has one, and it is never resat.
     columns = {
         "position": positions.tolist(),
         "row": chosen.rows.tolist(),
@@ -85,9 +86,9 @@ def _describe(program: Program, incoming: Incoming, positions: Ints) -> list[_Do
         ),
         "merit": merit.tolist(),
         "blank": (meaning == Meaning.BLANK).tolist(),
-        "passed": ((graded & good_enough) | (meaning == Meaning.CREDIT)).tolist(),
+        "passed": ((graded & (good_enough | is_result)) | (meaning == Meaning.CREDIT)).tolist(),
         "dated": (attempts.term != NOT_GIVEN).tolist(),
-        "repeatable": program.course_repeatable[attempts.course].tolist(),
+        "repeatable": (program.course_repeatable[attempts.course] & ~is_result).tolist(),
         "contends": (graded & ~replaced).tolist(),
     }
     rows = zip(*(columns[name] for name in _Double._fields), strict=True)

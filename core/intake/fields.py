@@ -10,11 +10,19 @@ from core.intake import cells, limits
 from core.intake.headers import SCORE_PREFIX
 from core.intake.layout import FileLayout
 from core.intake.table import TextColumn, TextTable
+from core.intake.term_results import results_as_attempts
 from core.records.terms import UNDATED, term_time
 
 COURSE_PREFIX = "course:"  # Before the header of a wide file's column of grades.
 
-_WHOLE = ("cohort", "counted", "required", "core", "repeatable")  # Beside blanks, pandas writes 1 as 1.0.
+_WHOLE = (
+    "cohort",
+    "graduated_on",
+    "counted",
+    "required",
+    "core",
+    "repeatable",
+)  # Beside blanks, pandas writes 1 as 1.0.
 # In these, NA may be a name, a subject or a mark, and so is not taken for an empty cell.
 _VERBATIM = ("student_id", "grade", "name", "first_name", "last_name", "subject", "group")
 _CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}")
@@ -31,17 +39,22 @@ def by_field(table: TextTable, layout: FileLayout) -> TextTable:
 
     _join(columns, "subject", "course", into="course", join=_course_code)
     _join(columns, "term", "term_year", into="term", join=_term_name)
+    if layout.kind == "terms" and "term" not in columns:
+        columns["year"].parsed(cells.study_year)  # Refuses the file, and names the cell.
+        columns["term"] = columns.pop("year").cleaned(lambda year: year and f"Year {cells.study_year(year)}")
     term = columns.get("term")
     year = columns.get("year")
     if term and year and "term_time" not in columns and _start_again_each_year(term, year):
         _join(columns, "term", "year", into="term", join=_term_of_year)
         columns["year"] = year  # It is still the course's year of study.
+    if layout.kind == "terms":
+        columns.pop("year", None)
     if "name" not in columns:
         _join(columns, "first_name", "last_name", into="name", join="{} {}".format)
 
     for header in layout.courses:
         columns[COURSE_PREFIX + header] = table.columns[header]
-    return replace(table, columns=columns)
+    return results_as_attempts(replace(table, columns=columns))
 
 
 def _score_key(header: str) -> str:

@@ -4,13 +4,16 @@ import re
 from dataclasses import replace
 from decimal import Decimal
 
+import numpy as np
+
 from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import ImportChoices, Question, some
 from core.intake.table import TextColumn
-from core.records.policy import Meaning, Policy, clean_mark
+from core.records.policy import TERM_GPA, Meaning, Policy, clean_mark
 from core.records.presets import PRESETS
 from core.records.program import Program
+from core.records.records import Records
 from core.records.units import UNIT, from_units
 from core.words import listed
 
@@ -24,10 +27,9 @@ _LETTER_GRADE = re.compile("[A-D][+-]?")
 
 def choose_policy(
     program: Program | None, choices: ImportChoices, *, marks: list[str], gpas: list[int]
-) -> tuple[Policy, list[str]]:
-    """`marks` are the file's, and `gpas` its recorded GPAs, in units. Also gives what to tell the admin."""
+) -> Policy:
+    """`marks` are the file's, and `gpas` its recorded GPAs, in units."""
     established = _established_policy(program)
-    notes = []
     if established and _keeps(established, chosen=choices.policy):
         policy = established
     elif choices.policy:
@@ -35,18 +37,44 @@ def choose_policy(
     else:
         explained = set(map(clean_mark, choices.marks))
         policy = _evident_scale([mark for mark in marks if mark and mark not in explained], gpas)
-        if any(marks) or gpas:
-            notes.append("No scale was named. The file fits 4.0 (A = 4.0, A- = 3.7), so that is used.")
 
     for mark, meaning in choices.marks.items():
         policy = with_mark(policy, mark, meaning)
     if choices.repeats:
         policy = replace(policy, repeats=choices.repeats)
-    if program and established and policy != established:
-        notes.append(
-            f"The grading policy of {program.name} changes, also for the grades that it already has."
-        )
-    return policy, notes
+    return policy
+
+
+def policy_notes(
+    stored: Program | None, policy: Policy, choices: ImportChoices, *, by_marks: bool
+) -> list[str]:
+    """`by_marks` says that the file has marks or GPAs to judge its scale by."""
+    established = _established_policy(stored)
+    if stored and established and policy != established:
+        return [f"The grading policy of {stored.name} changes, also for the grades that it already has."]
+    if by_marks and not established and not choices.policy and policy.name == DEFAULT.name:
+        return ["No scale was named. The file fits 4.0 (A = 4.0, A- = 3.7), so that is used."]
+    return []
+
+
+def decided_policy(
+    program: Program | None, choices: ImportChoices, *, marks: list[str], gpas: list[int]
+) -> Policy | None:
+    """None where nothing speaks for any scale, as for a program that only a roster names."""
+    if _established_policy(program) or choices.policy or any(marks) or gpas:
+        return choose_policy(program, choices, marks=marks, gpas=gpas)
+    return None
+
+
+def with_marks_of(policy: Policy, travellers: Records) -> Policy:
+    """A mark that only their old program knows keeps the meaning that it had there."""
+    old = travellers.program
+    for position in np.unique(travellers.attempts.mark).tolist():
+        mark = old.marks[position]
+        if meaning_in_words(policy, mark) == "unknown":
+            meaning = meaning_in_words(old.policy, mark).split()[0]  # The points, or the kind of mark.
+            policy = with_mark(policy, mark, meaning)
+    return policy
 
 
 def _established_policy(program: Program | None) -> Policy | None:
@@ -156,6 +184,8 @@ def read_marks(grades: TextColumn, policy: Policy, choices: ImportChoices) -> tu
     _ask_about_a_lone_a(said, chosen)
     by_meaning: dict[str, list[str]] = {}
     for mark, count in zip(said, grades.counts[1:].tolist(), strict=True):
+        if mark.startswith(TERM_GPA):
+            continue
         if mark in chosen or not said[mark].endswith(" points"):
             by_meaning.setdefault(said[mark], []).append(f"{mark} ({count:,})")
     notes = [f"{listed(marks)}: {words}." for words, marks in by_meaning.items()]

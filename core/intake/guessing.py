@@ -6,12 +6,14 @@ from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import Mapping, some
 from core.intake.headers import ALIASES, FIELDS, header_key, is_course_code, is_identifying, is_personal
+from core.intake.levels import is_level
 from core.intake.table import TextColumn, TextTable
 
 _CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}(\.0| ?[-/] ?[0-9]{2,4})?")
 # Shares of a column's cells.
 _MOSTLY = 0.5
 _NEARLY_ALL = 0.9
+_MAY_BE_A_YEAR = ("academiclevel", "studentlevel", "level")  # As in level 4, or sophomore.
 
 
 def find(table: TextTable, header: str) -> str:
@@ -55,6 +57,8 @@ def _plausible(field: str, column: TextColumn) -> bool:
     """Headers such as Target and Units mean a field only where the cells agree."""
     if field == "status" and "status" not in header_key(column.header):
         return column.share(lambda text: header_key(text) in cells.STATUSES) > _NEARLY_ALL
+    if field == "level" and header_key(column.header) in _MAY_BE_A_YEAR:
+        return column.share(is_level) > _MOSTLY
     return True
 
 
@@ -83,4 +87,6 @@ def _reconsider(
         if whole or header_key(course.header) in ("subjectcode", "subcode"):
             del guessed["subject"]
     if "year" in guessed and columns[guessed["year"]].share(_CALENDAR_YEAR.fullmatch) > _MOSTLY:
-        guessed.setdefault("term_year" if "grade" in fields else "cohort", guessed.pop("year"))
+        guessed.setdefault(
+            "term_year" if {"grade", "term_gpa"} & fields.keys() else "cohort", guessed.pop("year")
+        )

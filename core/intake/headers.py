@@ -9,7 +9,7 @@ FIELDS = {
     "student_id": (
         "Student ID",
         "spriden_id, emplid, stc_person_id, study_id, student_guid, mcid, matrikelnummer, matrikelnr, mtknr, "
-        "htno, hall_ticket_no, matricula, student_number, student_no, student_num, student_code, matric_no, "
+        "mssv, htno, hall_ticket_no, matricula, student_number, student_no, student_num, student_code, matric_no, "
         "matric_number, roll_no, roll_number, seat_no, reg_no, registration_number, registration_no, "
         "enrollment_no, person_id, banner_id, sid, id_number, id, student",
     ),
@@ -17,24 +17,24 @@ FIELDS = {
         "Course",
         "course_code, shrtckn_crse_numb, catalog_nbr, stc_course_name, course_number, course_no, crse_numb, "
         "prufungsnr, pruefungsnr, prufungsnummer, subcode, subject_code, codigo_disciplina, module_code, "
-        "unit_code, course_id, number, code, codigo, module, modul, course_listing",
+        "unit_code, mamh, course_id, number, code, codigo, module, modul, course_listing",
     ),
     "grade": (
         "Grade",
         "shrtckg_grde_code_final, crse_grade_off, grd_grade, final_grade, official_grade, letter_grade, "
-        "course_grade, leistung, note, nota, media, calificacion, mark, marks, final_mark, grades, score, result",
+        "course_grade, diem, leistung, note, nota, media, calificacion, mark, marks, final_mark, grades, score, result",
     ),
     "credits": (
         "Credits",
         "shrtckg_credit_hours, unt_taken, stc_cred, credit_hours, number_of_credits_attempted, hours_course, "
-        "credits_attempted, attempted_credits, creditos, ects, credit, credit_points, units, hours, lp, cp",
+        "credits_attempted, attempted_credits, sotc, creditos, ects, credit, credit_points, units, hours, lp, cp",
     ),
     "term": (
         "Term",
         "shrtckn_term_code, strm, stc_term, academic_period, academic_term, term_course, term_code, semester, "
-        "periodo, semestre, period, session, quarter, sem",
+        "hocky, periodo, semestre, period, session, quarter, sem",
     ),
-    "term_year": ("Calendar year of the term", "academic_year, calendar_year, jahr, ano"),
+    "term_year": ("Calendar year of the term", "academic_year, calendar_year, jahr, ano, namhoc"),
     "year": ("Course's year of study", "year_of_study, study_year, course_year, studienjahr"),
     "title": (
         "Course title",
@@ -51,20 +51,42 @@ FIELDS = {
     ),
     "sequence": ("Number of a grade change", "shrtckg_seq_no, seq_no"),
     "attempt": ("Number of the attempt", "attempt_number, attempt_no, versuch"),
-    "program": ("Program", "programme, program_name, programme_name, studiengang"),
+    "term_gpa": (
+        "A term's GPA",
+        "gpa_term, semester_gpa, sem_gpa, sgpa, term_average, semester_average, year_gpa, yearly_gpa, dtbhk",
+    ),
+    "term_credits": (
+        "A term's credits attempted",
+        "hours_term_attempt, term_credits_attempted, term_hours_attempted, term_hours, semester_credits, sotchk",
+    ),
+    "term_earned": (
+        "A term's credits earned",
+        "hours_term, term_credits_earned, term_hours_earned, credits_earned, earned_credits, hours_earned",
+    ),
+    "program": (
+        "Program",
+        "programme, program_name, programme_name, studiengang, acad_plan, major, major_code, cip6, khoa",
+    ),
+    "level": ("Level", "acad_career, career, academic_level, student_level, level_code, levl_code"),
+    "track": ("Track", "concentration, specialisation, specialization, pathway, acad_sub_plan, hedt"),
     "name": ("Name", "student_name, full_name, nome, nombre"),
     "first_name": ("First name", "spriden_first_name, given_name, forename, vorname"),
     "last_name": ("Last name", "spriden_last_name, family_name, surname, nachname"),
     "email": ("Email", "email_address, student_email, mail"),
-    "advisor": ("Advisor", "adviser, advisor_name, academic_advisor, personal_tutor"),
+    "advisor": ("Advisor", "adviser, advisor_name, academic_advisor, personal_tutor, lopsh"),
     "cohort": (
         "Cohort",
-        "entry_term, admit_term, periodo_ingresso, entry_year, admission_year, intake, batch",
+        "entry_term, admit_term, periodo_ingresso, entry_year, admission_year, intake, batch, khoahoc",
     ),
     "status": ("Status", "student_status, enrollment_status, enrolment_status, outcome, target"),
+    "graduated_on": (
+        "Date or term of the degree",
+        "graduation_date, graduation_term, date_conferred, conferred_on, conferral_date, degree_date, degree_term, "
+        "term_degree, award_date, date_awarded, ngaycapvb",
+    ),
     "final_gpa": (
         "Recorded GPA",
-        "cgpa, graduation_gpa, final_cgpa, cumulative_gpa, cum_gpa, overall_gpa, official_gpa, gpa",
+        "cgpa, graduation_gpa, final_cgpa, cumulative_gpa, cum_gpa, gpa_cumul, overall_gpa, official_gpa, gpa",
     ),
     "group": ("Group, only to audit forecasts", "audit_group"),
     "course_credits": ("Catalogue: credits", ""),
@@ -73,6 +95,13 @@ FIELDS = {
     "core": ("Catalogue: core course", ""),
     "repeatable": ("Catalogue: repeatable", ""),
     "same_as": ("Catalogue: renamed to", "renamed_to"),
+    "from_cohort": ("Catalogue: the first cohort that it holds for", ""),
+    "to_cohort": ("Catalogue: the last cohort that it holds for", ""),
+    "prerequisites": ("Catalogue: prerequisites", "prerequisite, prereqs, prereq"),
+    "offered": ("Catalogue: seasons in which it is offered", "seasons"),
+    "choice": ("Catalogue: group of courses to choose from", ""),
+    "choose": ("Catalogue: how many of its group are needed", ""),
+    "moved_after": ("Export: the last term in an earlier program", ""),
     "listed": ("Export: named in a catalogue", ""),
     "term_time": ("Export: a term's place in time", ""),
     "program_years": ("Export: years of the program", ""),

@@ -19,7 +19,7 @@ from core.intake.headers import (
 from core.intake.table import TextTable
 from core.records.policy import clean_mark
 
-FileKind = Literal["long", "wide", "roster", "catalogue"]
+FileKind = Literal["long", "wide", "terms", "roster", "catalogue"]
 
 STUDENT_FIELDS = (
     "name",
@@ -31,15 +31,32 @@ STUDENT_FIELDS = (
     "group",
     "status",
     "final_gpa",
+    "track",
+    "graduated_on",
 )
-CATALOGUE_FIELDS = ("course_credits", "required", "min_grade", "core", "repeatable", "same_as")
-_PER_STUDENT = {"student_id", "program", *STUDENT_FIELDS}
+CATALOGUE_FIELDS = (
+    "course_credits",
+    "required",
+    "min_grade",
+    "core",
+    "repeatable",
+    "same_as",
+    "from_cohort",
+    "to_cohort",
+    "prerequisites",
+    "offered",
+    "choice",
+    "choose",
+)
+_PER_STUDENT = {"student_id", "program", "level", "term", "term_year", *STUDENT_FIELDS}
 _USED_BY: dict[FileKind, set[str]] = {
     "long": set(FIELDS),
-    "wide": _PER_STUDENT | {"term", "term_year"},
+    "wide": _PER_STUDENT,
+    "terms": _PER_STUDENT | {"term_gpa", "term_credits", "term_earned", "credits", "year", "term_time"},
     "roster": _PER_STUDENT,
-    "catalogue": {"course", "subject", "title", "year", "credits", "program", *CATALOGUE_FIELDS},
+    "catalogue": {"course", "subject", "title", "year", "credits", "program", "track", *CATALOGUE_FIELDS},
 }
+_OF_A_TERM = ("term_gpa", "term_credits", "term_earned")
 _FEWEST_CODED_COLUMNS = 3  # With so many course codes for headers, a file is wide whatever else it has.
 _ROWS_PER_STUDENT = 1.5  # With more than this, IDs repeat as in a long file, and not by a stray duplicate.
 _FEWEST_ROWS_TO_JUDGE = 4  # In fewer, IDs may all differ by chance.
@@ -68,6 +85,8 @@ def lay_out(table: TextTable, mapping: Mapping) -> FileLayout:
     if _is_long(fields, undecided, mapping):
         kind = "long"
         _check_ids(table, fields, mapping)
+    elif _is_term_results(fields, undecided):
+        kind = "terms"
     elif _is_catalogue(fields, scores):
         kind = "catalogue"
     else:
@@ -82,6 +101,8 @@ def lay_out(table: TextTable, mapping: Mapping) -> FileLayout:
         _check_one_row_per_student(table, fields, courses, scores)
 
     fields = {field: fields[field] for field in FIELDS if field in fields and field in _USED_BY[kind]}
+    if kind == "long" and not _is_own_export(fields):
+        fields = {field: name for field, name in fields.items() if field not in _OF_A_TERM}
     _check_twin_headers(table, fields, mapping)
     in_file_order = tuple(name for name in free if name in courses) if kind == "wide" else ()
     used = {*fields.values(), *in_file_order, *scores}
@@ -135,6 +156,18 @@ def _is_long(fields: dict[str, str], undecided: list[str], mapping: Mapping) -> 
     return sum(map(is_course_code, undecided)) < _FEWEST_CODED_COLUMNS
 
 
+def _is_own_export(fields: dict[str, str]) -> bool:
+    """Only that holds courses and term results together. In any other file, a term's GPA is a subtotal."""
+    return fields.get("term_gpa") == "term_gpa" and fields["course"] == "course"
+
+
+def _is_term_results(fields: dict[str, str], undecided: list[str]) -> bool:
+    """Beside courses, a term's GPA is only a subtotal."""
+    has_courses = "course" in fields or any(map(is_course_code, undecided))
+    has_time = any(field in fields for field in ("term", "term_year", "year"))
+    return "student_id" in fields and "term_gpa" in fields and has_time and not has_courses
+
+
 def _is_catalogue(fields: dict[str, str], scores: tuple[str, ...]) -> bool:
     about_students = any(field in fields for field in ("student_id", "grade", "status", "final_gpa"))
     return "course" in fields and not about_students and not scores
@@ -179,8 +212,11 @@ def _check_one_row_per_student(
     ids = fields.get("student_id")
     several_courses = len(courses) > 1
     grades_beside_a_course = "grade" in fields or (bool(courses) and "course" in fields)
-    looks_long = not several_courses and (_ids_repeat(table, fields) or grades_beside_a_course)
-    worth_storing = STUDENT_FIELDS if ids else ("status", "final_gpa")
+    # A table of enrolments has a row for each student and term, and nothing that could be a grade.
+    all_understood = len(fields) + len(scores) == len(table.columns) and "final_gpa" not in fields
+    unexplained_repeats = _ids_repeat(table, fields) and not (all_understood and "term" in fields)
+    looks_long = not several_courses and (unexplained_repeats or grades_beside_a_course)
+    worth_storing = (*STUDENT_FIELDS, "program") if ids else ("status", "final_gpa")
     useful = bool(courses or scores) or any(field in fields for field in worth_storing)
     # A first row of data that was taken for the header has a grade among its cells.
     grade_as_header = any(LETTER.fullmatch(clean_mark(name)) for name in courses)
@@ -199,6 +235,8 @@ def _check_one_row_per_student(
     )
     if not useful and not looks_long:
         text += " If it holds scores, pick them."
+    if looks_long and {"term", "term_year"} & fields.keys() and "course" not in fields:
+        text += " If it holds each term's GPA, say which column is the term_gpa."
     raise Question("columns", text)
 
 

@@ -19,32 +19,46 @@ class Matched:
     attempts: Attempts  # Stored and new together, in order.
     added: Ints  # The student of each new attempt.
     corrections: Correction
+    unmentioned: Bools  # Per attempt: it was stored, and the file does not have it.
 
 
-def merge_attempts(program: Program, stored: Attempts, incoming: Incoming) -> Matched:
-    """`incoming` is sorted by sitting. Nothing is ever removed."""
+def merge_attempts(
+    program: Program, stored: Attempts, incoming: Incoming, *, blanks_erase: bool = False
+) -> Matched:
+    """`incoming` is sorted by sitting. No attempt is removed."""
     new = incoming.attempts
     if not len(stored):
-        return Matched(attempts=new, added=new.student, corrections=Correction(was=stored, now=stored))
+        return Matched(
+            attempts=new,
+            added=new.student,
+            corrections=Correction(was=stored, now=stored),
+            unmentioned=np.zeros(len(new), dtype=bool),
+        )
 
     match = _matches(program, stored, incoming)
     is_known = match != _NO_MATCH
     known = match[is_known]
     was = stored.take(known)
     now = _updated(program, was, said=new.take(is_known))
+    if blanks_erase:
+        now = replace(now, mark=new.mark[is_known])
     added = new.take(~is_known)
 
-    columns = {}
+    merged = stored.followed_by(added)
     for field in fields(Attempts):
-        column = np.concatenate((getattr(stored, field.name), getattr(added, field.name)))
-        column[known] = getattr(now, field.name)
-        columns[field.name] = column
-    merged = Attempts(**columns)
+        getattr(merged, field.name)[known] = getattr(now, field.name)
+    unmentioned = np.arange(len(merged)) < len(stored)
+    unmentioned[known] = False
     order = np.argsort(sitting(program, merged), kind="stable")
 
     changed = _differ(was, now)
     corrections = Correction(was=was.take(changed), now=now.take(changed))
-    return Matched(attempts=merged.take(order), added=added.student, corrections=corrections)
+    return Matched(
+        attempts=merged.take(order),
+        added=added.student,
+        corrections=corrections,
+        unmentioned=unmentioned[order],
+    )
 
 
 def _updated(program: Program, was: Attempts, said: Attempts) -> Attempts:
@@ -55,6 +69,7 @@ def _updated(program: Program, was: Attempts, said: Attempts) -> Attempts:
         term=np.where(said.term == NOT_GIVEN, was.term, said.term),
         credits=np.where(said.credits == NOT_GIVEN, was.credits, said.credits),
         flag=np.where(said.flag == NOT_GIVEN, was.flag, said.flag),
+        earned=np.where(said.earned == NOT_GIVEN, was.earned, said.earned),
     )
 
 
@@ -63,6 +78,7 @@ def _differ(was: Attempts, now: Attempts) -> Bools:
     differs |= now.term != was.term
     differs |= now.credits != was.credits
     differs |= now.flag != was.flag
+    differs |= now.earned != was.earned
     return differs
 
 

@@ -1,112 +1,187 @@
 """One program's rows meet its stored records. Nothing is saved here, so a preview is the import itself."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from core.arrays import Bools, Ints
-from core.intake import cells
-from core.intake.attempts import Correction, Incoming, meanings_of, term_ranks
-from core.intake.calendar import place_terms
+from core.intake import cells, snapshot
+from core.intake.attempts import Correction, Incoming, meanings_of
+from core.intake.calendar import place_terms, times_of, with_open_terms
 from core.intake.choices import ImportChoices
 from core.intake.courses import positions, with_courses
 from core.intake.doubles import without_doubles
-from core.intake.grading import check_gpas, check_marks, choose_policy, read_marks
+from core.intake.grading import DEFAULT, check_gpas, check_marks, choose_policy, policy_notes, read_marks
 from core.intake.headers import header_key
-from core.intake.matching import Matched, merge_attempts
-from core.intake.people import make_room, meanings, with_details
+from core.intake.matching import merge_attempts
+from core.intake.moving import Moved, marked_as_moved, with_room_for
+from core.intake.people import meanings, note_terms, with_details
 from core.intake.rows import Rows
 from core.intake.table import Skipped, TextColumn, TextTable
+from core.intake.times import RowTimes
 from core.records.changes import Changes, changes_between
 from core.records.curriculum import check_curriculum
 from core.records.inference import settle
 from core.records.policy import Meaning
-from core.records.program import Program
+from core.records.program import TERM_RESULT, Program
 from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Students
 
 _STARTS_OF_NO = ("n", "f", "0")  # No, false and 0, as against “excluded”.
 
 
 @dataclass(frozen=True)
+class GradeChanges:
+    """What a file's grades do to the stored ones."""
+
+    attempts: Attempts  # All of them, afterwards.
+    in_file: int = 0
+    added: Ints = field(default_factory=lambda: Attempts.none().student)  # The student of each new one.
+    corrections: Correction = field(default_factory=lambda: Correction(Attempts.none(), Attempts.none()))
+    lacking: Attempts = field(default_factory=Attempts.none)  # Stored in its terms, and not in the file.
+    removed: bool = False  # Whether those went.
+    skipped: list[Skipped] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
 class Merged:
     changes: Changes
+    moved: Moved
+    grades: GradeChanges
     in_file: Bools  # Per student.
-    new_grades: Ints  # Per student: how many were added or corrected.
-    grades: int  # In the file.
-    corrections: Correction
-    skipped: list[Skipped]
+    overruled: Bools  # Per student: the file says something of them that a later word overrules.
     notes: list[str]
+    rows: Rows | None = None  # None where the program only loses students.
 
     @property
     def after(self) -> Records:
         return self.changes.after
 
+    @property
+    def skipped(self) -> list[Skipped]:
+        return self.grades.skipped
+
+    @property
+    def new_grades(self) -> Ints:
+        """Per student: how many were added or corrected."""
+        students = np.concatenate((self.grades.added, self.grades.corrections.now.student))
+        return np.bincount(students, minlength=len(self.after))
+
 
 def merge(
-    before: Records | None, rows: Rows, choices: ImportChoices, catalogue: TextTable | None = None
+    before: Records | None,
+    rows: Rows,
+    choices: ImportChoices,
+    catalogue: TextTable | None = None,
+    moved: Moved | None = None,
 ) -> Merged:
+    """`moved` is `before` once students have changed program."""
     table = rows.table
-    stored_program = None if before is None else before.program
-    program, grades, notes = _with_policy(stored_program, rows, choices)
+    if moved is None:
+        new = Records(Program(rows.program, DEFAULT), Students.named([]), Attempts.none())
+        moved = Moved(new if before is None else before)
+    program, marks, notes = _with_policy(moved.records.program, before, rows, choices)
     program = _with_curriculum(program, rows, catalogue)
-    program, term_of = _with_terms(program, table, choices)
-    stored = Records(program, Students.named([]), Attempts.none()) if before is None else before
+    program, term_of = _with_terms(program, rows, choices)
 
     ids = table.columns["student_id"].texts if "student_id" in table.columns else []
-    students, moved, named = make_room(stored.students, ids)
+    stored, named = with_room_for(replace(moved.records, program=program), ids)
     student_of = dict(zip(ids, named.tolist(), strict=True))
-    students = with_details(
-        students,
-        table,
-        student=_look_up(table, "student_id", student_of),
-        when=term_ranks(program, _look_up(table, "term", term_of)),
-        words=choices.mapping.words,
+    student = _look_up(table, "student_id", student_of)
+    times = RowTimes.of(table, _term_times(program, table, choices))
+    students, overruled = with_details(
+        stored, table, student=student, times=times, words=choices.mapping.words
     )
+    naming = _names(table, rows.program) & (student >= 0)
+    note_terms(students, student[naming], times.take(naming))
 
-    attempts = replace(stored.attempts, student=moved[stored.attempts.student])
-    skipped: list[Skipped] = []
-    if grades is None:
-        grade_count = 0
-        nothing = Attempts.none()
-        matched = Matched(attempts, added=nothing.student, corrections=Correction(was=nothing, now=nothing))
-    else:
-        incoming = _incoming(program, rows.attempts, grades, student_of, term_of, choices)
-        wide = "course" not in table.columns
-        if wide:
-            incoming = incoming.take(grades.filled)  # Its NA is a course not taken, like its empty cell.
-        incoming, skipped, said = without_doubles(program, incoming, same_term=choices.same_term, wide=wide)
-        notes += said
-        grade_count = len(incoming.rows)
-        matched = merge_attempts(program, attempts, incoming)
-        # A new attempt for which the file gave no flag has none.
-        attempts = replace(matched.attempts, flag=matched.attempts.flag.clip(min=int(RepeatFlag.NONE)))
-    after = settle(Records(program, students, attempts))
+    grades = GradeChanges(stored.attempts)
+    if marks is not None:
+        incoming = _incoming(program, rows.attempts, marks, student_of, term_of, choices)
+        grades = _with_grades(stored, rows, incoming, marks, choices)
 
     in_file = np.zeros(len(students), dtype=bool)
     in_file[named] = True
-    student_per_change = np.concatenate((matched.added, matched.corrections.now.student))
+    after = _settled(Records(program, students, grades.attempts), moved)
     return Merged(
-        changes=changes_between(before, after),
-        in_file=in_file,
-        new_grades=np.bincount(student_per_change, minlength=len(students)),
-        grades=grade_count,
+        changes_between(before, after), moved, grades, in_file, overruled, notes + grades.notes, rows
+    )
+
+
+def without_rows(before: Records | None, moved: Moved) -> Merged:
+    """For a program that students only leave."""
+    after = _settled(moved.records, moved)
+    nobody = np.zeros(len(after), dtype=bool)
+    return Merged(
+        changes_between(before, after), moved, GradeChanges(after.attempts), nobody, nobody, notes=[]
+    )
+
+
+def _settled(records: Records, moved: Moved) -> Records:
+    return settle(replace(records, students=marked_as_moved(records.students, moved.elsewhere)))
+
+
+def _names(table: TextTable, program: str, *, or_none: bool = False) -> Bools:
+    """Per row: whether it names this program. Any other came here because its student's record is here."""
+    if "program" not in table.columns:
+        return np.ones(len(table), dtype=bool)
+    return table.columns["program"].where(lambda name: name == program or (or_none and not name))
+
+
+def _with_grades(
+    stored: Records, rows: Rows, incoming: Incoming, marks: TextColumn, choices: ImportChoices
+) -> GradeChanges:
+    program = stored.program
+    covers = snapshot.covered_by(
+        program, incoming.attempts, _names(rows.attempts, program.name, or_none=True)
+    )
+    wide = "course" not in rows.table.columns
+    if wide:
+        incoming = incoming.take(marks.filled)  # Its NA is a course not taken, like its empty cell.
+    incoming, skipped, notes = without_doubles(program, incoming, same_term=choices.same_term, wide=wide)
+    matched = merge_attempts(program, stored.attempts, incoming, blanks_erase=choices.snapshot)
+    # A new attempt for which the file gave no flag has none.
+    attempts = replace(matched.attempts, flag=matched.attempts.flag.clip(min=int(RepeatFlag.NONE)))
+
+    lacking = matched.unmentioned
+    if lacking.any():
+        lacking = lacking & covers(replace(stored, attempts=attempts))
+    if choices.snapshot and not choices.remove_many:
+        blanked = meanings_of(program, matched.corrections.now.mark) == Meaning.BLANK
+        blanked &= matched.corrections.now.mark != matched.corrections.was.mark
+        snapshot.check_removals(
+            program.name, int(lacking.sum() + blanked.sum()), of=int(covers(stored).sum())
+        )
+    return GradeChanges(
+        attempts=attempts.take(~lacking) if choices.snapshot else attempts,
+        in_file=len(incoming.rows),
+        added=matched.added,
         corrections=matched.corrections,
+        lacking=attempts.take(lacking),
+        removed=choices.snapshot,
         skipped=skipped,
         notes=notes,
     )
 
 
 def _with_policy(
-    stored: Program | None, rows: Rows, choices: ImportChoices
+    program: Program, before: Records | None, rows: Rows, choices: ImportChoices
 ) -> tuple[Program, TextColumn | None, list[str]]:
     """The program with its policy and the file's marks, the grades as read under it, and notes for the admin."""
+    # A move may have settled the policy already. What to tell the admin goes by the one that is stored.
+    policy = choose_policy(program, choices, marks=rows.marks, gpas=rows.gpas)
+    notes = policy_notes(
+        None if before is None else before.program,
+        policy,
+        choices,
+        by_marks=any(rows.marks) or bool(rows.gpas),
+    )
+    program = replace(program, policy=policy)
+    for name in ("final_gpa", "term_gpa"):
+        if name in rows.table.columns:
+            check_gpas(rows.table.columns[name], policy)
     grades = rows.attempts.columns.get("grade")
-    gpas = rows.table.columns.get("final_gpa")
-    marks = grades.values if grades else []
-    recorded = sorted(gpas.parsed(cells.units)[1:]) if gpas else []
-    policy, notes = choose_policy(stored, choices, marks=marks, gpas=recorded)
-    program = replace(stored, policy=policy) if stored else Program(rows.program, policy)
     if grades is not None:
         grades, said = read_marks(grades, policy, choices)
         notes += said
@@ -114,12 +189,13 @@ def _with_policy(
         # Stored attempts point at their marks by position, so new marks go to the end.
         program = replace(program, marks=tuple(dict.fromkeys((*program.marks, *used))))
     check_marks(program)
-    if gpas is not None:
-        check_gpas(gpas, policy)
     return program, grades, notes
 
 
 def _with_curriculum(program: Program, rows: Rows, catalogue: TextTable | None) -> Program:
+    courses = rows.table.columns.get("course")
+    if courses and TERM_RESULT.code in courses.values and TERM_RESULT.code not in program.course_index:
+        program = replace(program, courses=(*program.courses, TERM_RESULT))
     if catalogue is not None:
         program = with_courses(program, catalogue, catalogue=True)
     # A wide file names its courses in its headers, which only its attempts have as a column.
@@ -129,16 +205,24 @@ def _with_curriculum(program: Program, rows: Rows, catalogue: TextTable | None) 
     return check_curriculum(program)
 
 
-def _with_terms(program: Program, table: TextTable, choices: ImportChoices) -> tuple[Program, dict[str, int]]:
-    """The program with the file's terms, and the position of each of those by its name in the file."""
-    if "term" not in table.columns:
-        return program, {}
-    names = table.columns["term"].texts
-    terms, places = place_terms(program.terms, names, order=choices.term_order, stated=_stated_times(table))
+def _with_terms(program: Program, rows: Rows, choices: ImportChoices) -> tuple[Program, dict[str, int]]:
+    """The program with the terms of the file's grades, and the position of each by its name in the file."""
+    column = rows.attempts.columns.get("term")
+    names = column.texts if column else []
+    terms = program.terms
+    places: list[int] = []
+    if names:
+        terms, places = place_terms(terms, names, order=choices.term_order, stated=stated_times(rows.table))
+    terms = with_open_terms(terms, set(places), choices.open_terms)
     return replace(program, terms=terms), dict(zip(names, places, strict=True))
 
 
-def _stated_times(table: TextTable) -> dict[str, float]:
+def _term_times(program: Program, table: TextTable, choices: ImportChoices) -> dict[str, float]:
+    names = table.columns["term"].texts if "term" in table.columns else []
+    return times_of(program.terms, names, order=choices.term_order, stated=stated_times(table))
+
+
+def stated_times(table: TextTable) -> dict[str, float]:
     """Our own export gives each term's time, where the names do not tell it."""
     if "term_time" not in table.columns:
         return {}
@@ -167,6 +251,7 @@ def _incoming(
         mark=marks,
         flag=_repeat_flags(program, table, marks, choices.mapping.words),
         credits=_numbers(table, "credits", cells.units),
+        earned=_numbers(table, "term_earned", cells.units),
     )
     return Incoming(
         attempts=attempts,
@@ -190,17 +275,17 @@ def _repeat_flags(program: Program, table: TextTable, marks: Ints, words: dict[s
     return flags
 
 
-def _look_up(table: TextTable, field: str, places: dict[str, int]) -> Ints:
+def _look_up(table: TextTable, name: str, places: dict[str, int]) -> Ints:
     """Per row, the place of its cell's text, or NOT_GIVEN."""
-    if field not in table.columns:
+    if name not in table.columns:
         return np.full(len(table), NOT_GIVEN, dtype=np.int32)
-    column = table.columns[field]
+    column = table.columns[name]
     return column.per_row((places.get(value, NOT_GIVEN) for value in column.values), np.int32)
 
 
-def _numbers(table: TextTable, field: str, parse: Callable[[str], int]) -> Ints:
+def _numbers(table: TextTable, name: str, parse: Callable[[str], int]) -> Ints:
     """Per row. A column that is absent reads as blank cells."""
-    if field not in table.columns:
+    if name not in table.columns:
         return np.full(len(table), parse(""), dtype=np.int32)
-    column = table.columns[field]
+    column = table.columns[name]
     return column.per_row(column.parsed(parse), np.int32)

@@ -1,19 +1,22 @@
 """What a file says about students, laid over what is stored. A blank cell changes nothing."""
 
+import math
 from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
 
-from core.arrays import Bools, Ints, run_starts
+from core.arrays import Bools, Floats, Ints, Texts, run_starts
 from core.errors import GradepathError
 from core.intake import cells
 from core.intake.choices import Question, Topic, some
 from core.intake.headers import SCORE_PREFIX, header_key
+from core.intake.shelf import last_attempts
+from core.intake.stays import DEGREE_OUTRANKS, JUST_AFTER
 from core.intake.table import TextColumn, TextTable
-from core.records.records import NOT_GIVEN, Students
+from core.intake.times import RowTimes, degree_time
+from core.records.records import NOT_GIVEN, TEXT_DETAILS, Records, Status, Students
 
-_TEXT_FIELDS = ("name", "email", "advisor", "cohort", "group")
 # A few new IDs may match old ones but for their zeros by chance. More than this share is a spreadsheet's doing.
 _TWINS_BY_CHANCE = 0.1
 
@@ -76,41 +79,100 @@ def _columns(students: Students) -> dict[str, Any]:
 
 
 def with_details(
-    students: Students, table: TextTable, *, student: Ints, when: Ints, words: dict[str, str]
-) -> Students:
-    """Fills `students` in. Per row, `student` is a position or -1, and `when` the rank of its term.
+    stored: Records, table: TextTable, *, student: Ints, times: RowTimes, words: dict[str, str]
+) -> tuple[Students, Bools]:
+    """Fills the stored students in. Per row, `student` is a position or -1.
 
-    Where a student's rows differ, as a running GPA does, the latest term's value stands.
+    Where rows or files differ, as with a running GPA, the latest term's value stands. Also gives the students
+    of whom the file says something that a later word overrules.
     """
+    students = stored.students
+    filler = _Filler(stored, student, times)
     scores = dict(students.scores)
-
-    def fill(target: Any, column: TextColumn, values: list[Any]) -> Bools:
-        """`values` has one for each distinct text, or None where it says nothing. Gives who got a value."""
-        telling = np.array([value is not None for value in values])
-        telling[0] = False  # The blank.
-        codes = _latest(column, telling, student=student, when=when, student_count=len(students))
-        told: Bools = codes > 0
-        target[told] = np.array(values, dtype=object)[codes[told]]
-        return told
-
     for field, column in table.columns.items():
         if field == "status":
             said = meanings(column, "status", cells.STATUSES, words)
             statuses = [None if status == NOT_GIVEN else status for status in said]
-            _check_one_status(column, statuses, student=student, when=when)
-            told = fill(students.status, column, statuses)
-            students.status_given[told] = True
+            _check_one_status(
+                column, statuses, student=student, when=np.unique(times.said_at, return_inverse=True)[1]
+            )
+            students.status_given[filler.fill("status", column, statuses)] = True
         elif field == "final_gpa":
             # Zero is what systems print before the first grade.
-            gpas = [gpa if gpa > 0 else None for gpa in column.parsed(cells.units)]
-            fill(students.recorded_gpa, column, gpas)
+            filler.fill(
+                "recorded_gpa", column, [gpa if gpa > 0 else None for gpa in column.parsed(cells.units)]
+            )
+        elif field == "moved_after":
+            filler.fill_undated(students.moved_after, column)
         elif field.startswith(SCORE_PREFIX):
             name = field.removeprefix(SCORE_PREFIX)
-            scores.setdefault(name, np.full(len(students), np.nan))
-            fill(scores[name], column, column.parsed(cells.score))
-        elif field in _TEXT_FIELDS:
-            fill(getattr(students, field), column, column.values)
-    return replace(students, scores=dict(sorted(scores.items())))
+            filler.fill_undated(scores.setdefault(name, np.full(len(students), np.nan)), column)
+        elif field in TEXT_DETAILS and field != "graduated_on":
+            filler.fill(field, column, column.values)
+
+    if degrees := table.columns.get("graduated_on"):
+        conferred = [not math.isnan(time) for time in degrees.parsed(degree_time)]
+        dates = [text if past else None for text, past in zip(degrees.values, conferred, strict=True)]
+        filler.fill("graduated_on", degrees, dates, times.with_degrees)
+        graduated = [Status.GRADUATED if past else None for past in conferred]
+        students.status_given[filler.fill("status", degrees, graduated, times.with_degrees)] = True
+    return replace(students, scores=dict(sorted(scores.items()))), filler.overruled
+
+
+def note_terms(students: Students, student: Ints, times: RowTimes) -> None:
+    """For the rows that name this program: since when and until when they put each student in it."""
+    np.fmin.at(students.first_term, student, times.term)
+    np.fmax.at(students.last_term, student, times.term)
+    np.fmax.at(students.said_at_of("program"), student, times.with_degrees)
+
+
+class _Filler:
+    def __init__(self, stored: Records, student: Ints, times: RowTimes) -> None:
+        self._stored = stored
+        self._student = student
+        self._times = times
+        self.overruled = np.zeros(len(stored), dtype=bool)
+
+    def fill(self, detail: str, column: TextColumn, values: list[Any], times: Floats | None = None) -> Bools:
+        """`values` has one for each distinct text, or None where it says nothing. Gives who got a value."""
+        students = self._stored.students
+        target = getattr(students, detail)
+        said_at = students.said_at_of(detail)
+        told, value, time = self._latest(column, values, self._times.said_at if times is None else times)
+        is_blank = ~students.states(detail)
+        differs = told & (is_blank | (value != target))
+
+        # What was stored with no time holds for the student's latest term.
+        stored_at = np.where(np.isnan(said_at) & ~is_blank, last_attempts(self._stored), said_at)
+        if self._times.undated:
+            # A roster is the newest word, even beside a term that is yet to begin.
+            beaten = differs & (stored_at > time) & (stored_at < DEGREE_OUTRANKS)
+            time = np.where(beaten, stored_at + JUST_AFTER, time)
+        stands: Bools = told & (is_blank | ~(stored_at > time))
+        self.overruled |= differs & ~stands
+        target[stands] = value[stands]
+        said_at[stands] = time[stands]
+        return stands
+
+    def fill_undated(self, target: Floats, column: TextColumn) -> None:
+        """A number that belongs to no term, where the latest file stands."""
+        told, value, _ = self._latest(column, column.parsed(cells.score), self._times.said_at)
+        target[told] = value[told]
+
+    def _latest(self, column: TextColumn, values: list[Any], times: Floats) -> tuple[Bools, Texts, Floats]:
+        """Per student: whether any of their rows tells, and the value and time of the latest that does."""
+        telling = np.array([value is not None for value in values])
+        telling[0] = False  # The blank.
+        rows = np.flatnonzero(telling[column.codes] & (self._student >= 0))
+        student = self._student[rows]
+        latest = np.full(len(self._stored), -np.inf)
+        np.maximum.at(latest, student, times[rows])
+        # Of two values in one term, the last in the alphabet, so that the order of rows cannot matter.
+        codes = np.zeros(len(self._stored), dtype=np.int64)
+        np.maximum.at(
+            codes, student, np.where(times[rows] == latest[student], column.codes[rows], 0).astype(np.int64)
+        )
+        return codes > 0, np.array(values, dtype=object)[codes], latest
 
 
 def _check_one_status(column: TextColumn, statuses: list[int | None], *, student: Ints, when: Ints) -> None:
@@ -131,14 +193,3 @@ def _check_one_status(column: TextColumn, statuses: list[int | None], *, student
             f"Rows {first} and {second} give one student two statuses at once. "
             f"If “{column.header}” is about the course and not the student, ignore that column.",
         )
-
-
-def _latest(column: TextColumn, telling: Bools, *, student: Ints, when: Ints, student_count: int) -> Ints:
-    """Per student, the code of the telling value of their latest term, or 0 where they have none."""
-    # Term and code as one number, whose greatest has the latest term. The code is then its remainder.
-    width = len(column.values)
-    ranked = when.astype(np.int64) * width + column.codes
-    ranked[~telling.take(column.codes)] = 0
-    greatest = np.zeros(student_count + 1, dtype=np.int64)  # Rows with no student land on the last.
-    np.maximum.at(greatest, student, ranked)
-    return greatest[:-1] % width

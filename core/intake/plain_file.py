@@ -40,12 +40,17 @@ TEMPLATES = {
     "wide": """student_id,status,final_gpa,MAT101,CHM101,MAT201
 0017,graduated,3.33,B+,A-,B
 0018,enrolled,,C,B,""",
+    "terms": """student_id,term,term_gpa,term_credits,term_earned
+0017,Fall 2024,3.25,15,15
+0017,Spring 2025,3.62,16,13""",
     "catalogue": """course,title,year,credits,required,min_grade,core,repeatable
 MAT211,Discrete Mathematics,1,3,yes,C,yes,no
 CSC490,Special Topics,4,3,no,,no,yes""",
     "roster": """student_id,name,email,advisor,cohort,status,final_gpa
 0017,Student 17,student17@example.edu,advisor1,Fall 2020,graduated,3.33
 0018,Student 18,student18@example.edu,advisor2,Fall 2024,enrolled,""",
+    "degrees": """student_id,graduated_on
+0017,2024-05-18""",
     "scores": f"""student_id,{SCORE_PREFIX} entrance_exam,{SCORE_PREFIX} school_average
 0017,82,88.5
 0018,67,""",
@@ -54,12 +59,19 @@ CSC490,Special Topics,4,3,no,,no,yes""",
 
 def plain_columns(records: Records) -> dict[str, Cells]:
     """One row for each attempt, then one for each student and each course that has none."""
+    moved_on = (records.students.status == Status.MOVED) & (np.diff(records.offsets) == 0)
+    records = (
+        records.take(~moved_on) if moved_on.any() else records
+    )  # Their present program's export has them.
     program = records.program
     attempts = records.attempts
     idle = np.flatnonzero(np.diff(records.offsets) == 0)
     untaken = np.flatnonzero(np.bincount(attempts.course, minlength=len(program.courses)) == 0)
+    untaken = untaken[untaken != program.term_result_course]
     student = np.concatenate((attempts.student, idle, np.full(len(untaken), _BLANK)))
-    course = np.concatenate((attempts.course, np.full(len(idle), _BLANK), untaken))
+    course = np.concatenate(
+        (np.where(records.is_term_result, _BLANK, attempts.course), np.full(len(idle), _BLANK), untaken)
+    )
 
     def padded(codes: Ints) -> Ints:
         """Blank in the rows that are no attempt."""
@@ -81,10 +93,14 @@ def plain_columns(records: Records) -> dict[str, Cells]:
     for name, value in statements(program).items():
         columns[_RENAMED.get(name, name)] = ([value or None], every_row)
 
+    columns["level"] = ([program.level], every_row)
+
     even_if_blank = {"student_id", "course", "grade"}
     if len(untaken):
         # The importer takes a row with no student for a course only where there is a catalogue column.
         even_if_blank.add("course_credits")
+    if records.is_term_result.any():
+        even_if_blank.add("term_gpa")
     written = {}
     for name, (values, codes) in columns.items():
         texts = [*map(_text, values), ""]
@@ -102,8 +118,12 @@ def _about_attempts(records: Records) -> dict[str, _Values]:
     sitting_number = np.cumsum(run_starts(sitting(program, attempts)), dtype=np.int64)
     place, sharing = occurrences(sitting_number)
     numbers = list(range(1, int(sharing.max(initial=0)) + 1))
+    marks = [program.mark_text(mark) for mark in range(len(program.marks))]
+    earned, earned_codes = np.unique(attempts.earned, return_inverse=True)
     return {
-        "grade": ([program.mark_text(mark) for mark in range(len(program.marks))], attempts.mark),
+        "grade": (marks, np.where(records.is_term_result, _BLANK, attempts.mark)),
+        "term_gpa": (marks, np.where(records.is_term_result, attempts.mark, _BLANK)),
+        "term_earned": (_amounts(earned), earned_codes),
         "credits": (_amounts(amounts), amount_codes),
         "term": ([term.name for term in program.terms], attempts.term),
         "counted": ([_FLAGS[flag] for flag in sorted(RepeatFlag)], attempts.flag),
@@ -116,12 +136,12 @@ def _about_students(records: Records, idle: Ints) -> dict[str, list[Any]]:
     students = records.students
     statuses = [
         Status(status).word if given else ""
-        for status, given in zip(students.status, students.status_given, strict=True)
+        for status, given in zip(students.status, students.states("status"), strict=True)
     ]
     for position in idle:
         statuses[position] = statuses[position] or UNKNOWN_STATUS
     columns: dict[str, list[Any]] = {"status": statuses, "final_gpa": _amounts(students.recorded_gpa)}
-    for name in ("cohort", "name", "email", "advisor", "group"):
+    for name in ("cohort", "name", "email", "advisor", "group", "track", "graduated_on", "moved_after"):
         columns[name] = getattr(students, name).tolist()
     for name, scores in students.scores.items():
         columns[f"{SCORE_PREFIX} {name}"] = scores.tolist()

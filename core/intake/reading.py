@@ -1,5 +1,6 @@
 """From a file's bytes to a table: decode it, find the header, and set aside what is not data."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -25,6 +26,11 @@ def read_table(data: bytes, sheet: str | None = None, code_page: str = "cp1252")
         return _table(from_rows(sheet_rows(data, sheet)))
     data, used_code_page = _as_utf8(data, code_page)
     return replace(_table(split_text(data)), code_page=used_code_page)
+
+
+def table_of_rows(rows: Iterable[Sequence[str]]) -> TextTable:
+    """For rows that come from no file. The first holds the headers."""
+    return _table(from_rows(rows))
 
 
 def _as_utf8(data: bytes, code_page: str) -> tuple[bytes, str | None]:

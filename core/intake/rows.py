@@ -1,17 +1,17 @@
 """A table's mapped cells in the plain shape, one row per attempt, whatever the file's own shape was."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from core.errors import GradepathError
-from core.intake import limits
+from core.intake import cells, limits
 from core.intake.choices import Question
 from core.intake.fields import COURSE_PREFIX, by_field
 from core.intake.layout import FileLayout
 from core.intake.table import Skipped, TextColumn, TextTable
 from core.intake.unusable import unusable_rows
-from core.records.policy import clean_mark
+from core.records.policy import TERM_GPA, clean_mark
 
 
 @dataclass(frozen=True)
@@ -21,48 +21,76 @@ class Rows:
     program: str
     table: TextTable
     attempts: TextTable  # With student_id, course and grade, unless the file has no grades.
+    gpas: list[int] = field(
+        default_factory=list
+    )  # Every GPA in the whole file, in units. They tell its scale.
+
+    @property
+    def marks(self) -> list[str]:
+        """Of courses."""
+        grades = self.attempts.columns.get("grade")
+        return [mark for mark in grades.values if not mark.startswith(TERM_GPA)] if grades else []
 
 
 def split_by_program(
     table: TextTable, layout: FileLayout, default: str, existing: list[str]
 ) -> tuple[list[Rows], list[Skipped]]:
+    """For a table whose rows go where they say, as a catalogue's do."""
+    table = usable_rows(table, layout)
+    named = named_programs(table, default, existing)
+    if not named.filled.all():
+        raise Question("program", "Name the program that these records belong to.")
+    return rows_by_program(table, named, layout), list(table.skipped)
+
+
+def usable_rows(table: TextTable, layout: FileLayout) -> TextTable:
+    """With its columns named by field."""
     table = by_field(table, layout)
     table = table.without(unusable_rows(table, layout))
     if not len(table):
         first = table.skipped[-1]
         raise GradepathError(f"No row of the file can be stored. Row {first.row}: {first.reason}.")
-    parts = _programs(table, " ".join(default.split()), existing)
-    return [_rows(name, part, layout) for name, part in parts.items()], list(table.skipped)
+    return table
 
 
-def _programs(table: TextTable, default: str, existing: list[str]) -> dict[str, TextTable]:
-    """Each program's rows. Names match whatever their case, and a stored program keeps its spelling."""
-    column = table.columns.get("program")
-    some_row_names_none = column is None or column.counts[0] > 0
-    if some_row_names_none and not default:
-        raise Question("program", "Name the program that these records belong to.")
+def named_programs(table: TextTable, default: str, existing: list[str]) -> TextColumn:
+    """Each row's program, or a blank. Names match whatever their case, and a stored one keeps its spelling."""
+    default = " ".join(default.split())
     if len(default) > limits.MOST_CHARACTERS:
         raise GradepathError(f"A program's name can have at most {limits.MOST_CHARACTERS} characters.")
-
+    column = table.columns.get("program") or TextColumn.blank(table.rows)
     spelling = {name.casefold(): name for name in existing}
-    named = {name.casefold() for name in column.texts} if column else set()
+    named = {name.casefold() for name in column.texts}
     # A file of one new program is stored under the name that the admin gave it.
-    one_new_program = len(named) <= 1 and named.isdisjoint(spelling)
-    if column is None or (default and one_new_program):
-        return {spelling.get(default.casefold(), default): table}
+    renamed = bool(default) and len(named) <= 1 and named.isdisjoint(spelling)
 
     def spelled(name: str) -> str:
-        name = name or default
+        name = default if renamed else name or default
         return spelling.setdefault(name.casefold(), name)
 
     column = column.cleaned(spelled)
     limits.within(len(column.texts), limits.MOST_PROGRAMS, "programs")
-    by_program = np.argsort(column.codes, kind="stable")
-    groups = np.split(by_program, np.cumsum(column.counts)[:-1])
-    return {name: table.take(rows) for name, rows in zip(column.values, groups, strict=True) if len(rows)}
+    return column
 
 
-def _rows(program: str, table: TextTable, layout: FileLayout) -> Rows:
+def rows_by_program(table: TextTable, programs: TextColumn, layout: FileLayout, only: str = "") -> list[Rows]:
+    """In order of name. `programs` has one for each row."""
+    gpas = [
+        units
+        for name in ("final_gpa", "term_gpa")
+        if name in table.columns
+        for units in table.columns[name].parsed(cells.units)[1:]
+    ]
+    by_program = np.argsort(programs.codes, kind="stable")
+    groups = np.split(by_program, np.cumsum(programs.counts)[:-1])
+    return [
+        _rows(name, table if len(rows) == len(table) else table.take(rows), layout, gpas)
+        for name, rows in zip(programs.values, groups, strict=True)
+        if name and len(rows) and only in ("", name)
+    ]
+
+
+def _rows(program: str, table: TextTable, layout: FileLayout, gpas: list[int]) -> Rows:
     columns = dict(table.columns)
     if "student_id" not in columns and layout.kind == "roster":
         # An ID stands for one person in every program, so a made-up one carries its program's name.
@@ -74,12 +102,12 @@ def _rows(program: str, table: TextTable, layout: FileLayout) -> Rows:
 
     if layout.kind == "wide":
         attempts = _melt(table, layout)
-    elif layout.kind == "long":
+    elif layout.kind in ("long", "terms"):
         is_attempt = columns["student_id"].filled & columns["course"].filled
         attempts = table.without({"": ~is_attempt})
     else:
         attempts = TextTable({}, table.rows[:0])
-    return Rows(program=program, table=table, attempts=attempts)
+    return Rows(program=program, table=table, attempts=attempts, gpas=gpas)
 
 
 def _melt(table: TextTable, layout: FileLayout) -> TextTable:
@@ -98,7 +126,9 @@ def _melt(table: TextTable, layout: FileLayout) -> TextTable:
         headers.append(column.header)
         marks += column.values
 
-    shared = {name: column for name, column in table.columns.items() if name in ("student_id", "term")}
+    shared = {
+        name: column for name, column in table.columns.items() if name in ("student_id", "term", "program")
+    }
     long = TextTable(shared, table.rows).take(np.concatenate(rows_taken))
     course = TextColumn.of("course", headers, np.concatenate(course_codes), long.rows)
     grade = TextColumn.of("grade", marks, np.concatenate(mark_codes), long.rows)

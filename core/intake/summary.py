@@ -10,7 +10,7 @@ from core.intake.merge import Merged
 from core.intake.table import Skipped
 from core.records.ledger import Ledger
 from core.records.policy import REPEAT_WORDS, Meaning
-from core.records.program import Program
+from core.records.program import TERM_RESULT, Program
 from core.records.recorded import Difference, differences
 from core.records.records import NOT_GIVEN, Records, Status
 from core.words import count, listed
@@ -28,20 +28,32 @@ class ImportCounts:
     new: int
     changed: int
     unchanged: int
+    removed: int = 0
+    moved_in: int = 0
+    moved_out: int = 0
+    term_results: bool = False  # The grades are these, and not of courses.
 
     @property
     def sentence(self) -> str:
         if not self.students and not self.grades:
-            return "a catalogue of courses"
+            return (
+                f"{count(self.moved_out, 'student')} moved on" if self.moved_out else "a catalogue of courses"
+            )
         students = count(self.students, "student")
         if self.new_students != self.students:
             students += f" ({self.new_students:,} new)"
         if not self.grades:
             return f"{students} and no grades"
-        grades = count(self.grades, "grade")
+        grades = count(self.grades, self.noun)
         if self.new != self.grades:
             grades += f" ({self.new:,} new, {self.changed:,} changed, {self.unchanged:,} unchanged)"
+        if self.removed:
+            grades += f", with {self.removed:,} removed"
         return f"{students} and {grades}"
+
+    @property
+    def noun(self) -> str:
+        return "term result" if self.term_results else "grade"
 
 
 @dataclass(frozen=True)
@@ -54,8 +66,17 @@ class CorrectedGrade:
 
 
 @dataclass(frozen=True)
+class LackingGrade:
+    student: str
+    course: str
+    term: str
+    grade: str
+
+
+@dataclass(frozen=True)
 class ProgramSummary:
     program: str
+    is_new: bool
     counts: ImportCounts
     changes_anything: bool
     scale: str
@@ -63,8 +84,14 @@ class ProgramSummary:
     statuses: dict[str, int]  # Of the whole program, afterwards.
     courses_by_year: dict[int, list[str]]
     corrections: list[CorrectedGrade]  # The first few.
+    lacking: list[LackingGrade]  # The first few stored grades of the file's terms that it does not have.
+    lacking_count: int
     differences: list[Difference]  # Of the students in the file.
     notes: list[str]
+
+    @property
+    def headline(self) -> str:
+        return f"{self.program}: {self.counts.sentence}"
 
 
 @dataclass(frozen=True)
@@ -73,6 +100,7 @@ class Summary:
     programs: list[ProgramSummary]
     skipped: list[Skipped]
     notes: list[str]
+    terms: list[str]  # Of the file, the latest first.
 
     @property
     def changes_anything(self) -> bool:
@@ -86,7 +114,10 @@ def summarise(merged: Merged) -> ProgramSummary:
     with_recorded_gpa = merged.in_file & (records.students.recorded_gpa != NOT_GIVEN)
     differing = differences(Ledger(records.take(with_recorded_gpa)))
     notes = [
+        *_newness_notes(merged),
         *_policy_notes(merged),
+        *_move_notes(merged),
+        *_lacking_notes(merged),
         *merged.notes,
         *_grade_notes(merged),
         *_status_notes(records, statuses),
@@ -94,6 +125,7 @@ def summarise(merged: Merged) -> ProgramSummary:
     ]
     return ProgramSummary(
         program=program.name,
+        is_new=merged.changes.before is None,
         counts=_counts(merged),
         changes_anything=merged.changes.anything,
         scale=program.policy.name,
@@ -101,35 +133,43 @@ def summarise(merged: Merged) -> ProgramSummary:
         statuses=statuses,
         courses_by_year=_courses_by_year(program),
         corrections=_first_corrections(merged),
+        lacking=_first_lacking(merged),
+        lacking_count=len(merged.grades.lacking),
         differences=differing,
         notes=notes,
     )
 
 
 def _counts(merged: Merged) -> ImportCounts:
-    corrected = len(merged.corrections.now)
+    corrected = len(merged.grades.corrections.now)
     new_or_corrected = int(merged.new_grades.sum())
+    newcomers = merged.after.students.id[merged.in_file & (merged.changes.was_at < 0)].tolist()
     return ImportCounts(
         students=int(merged.in_file.sum()),
-        new_students=int((merged.changes.was_at < 0).sum()),
-        grades=merged.grades,
+        new_students=len(set(newcomers) - merged.moved.arrived),
+        grades=merged.grades.in_file,
         new=new_or_corrected - corrected,
         changed=corrected,
-        unchanged=merged.grades - new_or_corrected,
+        unchanged=merged.grades.in_file - new_or_corrected,
+        removed=len(merged.grades.lacking) if merged.grades.removed else 0,
+        moved_in=len(merged.moved.arrived),
+        moved_out=len(merged.moved.departed) if merged.rows else _without_rows(merged),
+        term_results=_only_term_results(merged),
     )
 
 
 def _courses_by_year(program: Program) -> dict[int, list[str]]:
     by_year: dict[int, list[str]] = {}
     for course in sorted(program.courses, key=lambda course: (course.year, course.code)):
-        by_year.setdefault(course.year, []).append(course.code)
+        if course.code != TERM_RESULT.code:
+            by_year.setdefault(course.year, []).append(course.code)
     return by_year
 
 
 def _first_corrections(merged: Merged) -> list[CorrectedGrade]:
     program = merged.after.program
-    was = merged.corrections.was
-    now = merged.corrections.now
+    was = merged.grades.corrections.was
+    now = merged.grades.corrections.now
     return [
         CorrectedGrade(
             student=merged.after.students.id[now.student[row]],
@@ -142,15 +182,79 @@ def _first_corrections(merged: Merged) -> list[CorrectedGrade]:
     ]
 
 
+def _first_lacking(merged: Merged) -> list[LackingGrade]:
+    program = merged.after.program
+    lacking = merged.grades.lacking
+    return [
+        LackingGrade(
+            student=merged.after.students.id[lacking.student[row]],
+            course=program.courses[lacking.course[row]].code,
+            term="" if lacking.term[row] == NOT_GIVEN else program.terms[lacking.term[row]].name,
+            grade=program.mark_text(lacking.mark[row]),
+        )
+        for row in range(min(len(lacking), SHOWN_CORRECTIONS))
+    ]
+
+
+def _without_rows(merged: Merged) -> int:
+    """The file may only say more about when those who had moved on were here."""
+    return len(merged.moved.departed) or int(merged.changes.touched.sum())
+
+
+def _only_term_results(merged: Merged) -> bool:
+    courses = merged.rows.attempts.columns.get("course") if merged.rows else None
+    return courses is not None and courses.texts == [TERM_RESULT.code]
+
+
+def _newness_notes(merged: Merged) -> list[str]:
+    if merged.changes.before is not None:
+        return []
+    return [f"{merged.after.program.name} is a new program."]
+
+
+def _move_notes(merged: Merged) -> list[str]:
+    notes = []
+    if merged.moved.arrived:
+        afresh = merged.after.program.policy.start_afresh
+        kept = (
+            "Only courses that this program has too count"
+            if afresh
+            else "Their transcripts and GPAs carry on"
+        )
+        notes.append(f"{count(len(merged.moved.arrived), 'student')} came from another program. {kept}.")
+    if merged.moved.departed and merged.rows:
+        notes.append(f"{count(len(merged.moved.departed), 'student')} moved on to another program.")
+    if apart := merged.moved.departed & merged.moved.elsewhere:
+        notes.append(
+            f"The grades of {count(len(apart), 'student')} stay here, as the new program has another scale."
+        )
+    if overruled := int(merged.overruled.sum()):
+        notes.append(
+            f"For {count(overruled, 'student')}, details such as the advisor or the status stay as they are: "
+            "a later term, a roster or a degree says otherwise."
+        )
+    return notes
+
+
+def _lacking_notes(merged: Merged) -> list[str]:
+    lacking = len(merged.grades.lacking)
+    if not lacking:
+        return []
+    fate = "Removed, as it is a snapshot." if merged.grades.removed else "Kept, as it is not a snapshot."
+    return [f"The file lacks {count(lacking, 'stored grade')} of its terms. {fate}"]
+
+
 def _policy_notes(merged: Merged) -> list[str]:
-    if not merged.grades:
+    if not merged.grades.in_file:
         return []
     policy = merged.after.program.policy
+    if _only_term_results(merged):
+        return [f"Scale {policy.name}. The GPA is the mean of the terms' GPAs, weighted by their credits."]
     return [f"Scale {policy.name}. When a course is repeated, {REPEAT_WORDS[policy.repeats].lower()}."]
 
 
 def _grade_notes(merged: Merged) -> list[str]:
-    if not merged.grades:
+    if not merged.grades.in_file:
         return []
     program = merged.after.program
     notes = []

@@ -54,6 +54,20 @@ class TextColumn:
         recode[used] = [position[text] for text in kept]
         return cls(header, values, recode.take(codes), rows)
 
+    @classmethod
+    def same(cls, text: str, rows: Ints) -> Self:
+        """One text in every row."""
+        return cls.of("", [text], np.zeros(len(rows), dtype=np.int8), rows)
+
+    @classmethod
+    def blank(cls, rows: Ints) -> Self:
+        return cls.same("", rows)
+
+    def replaced(self, which: Bools, other: "TextColumn") -> Self:
+        """With the other column's cells in these rows."""
+        codes = np.where(which, other.codes.astype(np.int32) + len(self.values), self.codes)
+        return self.of(self.header, self.values + other.values, codes, self.rows)
+
     def cleaned(self, clean: Callable[[str], str]) -> Self:
         texts = list(map(clean, self.values))
         return self if texts == self.values else self.of(self.header, texts, self.codes, self.rows)

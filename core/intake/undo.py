@@ -10,7 +10,7 @@ from core.records.curriculum import statements, with_settings
 from core.records.inference import settle
 from core.records.joining import joined
 from core.records.program import Course, Program
-from core.records.records import NOT_GIVEN, Records, Students
+from core.records.records import NOT_GIVEN, Records, Status, Students
 
 
 @dataclass(frozen=True)
@@ -22,15 +22,22 @@ class Trace:
     earlier: Records  # The students whom it changed, as they were.
     status_after: dict[str, int]  # The stated status of everyone whom it changed or added.
 
+    @property
+    def had_records(self) -> list[str]:
+        """The IDs of those whom it changed, and who were not known to have moved on."""
+        students = self.earlier.students
+        ids: list[str] = students.id[students.status != Status.MOVED].tolist()
+        return ids
+
 
 def stated_statuses(students: Students) -> Ints:
     return np.where(students.status_given, students.status, NOT_GIVEN)
 
 
-def revert(current: Records, trace: Trace, worked_with: set[str]) -> Records | None:
-    """None where the program came with the import and nothing of it has to stay.
+def revert(current: Records, trace: Trace, worked_with: set[str], elsewhere: set[str]) -> Records:
+    """A new student who has since had a note, a plan or a corrected status stays, without grades.
 
-    A new student who has since had a note, a plan or a corrected status stays, without grades.
+    `elsewhere` are those whom the same import took from another program, and who now go back there.
     """
     corrected = _corrected_statuses(current.students, trace)
     touched = _among(current.students, set(trace.status_after))
@@ -46,10 +53,18 @@ def revert(current: Records, trace: Trace, worked_with: set[str]) -> Records | N
         if status != NOT_GIVEN:
             records.students.status[student] = status
 
-    unedited = replace(program, confirmed=False) == Program(program.name, trace.after.policy)
-    if trace.before is None and not len(records) and unedited:
-        return None
+    returning = _among(records.students, elsewhere & set(staying.students.id))
+    records.students.status[returning] = Status.MOVED
+    records.students.status_given[returning] = True
+    records.students.said_at_of("program")[returning] = np.nan
     return settle(records)
+
+
+def leaves_nothing(reverted: Records, trace: Trace) -> bool:
+    """The program came with the import, and has neither students nor edits that must stay."""
+    program = reverted.program
+    edited = program.courses or program.given or program.policy != trace.after.policy
+    return trace.before is None and not len(reverted) and not edited
 
 
 def _among(students: Students, ids: set[str]) -> Bools:

@@ -10,6 +10,7 @@ from core.intake.fields import COURSE_PREFIX
 from core.intake.headers import SCORE_PREFIX, is_course_code
 from core.intake.layout import CATALOGUE_FIELDS, STUDENT_FIELDS, FileLayout
 from core.intake.table import TextTable
+from core.intake.term_results import result_rows
 
 _TOTAL = re.compile(
     r"(?i)((grand |sub|class )?totals?|class average|sum|summe|gesamt|"
@@ -34,7 +35,9 @@ def unusable_rows(table: TextTable, layout: FileLayout) -> dict[str, Bools]:
 
     if layout.kind == "catalogue":
         reasons["No course"] = ~_lists_a_course(table)
-    elif layout.kind == "long":
+    elif layout.kind in ("long", "terms"):
+        if "term_gpa" in table.columns:
+            reasons["No term"] = result_rows(table) & ~_any_filled(table, ["term"])
         reasons[_FOOTER] |= table.columns["course"].where(_SUBTOTAL.fullmatch)
         # Our own export lists a course that nobody took, and a student who took nothing, in a row of its own.
         reasons["No student ID"] = ~has_student
@@ -42,10 +45,11 @@ def unusable_rows(table: TextTable, layout: FileLayout) -> dict[str, Bools]:
             only_a_course = has_course & ~has_grade
             reasons["No student ID"] &= ~only_a_course
         only_a_student = about_student & ~has_grade
-        reasons["No course"] = ~has_course & ~only_a_student
+        reasons["No course" if layout.kind == "long" else "No GPA or credits"] = ~has_course & ~only_a_student
     else:
         if "student_id" in table.columns:
             reasons["No student ID"] = ~has_student
+            about_student |= _any_filled(table, ["program"])
         reasons["No grades, and nothing else about the student"] = ~about_student
     return reasons
 

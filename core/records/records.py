@@ -74,6 +74,14 @@ class Students:
     def __len__(self) -> int:
         return len(self.id)
 
+    def states(self, detail: str) -> Bools:
+        """Per student: whether a file or an admin has given this detail."""
+        if detail == "status":
+            return self.status_given & np.not_equal(self.status, Status.MOVED)
+        values = getattr(self, detail)
+        given: Bools = values != ("" if detail in TEXT_DETAILS else NOT_GIVEN)
+        return given
+
     def said_at_of(self, detail: str) -> Floats:
         """One column of `said_at`, as a view that can be written to."""
         return self.said_at[:, DATED_DETAILS.index(detail)]

@@ -129,3 +129,10 @@ def test_term_results_load_in_their_places_among_the_courses(admin):
     store(admin.db, both)
     assert not changes_between(stored(admin), both).anything
     assert len(run(admin.db, "SELECT * FROM grades")) == np.count_nonzero(~both.is_term_result)
+
+
+def test_an_attempt_added_in_sql_takes_its_place_in_time(admin):
+    upload(admin, "id,course,grade,term\n1,A101,B,Fall 2020\n1,A102,F,Spring 2021\n1,A102,A,Fall 2021")
+    columns = "program_no, student_no, position, course_no, term_no, grade, repeat_flag"
+    run(admin.db, f"INSERT INTO attempts ({columns}) VALUES (1, 1, 99, 2, 1, 'D', 0)")
+    assert gpa(stored(admin)) == "3.50"

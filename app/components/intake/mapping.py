@@ -17,7 +17,7 @@ _ROLES = {label: role for role, label in _LABELS.items()}
 
 def score_picker(table: TextTable, suggested: dict[str, str], key: str) -> list[str]:
     """In a file with no grades, the columns of numbers are probably what it was uploaded for."""
-    if {"grade", "course column", "undecided"} & set(suggested.values()):
+    if {"grade", "term_gpa", "course column", "undecided"} & set(suggested.values()):
         return []
     numbers = [
         name

@@ -52,6 +52,11 @@ def policy_editor(policy: Policy, key: str) -> Policy:
         st.caption("A repeat flag in the registrar's file outranks this rule.")
     with final:
         passed_only = st.checkbox("Count passed courses only", policy.passed_only, key=f"{key}-passed")
+        start_afresh = st.checkbox(
+            "After a change of major, count only courses that this program has too",
+            policy.start_afresh,
+            key=f"{key}-afresh",
+        )
         with st.container(horizontal=True):
             text("year_weights", "Weights of the years", policy.year_weights, "None: by credits")
             text("cap", "Highest GPA reported", policy.cap, "No cap")
@@ -83,6 +88,7 @@ def policy_editor(policy: Policy, key: str) -> Policy:
             "lower_is_better": lower,
             "repeats": repeats,
             "passed_only": passed_only,
+            "start_afresh": start_afresh,
             "decimals": decimals,
             "rounding": rounding,
             "name": policy.name,

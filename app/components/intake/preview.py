@@ -1,8 +1,11 @@
 """What an import is about to do, or has done."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
 from app.components.text import literal
+from core.intake.choices import some
 from core.intake.summary import ProgramSummary, Summary
 from core.words import count
 
@@ -13,15 +16,26 @@ _SHOWN_ROWS = 1000
 def show_headline(summary: Summary) -> None:
     if len(summary.programs) <= _PROGRAMS_IN_FULL:
         for program in summary.programs:
-            st.subheader(literal(f"{program.program}: {program.counts.sentence}"), anchor=False)
+            st.subheader(literal(program.headline), anchor=False)
         return
-    students, grades = (
-        sum(getattr(p.counts, name) for p in summary.programs) for name in ("students", "grades")
+    students = count(sum(program.counts.students for program in summary.programs), "student")
+    with_grades = [program.counts for program in summary.programs if program.counts.grades]
+    grades = (
+        count(sum(counts.grades for counts in with_grades), with_grades[0].noun)
+        if with_grades
+        else "no grades"
     )
-    st.subheader(
-        f"{len(summary.programs)} programs: {count(students, 'student')} and {count(grades, 'grade')}",
-        anchor=False,
-    )
+    st.subheader(f"{len(summary.programs)} programs: {students} and {grades}", anchor=False)
+
+
+def show_new_programs(summary: Summary) -> None:
+    """A slip in a name makes a program, so this is said before the button and not among the details."""
+    new = [program.program for program in summary.programs if program.is_new]
+    if new:
+        st.info(
+            literal(f"This makes {count(len(new), 'new program')}: {some(new)}."),
+            icon=":material/add_circle:",
+        )
 
 
 def show_details(summary: Summary) -> None:
@@ -47,10 +61,12 @@ def show_details(summary: Summary) -> None:
 def _show_tables(program: ProgramSummary) -> None:
     if program.corrections:
         with st.expander(f"{count(program.counts.changed, 'grade')} changed", expanded=True):
-            st.dataframe(
-                [{k.capitalize(): v for k, v in vars(row).items()} for row in program.corrections],
-                hide_index=True,
-            )
+            st.dataframe(_as_rows(program.corrections), hide_index=True)
+    if program.lacking:
+        fate = "removed" if program.counts.removed else "kept"
+        title = f"{count(program.lacking_count, 'stored grade')} not in this file, to be {fate}"
+        with st.expander(title, expanded=bool(program.counts.removed)):
+            st.dataframe(_as_rows(program.lacking), hide_index=True)
     if program.courses_by_year:
         with st.expander("Each course's year"):
             for year, codes in program.courses_by_year.items():
@@ -62,5 +78,8 @@ def _show_tables(program: ProgramSummary) -> None:
             )
     if program.differences:
         with st.expander("Recorded GPAs that differ from the computed ones"):
-            rows = program.differences[:_SHOWN_ROWS]
-            st.dataframe([{k.capitalize(): v for k, v in vars(row).items()} for row in rows], hide_index=True)
+            st.dataframe(_as_rows(program.differences[:_SHOWN_ROWS]), hide_index=True)
+
+
+def _as_rows(items: Sequence[object]) -> list[dict[str, object]]:
+    return [{name.capitalize(): value for name, value in vars(item).items()} for item in items]

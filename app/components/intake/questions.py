@@ -7,6 +7,7 @@ import streamlit as st
 
 from app.components.text import literal
 from core.intake.choices import ImportChoices, SameTerm, Topic
+from core.intake.levels import GRADUATE, UNDERGRADUATE
 
 MOST_ASKED = 24  # More unknown marks or words than this mean a wrong scale or column, not a few oddities.
 
@@ -15,6 +16,7 @@ _WORDS: dict[Topic, tuple[str, list[str]]] = {
     "status": ("Status", ["enrolled", "graduated", "left", "unknown"]),
     "counted": ("Repeat flag", ["included", "excluded", "gpa only", "none"]),
 }
+_LEVELS = {GRADUATE: "A graduate program, with a GPA of its own", UNDERGRADUATE: "The same level: one record"}
 _SAME_TERM: dict[SameTerm, str] = {
     "correction": "The later row corrects the earlier",
     "resit": "Both were attempts",
@@ -51,6 +53,7 @@ def answers(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: st
             choices,
             same_term=st.radio(label, list(_SAME_TERM), None, _SAME_TERM.__getitem__, key=f"{key}-same"),
         )
+    choices = _confirmations(asked, choices, key)
     if terms := asked.get("terms"):
         st.write("Number the terms from the earliest to the latest.")
         shown: dict[str, list[Any]] = {
@@ -67,3 +70,20 @@ def answers(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: st
                 term_order=tuple(term for _, term in sorted(zip(edited["Order"], terms, strict=True))),
             )
     return choices
+
+
+def _confirmations(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: str) -> ImportChoices:
+    far_terms = tuple(
+        term
+        for term in asked.get("far-terms", ())
+        if st.checkbox(f"{literal(term)} is right", key=f"{key}-far-{term}")
+    )
+    levels = {}
+    for program in asked.get("level", ()):
+        level = st.radio(
+            literal(program), list(_LEVELS), None, _LEVELS.__getitem__, key=f"{key}-level-{program}"
+        )
+        if level:
+            levels[program] = level
+    remove_many = "removal" in asked and st.checkbox("The file is complete: remove them", key=f"{key}-remove")
+    return replace(choices, far_terms=far_terms, levels=levels, remove_many=remove_many)

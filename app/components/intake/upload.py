@@ -4,10 +4,11 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.typing import UploadedFile
 
 from app.components.intake.mapping import mapping_editor, score_picker
-from app.components.intake.preview import show_details, show_headline
+from app.components.intake.preview import show_details, show_headline, show_new_programs
 from app.components.intake.questions import answers
 from app.components.text import literal
 from app.services import imports
@@ -17,6 +18,7 @@ from app.streamlit_internals import forget_uploads
 from app.worker.reader import read_upload
 from core.intake.choices import CODE_PAGES, ImportChoices, Question, Topic
 from core.intake.layout import suggest
+from core.intake.levels import LEVELS
 from core.intake.summary import Summary
 from core.intake.table import TextTable
 from core.records.policy import REPEAT_WORDS
@@ -24,7 +26,6 @@ from core.records.policy_file import read_policy
 from core.records.presets import PRESETS
 
 DRAFT = "upload-draft"
-_SAMPLED_IDS = 25
 
 
 @dataclass
@@ -38,6 +39,9 @@ class _Draft:
     table: TextTable | None = None
     suggested: dict[str, str] = field(default_factory=dict)
     program: str = ""
+    terms: list[str] = field(
+        default_factory=list
+    )  # Of the file, the latest first, once it has been previewed.
     asked: dict[Topic, tuple[str, ...]] = field(default_factory=dict)
     previewed: ImportChoices | None = None
     outcome: Summary | Question | None = None
@@ -68,6 +72,7 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
         notice.warning(literal(str(outcome)), icon=":material/help:")
         return None
     show_headline(outcome)
+    show_new_programs(outcome)
     if not outcome.changes_anything:
         st.info("All of this is stored already, so there is nothing to import.")
     elif st.button("Import", type="primary", icon=":material/upload:"):
@@ -109,7 +114,7 @@ def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> TextTable | None
             draft.not_unicode = question.topic == "code-page"
             st.rerun()
         draft.suggested = suggest(table, imports.remembered_mapping(caller, table))
-        draft.program = _likely_program(caller, table, draft.suggested) or PurePath(file.name).stem
+        draft.program = _likely_program(caller, table, draft.suggested, PurePath(file.name).stem)
         draft.table = table
         if table.code_page and not draft.not_unicode:
             draft.not_unicode = True
@@ -117,23 +122,28 @@ def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> TextTable | None
     return draft.table
 
 
-def _likely_program(caller: Caller, table: TextTable, suggested: dict[str, str]) -> str | None:
-    values = {role: table.columns[name].values[1:] for name, role in suggested.items()}
+def _likely_program(caller: Caller, table: TextTable, suggested: dict[str, str], filename: str) -> str:
+    """Empty where the file or the records say better: a guess must neither rename a program nor move anyone."""
+    values = {role: table.columns[name].texts for name, role in suggested.items()}
+    if values.get("program"):
+        return ""
     ids = values.get("student_id", [])
-    named = values.get("program", [])
     names = program_names(caller)
     if names and not ids and "course" in values and "status" not in values:
         # A catalogue is nearly always for a program that exists.
         return last if (last := st.session_state.get("program")) in names else names[0]
-    known = imports.likely_program(caller, ids[:: len(ids) // _SAMPLED_IDS + 1])
-    return known or (named[0] if len(named) == 1 else None)
+    on_record = imports.programs_on_record(caller, ids)
+    if len(on_record) == 1:
+        return on_record[0]
+    return "" if on_record else filename
 
 
 def _settings(caller: Caller, draft: _Draft, key: str) -> ImportChoices:
+    automatic = "As the file says" if "program" in draft.suggested.values() else "Each student's own"
     with st.container(horizontal=True):
         program = st.selectbox(
             "Program",
-            list(dict.fromkeys([draft.program, *program_names(caller)])),
+            list(dict.fromkeys([draft.program or automatic, automatic, *program_names(caller)])),
             key=f"{key}-program",
             accept_new_options=True,
             help="Choose one, or type a new name. Rows that name a program go to that one.",
@@ -165,7 +175,31 @@ def _settings(caller: Caller, draft: _Draft, key: str) -> ImportChoices:
         max_upload_size=1,
     )
     policy = read_policy(file.getvalue()) if file else PRESETS[scale] if scale else None
-    return ImportChoices(program or "", policy=policy, repeats=repeats)
+    chosen = ImportChoices("" if program in (None, automatic) else program, policy=policy, repeats=repeats)
+    return _more_settings(draft, chosen, key, line)
+
+
+def _more_settings(draft: _Draft, choices: ImportChoices, key: str, line: DeltaGenerator) -> ImportChoices:
+    roles = set(draft.suggested.values())
+    has_grades = not roles.isdisjoint({"grade", "course column", "term_gpa"})
+    with line.popover("More"):
+        level = st.selectbox(
+            "Level of the program", LEVELS, None, key=f"{key}-level", accept_new_options=True
+        )
+        if not has_grades:
+            return replace(choices, level=level or "")
+        open_terms = st.multiselect(
+            "Terms whose grades are not all in yet",
+            draft.terms,
+            key=f"{key}-open",
+            placeholder="As the grades show",
+        )
+        snapshot = st.checkbox(
+            "This file is the whole truth for its terms and programs",
+            key=f"{key}-snapshot",
+            help="Stored grades of those terms that it lacks are removed, such as a dropped course.",
+        )
+    return replace(choices, level=level or "", open_terms=tuple(open_terms), snapshot=snapshot)
 
 
 def _preview(caller: Caller, upload: imports.Upload, draft: _Draft) -> Summary | Question:
@@ -182,4 +216,7 @@ def _preview(caller: Caller, upload: imports.Upload, draft: _Draft) -> Summary |
         if draft.asked.get(topic) != about:
             draft.asked[topic] = about
             st.rerun()
+    elif draft.terms != draft.outcome.terms:
+        draft.terms = draft.outcome.terms
+        st.rerun()
     return draft.outcome

@@ -24,7 +24,7 @@ CALLS = {
     name: ("admin", call)
     for name, call in {
         "imports.remembered_mapping": lambda c, w: imports.remembered_mapping(c, upload(w).table),
-        "imports.likely_program": lambda c, w: imports.likely_program(c, [w.student_id]),
+        "imports.programs_on_record": lambda c, w: imports.programs_on_record(c, [w.student_id]),
         "imports.preview": lambda c, w: imports.preview(c, upload(w)),
         "imports.import_file": lambda c, w: imports.import_file(c, upload(w)),
         "history.past_imports": lambda c, w: history.past_imports(c),

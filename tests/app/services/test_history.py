@@ -1,6 +1,6 @@
 import pytest
 
-from app.services import history, lines, notes
+from app.services import forecasts, history, lines, notes
 from app.services.access import Caller
 from core.errors import GradepathError
 from core.users import Role, User
@@ -42,7 +42,7 @@ def test_an_import_behind_one_that_is_too_old_to_undo_is_not_undone_by_half(admi
         send(admin, f"Art,1,ART10{number},C")
     for _ in range(5):
         history.undo(admin)
-    with pytest.raises(GradepathError, match="by at most 5"):
+    with pytest.raises(GradepathError, match="only a program's last 5"):
         history.undo(admin)
     with pytest.raises(GradepathError, match="It changed Art, and so did a later one"):
         history.undo(admin, program="Bio")
@@ -94,3 +94,11 @@ def test_a_training_is_credited_to_the_admin_who_caused_it(admin, run_jobs):
     lines.set_lines(second, "Art", lines.get_lines(second, "Art"))
     notes.add_note(admin, "1", "Art", "This is no cause to train.", shared=False)
     assert trained_by() == "second"
+
+
+def test_forecasts_stay_hidden_when_a_first_import_is_undone_and_made_again(admin):
+    send(admin, "Art,1,ART100,A")
+    forecasts.set_audience(admin, "Art", forecasts.Audience.NOBODY)
+    history.undo(admin)
+    send(admin, "Art,1,ART100,B")
+    assert forecasts.get_audience(admin, "Art") == "nobody"

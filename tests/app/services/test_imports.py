@@ -13,6 +13,7 @@ from core.records.records import Status
 from core.simulate import simulate
 from db import models, programs, settings, traces
 from db.notes import notes
+from db.records import remove_program
 from tests.build import store
 from tests.files import choices_of, gpa, grades, plain, stored, table_of, upload
 
@@ -29,6 +30,11 @@ def state(caller, program="Test"):
         plain(records),
         records.students.status.tolist(),
     )
+
+
+def remove(caller):
+    with caller.db.write() as connection:
+        remove_program(connection, "Test")
 
 
 def revisions(caller):
@@ -170,26 +176,31 @@ def test_an_export_is_inert_and_imports_to_the_same_state(admin):
     exported = exports.records(admin, "Test").content
     assert b",'=SUM(A1)," in exported
     assert b"\n'-8," in exported
-    upload(admin, exported, program="Copy", policy=read_policy(exports.policy(admin, "Test").content))
-    (program, rows, statuses), (copy, copied_rows, copied_statuses) = state(admin), state(admin, "Copy")
+    policy = read_policy(exports.policy(admin, "Test").content)
+    program, rows, statuses = state(admin)
+    assert not upload(admin, exported, scale=None).changes_anything
+    remove(admin)
+    upload(admin, exported, policy=policy)
+    copy, copied_rows, copied_statuses = state(admin)
     assert (sorted(map(str, copied_rows)), copied_statuses) == (sorted(map(str, rows)), statuses)
     assert (set(copy.courses), replace(copy, courses=())) == (
         set(program.courses),
         replace(program, courses=()),
     )
-    assert not upload(admin, exported, scale=None).changes_anything
 
 
 def test_a_simulated_program_survives_export_and_import(admin):
     store(admin.db, simulate("Test", 80))
-    upload(admin, exports.records(admin, "Test").content, program="Copy")
-    assert sorted(map(str, plain(stored(admin, "Copy")))) == sorted(map(str, plain(stored(admin))))
+    exported, rows = exports.records(admin, "Test").content, plain(stored(admin))
+    remove(admin)
+    upload(admin, exported)
+    assert sorted(map(str, plain(stored(admin)))) == sorted(map(str, rows))
 
 
 def test_every_template_imports_as_it_is(admin):
     kinds = [upload(admin, exports.template(admin, kind).content).layout for kind in TEMPLATES]
     assert [(layout.kind, layout.unused) for layout in kinds] == [
-        (kind, ()) for kind in ("long", "wide", "catalogue", "roster", "roster")
+        (kind, ()) for kind in ("long", "wide", "terms", "catalogue", "roster", "roster", "roster")
     ]
 
 

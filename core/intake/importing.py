@@ -1,0 +1,188 @@
+"""A whole file against the whole university: its rows find their programs, and are laid over each."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from core.intake.calendar import ask_about_far_terms, check_named, times_of
+from core.intake.choices import ImportChoices, Question
+from core.intake.courses import catalogues_for
+from core.intake.grading import decided_policy
+from core.intake.headers import SCORE_PREFIX
+from core.intake.layout import FileLayout
+from core.intake.levels import apart_by_level, level_named
+from core.intake.merge import Merged, merge, stated_times, without_rows
+from core.intake.moving import Moved, move
+from core.intake.placement import Place, Placement, on_record, place
+from core.intake.rows import Rows, named_programs, rows_by_program, usable_rows
+from core.intake.shelf import Shelf
+from core.intake.table import Skipped, TextColumn, TextTable
+from core.intake.times import RowTimes
+from core.progress import Progress, unreported
+from core.records.policy import Policy
+from core.records.program import Program
+from core.records.records import Records
+
+NOT_ON_RECORD = "Names no program, and the student is not on record"
+IN_SEVERAL = "Names no program, and the student has several records"
+
+
+class Stored(Protocol):
+    """What an import reads."""
+
+    @property
+    def programs(self) -> Mapping[str, Program]: ...
+
+    def records(self, name: str) -> Records: ...
+
+    def places(self, ids: Sequence[str]) -> Mapping[str, Sequence[Place]]: ...
+
+
+@dataclass(frozen=True)
+class Imported:
+    programs: list[Merged]
+    skipped: list[Skipped]  # In order of row.
+    terms: list[str]  # Of the file, the latest first.
+
+
+def import_table(
+    table: TextTable,
+    layout: FileLayout,
+    choices: ImportChoices,
+    stored: Stored,
+    catalogue: TextTable | None = None,
+    progress: Progress = unreported,
+) -> Imported:
+    table = usable_rows(table, layout)
+    ids = table.columns.get("student_id") or TextColumn.blank(table.rows)
+    places = stored.places(ids.texts) if stored.programs else {}
+    times = _row_times(table, choices, stored.programs)
+    named, levels = _named(table, choices, stored.programs)
+
+    # Scores describe a person, and are no reason to think that they have changed program.
+    only_scores = all(name == "student_id" or name.startswith(SCORE_PREFIX) for name in table.columns)
+    recorded = TextColumn.blank(table.rows)
+    if only_scores or not named.filled.all():
+        recorded = on_record(ids, _levels(table), times, places, stored.programs)
+        if only_scores:
+            named = named.replaced(recorded.filled, TextColumn.blank(table.rows))
+    _ask_for_a_program(named, recorded, ids)
+
+    shelf = Shelf(stored.programs, stored.records, levels, _policies(table, layout, named, choices, stored))
+    placement = place(ids, named, times, places, shelf)
+    destinations = _destinations(placement, ids, recorded)
+    known = ids.where(places.__contains__)
+    nowhere = ~destinations.filled
+    table = replace(table, columns=table.columns | {"program": named, "destination": destinations})
+    table = table.without({NOT_ON_RECORD: nowhere & ~known, IN_SEVERAL: nowhere})
+
+    parts = rows_by_program(table, table.columns["destination"], layout)
+    merged = _merged(parts, move(placement.careers, shelf), shelf, choices, catalogue, progress)
+    skipped = {*table.skipped, *(row for part in merged for row in part.skipped)}
+    return Imported(merged, sorted(skipped, key=lambda row: (row.row, row.reason)), _terms(parts, merged))
+
+
+def _row_times(table: TextTable, choices: ImportChoices, programs: Mapping[str, Program]) -> RowTimes:
+    known = tuple({term.name: term for program in programs.values() for term in program.terms}.values())
+    terms = table.columns.get("term")
+    names = terms.texts if terms else []
+    check_named(known, names, order=choices.term_order if terms else (), open_terms=choices.open_terms)
+    time_of = times_of(known, names, order=choices.term_order, stated=stated_times(table))
+    if terms and "term_time" not in table.columns:
+        ask_about_far_terms(known, terms, time_of, accepted=(*choices.far_terms, *choices.open_terms))
+    return RowTimes.of(table, time_of)
+
+
+def _levels(table: TextTable) -> TextColumn | None:
+    return table.columns["level"].cleaned(level_named) if "level" in table.columns else None
+
+
+def _named(
+    table: TextTable, choices: ImportChoices, programs: Mapping[str, Program]
+) -> tuple[TextColumn, dict[str, str]]:
+    """Each row's program, blank where nothing names one, and the levels that are stated for programs."""
+    named = named_programs(table, choices.program, list(programs))
+    stated = {}
+    if choices.level:
+        stated = dict.fromkeys(named.texts, level_named(choices.level))
+    stated |= {name: level_named(level) for name, level in choices.levels.items()}
+    if levels := _levels(table):
+        leveled = {
+            name: replace(program, level=stated.get(name, program.level))
+            for name, program in programs.items()
+        }
+        named, in_file = apart_by_level(named, levels, leveled)
+        stated |= in_file
+    return named, stated
+
+
+def _ask_for_a_program(named: TextColumn, recorded: TextColumn, ids: TextColumn) -> None:
+    placed = named.filled | recorded.filled
+    if not placed.any() or (~placed & ~ids.filled).any():
+        text = "Name the program that these records belong to."
+        if ids.texts and not placed.any():
+            text += " None of these students is on record yet, so you could also import a roster first."
+        raise Question("program", text)
+
+
+def _policies(
+    table: TextTable, layout: FileLayout, named: TextColumn, choices: ImportChoices, stored: Stored
+) -> Callable[[str], Policy | None]:
+    """The policy that each program will have, going by the rows that name it."""
+
+    def policy_for(name: str) -> Policy | None:
+        program = stored.programs.get(name)
+        if name not in named.values:
+            return decided_policy(program, ImportChoices(), marks=[], gpas=[])
+        [rows] = rows_by_program(table, named, layout, only=name)
+        return decided_policy(program, choices, marks=rows.marks, gpas=rows.gpas)
+
+    return policy_for
+
+
+def _destinations(placement: Placement, ids: TextColumn, recorded: TextColumn) -> TextColumn:
+    """A row that names no program follows its student, wherever the other rows take them."""
+    destinations = placement.destinations
+    unnamed = ~destinations.filled
+    if not unnamed.any():
+        return destinations
+    found = np.zeros(len(ids.values), dtype=np.int32)
+    found[ids.codes[~unnamed]] = destinations.codes[~unnamed]
+    found[0] = 0
+    with_others = TextColumn.of("program", destinations.values, found[ids.codes], ids.rows)
+    return destinations.replaced(unnamed, with_others.replaced(~with_others.filled, recorded))
+
+
+def _merged(
+    parts: list[Rows],
+    moved: dict[str, Moved],
+    shelf: Shelf,
+    choices: ImportChoices,
+    catalogue: TextTable | None,
+    progress: Progress,
+) -> list[Merged]:
+    """The programs that have rows, then those that only lose students."""
+    catalogues = catalogues_for(catalogue, parts)
+    merged = []
+    for done, rows in enumerate(parts):
+        name = rows.program
+        progress(done / len(parts), f"Checking {name}")
+        start = moved.pop(name, None) or Moved(shelf.start(name, with_policy=False))
+        merged.append(merge(shelf.stored(name), rows, choices, catalogues.get(name), start))
+    passed_through = (without_rows(shelf.stored(name), start) for name, start in moved.items())
+    return merged + [part for part in passed_through if part.changes.anything]
+
+
+def _terms(parts: list[Rows], merged: list[Merged]) -> list[str]:
+    names = {
+        name
+        for rows in parts
+        if "term" in rows.attempts.columns
+        for name in rows.attempts.columns["term"].texts
+    }
+    times = {
+        term.name: term.time for part in merged for term in part.after.program.terms if term.name in names
+    }
+    return sorted(times, key=times.__getitem__, reverse=True)

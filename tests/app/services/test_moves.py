@@ -1,0 +1,79 @@
+import json
+
+import pytest
+
+from app.services import history, notes, privacy, students
+from app.services.access import Caller, Forbidden
+from core.users import Role, User
+from tests.contents import contents
+from tests.files import gpa, plain, stored, upload
+
+pytestmark = pytest.mark.both_engines
+
+HEADER = "id,name,term,program,advisor,course,grade\n"
+BIOLOGY = HEADER + "S1,Student One,Fall 2023,Biology,old,BIO101,D\nS2,,Fall 2023,Biology,old,BIO101,B"
+ECONOMICS = HEADER + "S1,,Spring 2024,Economics,new,ECO101,A"
+
+
+def send(admin, file, **options):
+    return upload(admin, file, program="", **options)
+
+
+def sees(admin, user, program=None):
+    try:
+        return students.student_record(Caller(admin.db, user), "S1", program).program
+    except Forbidden:
+        return None
+
+
+@pytest.mark.parametrize("scale", ["4.0", "4.3"])
+def test_the_old_advisor_loses_a_student_who_moves_on_even_if_the_old_file_comes_again(admin, scale):
+    send(admin, BIOLOGY)
+    send(admin, ECONOMICS, scale=scale)
+    send(admin, BIOLOGY, scale=None)
+    head = User("head", Role.ADVISOR, programs=frozenset({"Biology"}))
+    assert [sees(admin, user) for user in (User("old", Role.ADVISOR), head)] == [None, None]
+    own = User("s1", Role.STUDENT, "S1")
+    assert {sees(admin, user) for user in (User("new", Role.ADVISOR), admin.user, own)} == {"Economics"}
+    assert sees(admin, own, "Biology") == (None if scale == "4.0" else "Biology")
+    records = json.loads(privacy.own_data(Caller(admin.db, own), "S1").content)["records"]
+    assert sum(len(record["grades"]) for record in records) == 2
+
+
+def test_notes_follow_a_student_there_and_back_and_undo_returns_their_record(admin):
+    send(admin, BIOLOGY)
+    before = plain(stored(admin, "Biology"))
+    notes.add_note(admin, "S1", "Biology", "Thinks of changing.", shared=True)
+    summary = send(admin, ECONOMICS)
+    assert [program.headline for program in summary.programs] == [
+        "Economics: 1 student (0 new) and 1 grade",
+        "Biology: 1 student moved on",
+    ]
+    assert gpa(stored(admin, "Economics")) == "2.50"
+    notes.add_note(admin, "S1", "Economics", "Has changed.", shared=True)
+
+    assert history.undo(admin).programs == ["Biology", "Economics"]
+    assert plain(stored(admin, "Biology")) == before
+    assert students.student_programs(admin, "S1") == ["Biology"]
+    assert [note.text for note in notes.shared_notes(admin, "S1", "Biology")] == [
+        "Has changed.",
+        "Thinks of changing.",
+    ]
+
+
+def test_a_snapshot_is_undone(admin):
+    send(admin, BIOLOGY + "\nS1,,Fall 2023,Biology,old,ART101,A")
+    before = plain(stored(admin, "Biology"))
+    send(admin, BIOLOGY, snapshot=True)
+    assert gpa(stored(admin, "Biology")) == "1.00"
+    history.undo(admin)
+    assert plain(stored(admin, "Biology")) == before
+
+
+def test_erasure_reaches_every_program_that_a_student_has_been_in(admin):
+    send(admin, BIOLOGY)
+    send(admin, ECONOMICS)
+    privacy.erase(admin, "S1")
+    assert "S1" not in repr(contents(admin.db, leaving_out=()))
+    history.undo(admin)
+    assert stored(admin, "Biology").students.id.tolist() == ["S2"]
