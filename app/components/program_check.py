@@ -14,12 +14,6 @@ from core.records.curriculum import typed_credits
 from core.records.program import MOST_YEARS, Basis, Program
 from core.words import count
 
-_BADGES = {
-    Basis.STATED: ":green-badge[Stated]",
-    Basis.PRESUMED: ":orange-badge[Presumed]",
-    Basis.UNKNOWN: ":gray-badge[Unknown]",
-}
-
 
 def show_checks(caller: Caller, names: list[str]) -> None:
     """For an import of any number of programs: those yet to be confirmed in one table, and one check."""
@@ -36,8 +30,11 @@ def show_checks(caller: Caller, names: list[str]) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = st.selectbox("Check", [program.name for program in waiting], width=360)
             confirm_all = st.button("Confirm all as shown", help="With their presumed graduates and courses")
+            only_stated = st.checkbox(
+                "My files name every graduate", help="Confirming all then presumes none"
+            )
         if confirm_all:
-            _confirm_all(caller, waiting)
+            _confirm_all(caller, waiting, only_stated=only_stated)
     show_check(caller, chosen)
 
 
@@ -60,7 +57,7 @@ def show_check(caller: Caller, program: str) -> None:
             save = st.form_submit_button("Save without confirming")
         st.caption(
             "Confirming keeps these, and each course's year, credits and requirement, whatever later uploads "
-            "suggest. Leave a field empty if you do not know."
+            "suggest. What is unknown can stay empty."
         )
     if confirm or save:
         with messages(), st.spinner("Saving"):
@@ -73,12 +70,12 @@ def _fields(program: Program, facts: Facts, key: str) -> dict[str, Any]:
     credits_column, years_column, graduates_column = st.columns(3, gap="medium")
     with credits_column:
         credits = credits_field("Credits to graduate", facts.credits, key, placeholder="Unknown")
-        st.caption(f"{_BADGES[facts.credits_basis]} {literal(facts.credits_evidence)}")
+        st.caption(f"**{facts.credits_basis.capitalize()}.** {literal(facts.credits_evidence)}")
     with years_column:
         choices = range(1, MOST_YEARS + 1)
         index = None if facts.years is None else choices.index(facts.years)
         years = st.selectbox("Years", choices, index, placeholder="Unknown")
-        st.caption(f"{_BADGES[facts.years_basis]} {literal(facts.years_evidence)}")
+        st.caption(f"**{facts.years_basis.capitalize()}.** {literal(facts.years_evidence)}")
     with graduates_column:
         answers = {False: "Those stated, and those presumed", True: "Only those stated"}
         only_stated = st.selectbox(
@@ -88,8 +85,7 @@ def _fields(program: Program, facts: Facts, key: str) -> dict[str, Any]:
             format_func=answers.__getitem__,
             help="A file of degrees or a status column states graduates. The Roster corrects single students.",
         )
-        badge = _BADGES[Basis.PRESUMED] if facts.presumed_graduated else ""
-        st.caption(f"{badge} {literal(facts.graduates_evidence)}")
+        st.caption(literal(facts.graduates_evidence))
 
     settings: dict[str, Any] = {}
     if credits != facts.credits:
@@ -119,9 +115,12 @@ def _row(program: Program) -> dict[str, str]:
     }
 
 
-def _confirm_all(caller: Caller, programs: list[Program]) -> None:
+def _confirm_all(caller: Caller, programs: list[Program], *, only_stated: bool) -> None:
+    settings = {"confirmed": True}
+    if only_stated:
+        settings["only_stated_graduates"] = True
     progress = st.progress(0.0, "Confirming")
     for done, program in enumerate(programs):
         progress.progress(done / len(programs), literal(f"Confirming {program.name}"))
-        edit_curriculum(caller, program.name, {}, {"confirmed": True})
+        edit_curriculum(caller, program.name, {}, settings)
     st.rerun()

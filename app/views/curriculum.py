@@ -36,7 +36,9 @@ def show_courses(program: Program, key: str) -> dict[str, dict[str, Any]]:
         st.info("This program has no courses yet. Upload its grades or its course catalogue.")
         st.page_link("views/upload.py", label="Upload a file", icon=":material/upload:")
         return {}
-    st.write(f"Required: {len(program.required_courses):,} of {count(len(own), 'course')}.")
+    is_stated = all("required" in program.courses[position].given for position in program.required_courses)
+    label = "Required" if is_stated else "Presumed to be required"
+    st.write(f"{label}: {len(program.required_courses):,} of {count(len(own), 'course')}.")
     if program.credits_assumed:
         st.caption(
             "No credits are known, so each course counts as one. Type them below, or upload a catalogue."

@@ -146,7 +146,7 @@ def _witnesses(ledger: Ledger, degree: Degree) -> tuple[Bools, str] | None:
     """Those who show where the degree ends, and what to call them."""
     stated = stated_graduates(ledger)
     if stated.any():
-        return stated, f"the {stated.sum():,} stated graduates"
+        return stated, f"the {stated.sum():,} stated graduates with a full record"
     if degree.finishers.any():
         return degree.finishers, f"the {degree.finishers.sum():,} students who appear to have finished"
     return None

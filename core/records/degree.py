@@ -63,11 +63,16 @@ def degree_of(ledger: Ledger, attending: Attendance) -> Degree:
 
 
 def stated_graduates(ledger: Ledger) -> Bools:
-    """Those with credits on record, if they are enough to show what the degree takes. Otherwise nobody."""
+    """The furthest of them, if they are enough to show what the degree takes. Otherwise nobody.
+
+    The others brought credits from elsewhere, which may not be on record.
+    """
     students = ledger.records.students
     stated: Bools = students.status_given & (students.status == Status.GRADUATED)
     stated &= ledger.earned_credits > 0
-    return stated if stated.sum() >= SMALLEST_GROUP else np.zeros_like(stated)
+    return (
+        furthest(ledger.earned_credits, stated) if stated.sum() >= SMALLEST_GROUP else np.zeros_like(stated)
+    )
 
 
 def catalogued(ledger: Ledger) -> Bools:
