@@ -84,9 +84,18 @@ def _have_a_final_gpa(ledger: Ledger, degree: Degree, attending: Attendance) -> 
 
 
 def _lack_any(ledger: Ledger, courses: Ints, among: Bools) -> Bools:
-    """Per student: one of these courses has none of these attempts."""
-    student, _course = _pairs(ledger, among & np.isin(ledger.course, courses))
-    lacking: Bools = np.bincount(student, minlength=len(ledger.records)) < len(courses)
+    """Per student: one of these courses, unless it is another track's, has none of these attempts."""
+    records = ledger.records
+    tracks, track_of = np.unique(records.students.track.astype(str), return_inverse=True)
+    taken = np.zeros((len(tracks), len(records.program.courses)), dtype=bool)
+    taken[track_of[records.attempts.student], ledger.course] = True
+    of_other_tracks = taken.any(axis=0) & ~taken
+    needed = np.zeros_like(taken)
+    needed[:, courses] = ~of_other_tracks[:, courses]
+
+    student, course = _pairs(ledger, among)
+    done = np.bincount(student[needed[track_of[student], course]], minlength=len(records))
+    lacking: Bools = done < needed.sum(axis=1)[track_of]
     return lacking
 
 

@@ -207,3 +207,11 @@ def test_carried_courses_are_foreign_and_a_student_who_moved_away_stays_so():
     records = settle(records)
     assert [(c.code, c.required) for c in records.program.courses if c.foreign] == [("ART101", False)]
     assert statuses(records)["2015-1"] == "moved"
+
+
+def test_a_course_that_only_another_track_takes_holds_nobody_back():
+    grades = file([(20, 2017, 40), (3, 2016, 39), (20, 2023, 20)])
+    records = read("course,required\nCS409,yes", read(grades))
+    assert statuses(records)["2016-39"] == "left"
+    records.students.track[[student.startswith("2016") for student in records.students.id]] = "English"
+    assert statuses(settle(records))["2016-39"] == "graduated"
