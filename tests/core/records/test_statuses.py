@@ -200,13 +200,13 @@ def test_only_a_tiny_program_is_judged_by_the_universitys_calendar(students, sta
 
 def test_carried_courses_are_foreign_and_a_student_who_moved_away_stays_so():
     carried = "".join(f"2023-20-{student},ART101,A,Fall 2022,\n" for student in range(18))
-    records = read(file([(20, 2023, 20), (1, 2015, 1)], extra=carried))
+    records = read(file([(20, 2023, 20), (1, 2021, 1)], extra=carried))
     ids = records.students.id.tolist()
     records.students.moved_after[[ids.index(f"2023-20-{student}") for student in range(18)]] = 2022.7
-    records.students.status[ids.index("2015-1-0")] = Status.MOVED
+    records.students.status[ids.index("2021-1-0")] = Status.MOVED
     records = settle(records)
     assert [(c.code, c.required) for c in records.program.courses if c.foreign] == [("ART101", False)]
-    assert statuses(records)["2015-1"] == "moved"
+    assert statuses(records)["2021-1"] == "moved"
 
 
 def test_a_course_that_only_another_track_takes_holds_nobody_back():
