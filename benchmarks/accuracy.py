@@ -13,7 +13,8 @@ from benchmarks.cohort import cohort
 from benchmarks.measure import Options
 from core.arrays import Floats
 from core.errors import NotEnoughHistory
-from core.forecast.training import fit_forecaster, sample, take
+from core.forecast.history import history_of
+from core.forecast.training import fit_forecaster
 from core.forecast.validation import ForecastTrial, trial
 from core.records.graduates import Graduates, graduates
 from core.records.ledger import Ledger
@@ -60,9 +61,9 @@ def measure(past: Graduates, repeats: int = REPEATS) -> dict[int, tuple[Forecast
     years = range(1, past.ledger.records.program.years) or range(1)
     trials, misses = {year: [] for year in years}, {year: [] for year in years}
     for train, test in RepeatedKFold(n_splits=FOLDS, n_repeats=repeats, random_state=0).split(past.final_gpa):
-        forecaster, final = fit_forecaster(take(past, train)), past.final_gpa[test]
+        forecaster, final = fit_forecaster(past.take(train)), past.final_gpa[test]
         for year in years:
-            trials[year].append(trial(forecaster, past, as_of(past.ledger, year), test))
+            trials[year].append(trial(forecaster, history_of(past), as_of(past.ledger, year), test))
             misses[year].append({n: g - final for n, g in peers(past, year, train, test).items()})
     return {
         year: (
@@ -100,7 +101,7 @@ def main(arguments: list[str]) -> None:
     options = (
         Options(file=Path(arguments[0]), import_options=tuple(arguments[1:])) if arguments else Options()
     )
-    past = sample(graduates(Ledger(cohort(options, 1000))))
+    past = graduates(Ledger(cohort(options, 1000)))
     try:
         results = measure(past)
     except NotEnoughHistory as missing:

@@ -1,6 +1,6 @@
 """Everything that is learned from a program's records, in one pass."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from core.caseload import overview
@@ -9,6 +9,7 @@ from core.caseload.lines import Lines
 from core.caseload.review import standings
 from core.caseload.standing import Standing
 from core.forecast.model import FORECASTER, Forecaster
+from core.forecast.training import UniversityForecast, train_forecasts
 from core.lab.results import IndicatorRule
 from core.planning import prospects
 from core.planning.agreed import AgreedPlan
@@ -41,13 +42,14 @@ def learn(
     plans: Mapping[str, AgreedPlan],
     changes: Mapping[str, int],
     progress: Progress,
+    university: Callable[[], UniversityForecast | None] = lambda: None,
 ) -> Learned:
+    """`university` gives the forecast that a small program borrows, and is called only for one."""
     # Imported here, so that a command that finds its models fresh never waits for scikit-learn.
-    from core.forecast.training import train_forecasts
     from core.roadmap.training import train_roadmaps
 
     models = train_roadmaps(ledger, choices.splitting, part_of(progress, 0, 0.5))
-    models |= train_forecasts(ledger, part_of(progress, 0.5, 0.85))
+    models |= train_forecasts(ledger, part_of(progress, 0.5, 0.85), university)
     models[prospects.MODEL] = prospects.fit_prospects(graduates(ledger))
 
     progress(0.85, "Reviewing current students")

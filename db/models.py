@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 from typing import Generic, TypeVar
 
 from sqlalchemy import (
@@ -107,3 +108,15 @@ def ask_retraining(connection: Connection, program: str, by: str) -> None:
 def stale_programs(connection: Connection) -> list[str]:
     """Programs whose records have changed since they were last trained."""
     return list(connection.scalars(_STALE))
+
+
+def revisions(connection: Connection, name: str) -> dict[str, str]:
+    """By program: the revision that its model of this name learned from."""
+    query = select(models.c.program, models.c.revision).where(models.c.name == name)
+    return dict(connection.execute(query).all())
+
+
+def university_revision(connection: Connection) -> str:
+    """It changes whenever any program does."""
+    each = sorted(connection.scalars(select(programs.c.revision)))
+    return sha256(" ".join(each).encode()).hexdigest()

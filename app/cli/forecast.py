@@ -12,7 +12,7 @@ from app.services.programs import get_program
 from app.services.training import train_if_stale
 from core.arrays import Floats
 from core.records.targets import read_target
-from core.words import chance, count, gpa_text
+from core.words import chance, gpa_text
 
 
 @click.command("forecast")
@@ -42,7 +42,8 @@ def forecast_command(program: str, student_id: str | None, target_text: str | No
 
 def _rows(result: ProgramForecast, target: Decimal | None) -> list[dict[str, object]]:
     """An unknown number is NaN here and null in the JSON."""
-    forecasts, classes = result.forecasts, result.forecasts.class_chances()
+    forecasts = result.forecasts
+    classes = forecasts.class_chances()
     columns = {
         "student": result.ids.tolist(),
         "gpa": _rounded(forecasts.gpa),
@@ -55,7 +56,12 @@ def _rows(result: ProgramForecast, target: Decimal | None) -> list[dict[str, obj
             dict(zip(classes, row, strict=True)) for row in zip(*map(_rounded, classes.values()), strict=True)
         ],
     }
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    source = {
+        "past_students": forecasts.source.students,
+        "borrowed": forecasts.source.borrowed,
+        "outcome": forecasts.source.outcome.name,
+    }
+    return [dict(zip(columns, row, strict=True)) | source for row in zip(*columns.values(), strict=True)]
 
 
 def _rounded(values: Floats) -> list[float]:
@@ -84,7 +90,5 @@ def _table(result: ProgramForecast, target: Decimal | None) -> list[str]:
     cells = [[name, *values] for name, values in columns.items()]
     widths = [max(map(len, column)) for column in cells]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*cells, strict=True)]
-    return [
-        *lines,
-        f"\nIf each student graduates. Based on {count(forecasts.past_students, 'past graduate')}.",
-    ]
+    source = forecasts.source
+    return [*lines, f"\nIf each student graduates. Based on {source.who}.", *source.caveats]

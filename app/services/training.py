@@ -2,11 +2,13 @@
 
 from sqlalchemy import Connection
 
+from app.services import borrowing
 from app.services.access import ADMIN, Caller, open_program, service
 from app.services.forecasts import Audience, stored_audience
 from app.services.lab import adopted_rules
 from app.services.lines import stored_lines
 from app.services.roadmaps import stored_splitting
+from core.forecast.training import UniversityForecast
 from core.progress import Progress, unreported
 from core.records.ledger import Ledger
 from core.records.program import Program
@@ -38,7 +40,15 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
         ledger = Ledger(students.load(connection, stored.program))
         choices, agreed = _choices(connection, stored.program), plans.latest(connection, program)
         changes = traces.latest_changes(connection, program)
-    learned = learn(ledger, choices, agreed, changes, progress)
+    loan = None
+
+    def borrow() -> UniversityForecast | None:
+        nonlocal loan
+        with caller.db.read() as connection:
+            loan = borrowing.loan_for(connection, stored.program)
+        return loan.forecast
+
+    learned = learn(ledger, choices, agreed, changes, progress, university=borrow)
     with caller.db.write() as connection:
         current = programs.load(connection, program)
         if current is None:
@@ -53,6 +63,9 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
             caller.user.username,
             learned.models | {models.TRAINING: None},
         )
+        if loan:
+            borrowing.keep(connection, program, loan, caller.user.username)
+        borrowing.renew_old_loans(connection, caller.user.username)
         standings.save(connection, program, learned.standings)
         audit.log(connection, caller.user.username, "trained models", program)
     return True

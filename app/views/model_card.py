@@ -20,7 +20,7 @@ training_progress(caller, program)
 card = None
 with messages():
     trained, card = model_card(caller, program)
-    sections.verdict(card)
+    sections.verdict(card, trained.model.source)
     st.caption(
         literal(f"{program}, trained by {trained.trained_by} on {day(trained.trained_at)}. ")
         + "A forecast means “if this student graduates”. It is for advice, never for deciding about a student."
@@ -43,6 +43,6 @@ st.segmented_control(
 if card:
     sections.accuracy_section(card)
     sections.calibration_section(card, trained.model.completion)
-    sections.latest_section(card.latest)
+    sections.latest_section(card.latest, trained.model.source)
     sections.groups_section(card)
     sections.learning_section(card, trained.model)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Floats, Ints, Texts
+from core.arrays import Bools, Floats, Texts
 from core.forecast.bands import Band
 from core.forecast.validation import ForecastTrial
 from core.records.graduates import SMALLEST_GROUP
@@ -72,7 +72,7 @@ class LatestCohort:
 
 @dataclass(frozen=True)
 class ModelCard:
-    graduates: int  # That the forecaster could learn from; it takes a sample of a great many.
+    graduates: int  # The program's own past students. A great many are sampled, and a few are added to.
     left_out: dict[str, int]
     years: tuple[Accuracy, ...]
     bands: tuple[Band, ...]
@@ -104,8 +104,8 @@ def entry_years(records: Records) -> Floats:
     return np.where(times >= 1000, np.floor(times), np.nan)  # "Semester 3" is no date.
 
 
-def latest_split(entered: Floats) -> tuple[Ints, Ints]:
+def latest_split(entered: Floats) -> tuple[Bools, Bools]:
     """Those who entered earlier, and the last cohort, joined with those before it until it can be shown."""
     dated = np.sort(entered[~np.isnan(entered)])
     cut = dated[-SMALLEST_GROUP] if len(dated) >= SMALLEST_GROUP else np.nan
-    return np.flatnonzero(entered < cut), np.flatnonzero(entered >= cut)
+    return entered < cut, entered >= cut

@@ -1,98 +1,98 @@
-"""The middle of a forecast: going on as so far, corrected by what graduates in the same position did."""
+"""The middle of a forecast: a ridge regression at each stage of the degree, in which no weight is negative."""
 
 from dataclasses import dataclass
-from itertools import product
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.forecast.ridge import fit_ridge
+from core.arrays import Floats
+from core.forecast.norms import Norms
 from core.forecast.situations import STAGES, Situations
-from core.forecast.snapshots import Snapshots
+from core.forecast.snapshots import MID_YEAR, Snapshots, once_each
 
-# The candidates: penalties on the averages, and on single courses. The greatest leaves those out.
-PENALTIES = tuple(product((0.3, 3.0, 30.0), (10.0, 30.0, 100.0, 300.0, 1e9)))
-MOST_WAVES, DIRECTIONS = 256, 128
-WAVE_PENALTIES = (1.0, 3.0, 10.0, 1e9)
-FREQUENCY = 0.5  # Per standard deviation of a grade.
+# Features share one penalty, so their sizes say how freely each may be used.
+SETTLED_SIZE = 10.0  # It is arithmetic, and hardly held back.
+LEFT_SIZE = 3.0
+COURSE_SIZE = 0.4  # There are many courses, and each says little that the averages do not.
+YEAR_END_WEIGHT = 4.0  # Most forecasts are read between years.
+FEWEST_AT_A_STAGE = 5  # Students. A stage with fewer takes the regression of the nearest one.
+CLOSE_ENOUGH = 1e-5  # The solver's tolerance. At its default it stops early enough to show in the last year.
 
 
 @dataclass(frozen=True)
 class Centre:
-    """A line at each stage and, early on when most is open, a curve: a Gaussian kernel, as random waves."""
+    names: tuple[str, ...]
+    weights: Floats  # Stages by features.
+    intercepts: Floats  # Per stage.
 
-    lines: Floats  # Stages by predictors.
-    frequencies: Floats  # Inputs by waves.
-    amplitudes: Floats
+    def at(self, norms: Norms, now: Situations) -> Floats:
+        """The merit of each final GPA, not yet held to what is possible."""
+        named = features(norms, now)
+        by_stage = np.column_stack([named[name] for name in self.names]) @ self.weights.T + self.intercepts
+        merits: Floats = norms.mean + norms.spread * (by_stage * now.stage_weights).sum(axis=1)
+        return merits
 
-    def at(self, now: Situations) -> Floats:
-        """Not yet held between the worst and the best that is possible."""
-        correction = (now.predictors @ self.lines.T * now.stage_weights).sum(axis=1)
-        early = _earliness(now)
-        rows = np.flatnonzero(early)
-        correction[rows] += early[rows] * (_waves(now, rows, self.frequencies) @ self.amplitudes)
-        return _corrected(now, correction)
+    def score_effects(self, norms: Norms, now: Situations) -> Floats:
+        """Students by scores: how far one standard deviation of the score moves the forecast."""
+        effects = np.zeros((len(STAGES), len(now.scores)))
+        for column, name in enumerate(now.scores):
+            effects[:, column] = self._weights_of(f"score {name}") - self._weights_of(
+                f"reversed score {name}"
+            )
+        return norms.spread * reach(now)[:, None] * (now.stage_weights @ effects)
+
+    def _weights_of(self, name: str) -> Floats:
+        return self.weights[:, self.names.index(name)]
 
 
 def reach(now: Situations) -> Floats:
-    """How far a correction moves the final GPA. Never zero, as recorded GPAs differ a little from ours."""
-    return now.left + 0.1
+    """How far a final GPA can still move. Never zero, as recorded GPAs differ a little from computed ones."""
+    return now.settled.left + 0.1
 
 
-def _corrected(now: Situations, correction: Floats) -> Floats:
-    return now.carried + reach(now) * correction
+def features(norms: Norms, now: Situations) -> dict[str, Floats]:
+    """A feature that is not a grade may count either way, so it is offered in both directions."""
+    left = now.settled.left
+    open_share = reach(now)
+    named = {
+        "settled": SETTLED_SIZE * (now.settled.final_at(norms.mean) - norms.mean) / norms.spread,
+        "left": LEFT_SIZE * left,
+        "left, reversed": -LEFT_SIZE * left,
+        "term results": open_share * now.by_term,
+        "term results, reversed": -open_share * now.by_term,
+    }
+    for name, average in now.averages.items():
+        named[name] = open_share * average
+    for name, score in now.scores.items():
+        named[f"score {name}"] = open_share * score
+        named[f"reversed score {name}"] = -open_share * score
+    # In one course a high grade may say much and a low one little, and in another the reverse.
+    course_size = COURSE_SIZE * np.sqrt(open_share)
+    for code, lead in now.courses.items():
+        named[f"ahead in {code}"] = course_size * np.maximum(lead, 0)
+        named[f"behind in {code}"] = course_size * np.minimum(lead, 0)
+    return named
 
 
-def _earliness(now: Situations) -> Floats:
-    return np.interp(now.done, [0.35, 0.5], [1, 0])
+def fit_centre(norms: Norms, examples: Snapshots, final: Floats) -> Centre:
+    """`final` is the merit of the outcome, for each example."""
+    # Imported here, so that serving never waits for scikit-learn.
+    from sklearn.linear_model import Ridge
 
-
-def _waves(now: Situations, rows: Ints, frequencies: Floats) -> Floats:
-    courses, level = now.courses[rows], now.level[rows, None]
-    angles = np.hstack([now.scores[rows], courses + level * (courses != 0)]) @ frequencies
-    angles = angles.astype(np.float32)  # Its sines are many times faster, and exact enough.
-    waves: Floats = np.hstack([np.cos(angles), np.sin(angles)]) / np.sqrt(frequencies.shape[1])
-    return waves
-
-
-def fit_centre(examples: Snapshots, final: Floats) -> tuple[Centre, Floats]:
-    """The model, and its forecast for each snapshot when fitted without that student."""
-    past = examples.situations
-    wanted = (final - past.carried) / reach(past)
-    lines, by_lines = _fit_lines(examples, wanted)
-    frequencies, amplitudes, by_curve = _fit_curve(examples, wanted - by_lines)
-    return Centre(lines, frequencies, amplitudes), _corrected(past, by_lines + by_curve)
-
-
-def _fit_curve(examples: Snapshots, wanted: Floats) -> tuple[Floats, Floats, Floats]:
-    past, held_out = examples.situations, np.zeros(len(wanted))
-    early = _earliness(past)
-    rows = np.flatnonzero(early)
-    student, weight = examples.student[rows], (early * examples.weight)[rows]
-    shape = past.scores.shape[1] + past.courses.shape[1], min(MOST_WAVES, int(student.max()) + 1)
-    frequencies = np.random.default_rng(0).normal(0, FREQUENCY, shape)
-    waves = _waves(past, rows, frequencies)
-    # The penalty flattens all but the main directions anyway, and fewer columns cross-validate far faster.
-    main = np.linalg.eigh(waves.T @ waves)[1][:, -DIRECTIONS:]
-    penalties = np.outer(WAVE_PENALTIES, np.ones(main.shape[1]))
-    amplitudes, curve = fit_ridge(waves @ main, wanted[rows], student, weight, penalties)
-    held_out[rows] = early[rows] * curve
-    return frequencies, main @ amplitudes, held_out
-
-
-def _fit_lines(examples: Snapshots, wanted: Floats) -> tuple[Floats, Floats]:
-    past = examples.situations
-    scores, summaries, courses = (block.shape[1] for block in (past.scores, past.summary, past.courses))
-    sizes = (scores, 2, summaries - 2, courses)  # The constant and the level are nearly free.
-    penalties = np.array([np.repeat((3 * broad, 0.1, broad, single), sizes) for broad, single in PENALTIES])
-    lines, held_out = np.zeros((len(STAGES), sum(sizes))), np.zeros(len(past))
-    fitted = np.flatnonzero(past.stage_weights.any(axis=0))
-    for stage in fitted:
-        rows = np.flatnonzero(past.stage_weights[:, stage])
-        x, near = past.predictors[rows], past.stage_weights[rows, stage]
-        used = x.any(axis=0)
-        lines[stage, used], guesses = fit_ridge(
-            x[:, used], wanted[rows], examples.student[rows], near * examples.weight[rows], penalties[:, used]
-        )
-        held_out[rows] += near * guesses
-    return lines[fitted[np.abs(STAGES[:, None] - STAGES[fitted]).argmin(axis=1)]], held_out
+    named = features(norms, examples.situations)
+    table = np.column_stack(list(named.values()))
+    wanted = (final - norms.mean) / norms.spread
+    importance = np.where(examples.year == MID_YEAR, 1.0, YEAR_END_WEIGHT)
+    fitted = {}
+    for stage, near in zip(STAGES, examples.situations.stage_weights.T, strict=True):
+        rows = np.flatnonzero(near)
+        weight = once_each(examples.student[rows], near[rows] * importance[rows])
+        if weight.sum() >= FEWEST_AT_A_STAGE:
+            ridge = Ridge(positive=True, tol=CLOSE_ENOUGH)
+            fitted[stage] = ridge.fit(table[rows], wanted[rows], sample_weight=weight)
+    known = np.array(list(fitted))
+    ridges = [fitted[known[np.abs(known - stage).argmin()]] for stage in STAGES]
+    return Centre(
+        names=tuple(named),
+        weights=np.array([ridge.coef_ for ridge in ridges]),
+        intercepts=np.array([ridge.intercept_ for ridge in ridges]),
+    )

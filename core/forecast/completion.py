@@ -39,8 +39,11 @@ def _logistic(odds: Floats) -> Floats:
 
 
 def _predictors(now: Situations) -> Floats:
-    done = now.done[:, None]
-    return np.hstack([now.summary, np.sqrt(done) * now.summary, (1 - done) ** 4 * now.scores])
+    """Grades count for more as they add up, and admission scores soon count for nothing."""
+    grades = [np.ones(len(now)), now.done, *now.averages.values()]
+    later = [np.sqrt(now.done) * feature for feature in grades]
+    scores = [(1 - now.done) ** 4 * score for score in now.scores.values()]
+    return np.column_stack([*grades, *later, *scores])
 
 
 def with_known_outcome(ledger: Ledger) -> Ints:
@@ -48,24 +51,31 @@ def with_known_outcome(ledger: Ledger) -> Ints:
 
     Leaving takes less time than graduating, so later cohorts would make completion look rarer than it is.
     """
-    records, program, status = ledger.records, ledger.records.program, ledger.records.students.status
-    entry, last = entry_times(records), np.full(len(records), np.nan)
+    records = ledger.records
+    program = records.program
+    status = records.students.status
+    entry = entry_times(records)
+    last = np.full(len(records), np.nan)
     np.fmax.at(last, records.attempts.student, program.term_times[records.attempts.term])
     took = (last - entry)[(status == Status.GRADUATED) & ~np.isnan(last - entry)]
     latest_entry = program.term_times[program.latest_term] - np.quantile(took, 0.75) if len(took) else np.inf
     near_the_end = ledger.earned_credits >= NEAR_THE_END * to_units(program.credits_to_graduate)
     unclear = (status == Status.LEFT) & ~records.students.status_given & near_the_end
-    return np.flatnonzero((status != Status.ENROLLED) & ~unclear & ~(entry > latest_entry + 1e-6))
+    return np.flatnonzero(
+        np.isin(status, (Status.GRADUATED, Status.LEFT)) & ~unclear & ~(entry > latest_entry + 1e-6)
+    )
 
 
-def fit_completion(norms: Norms, ledger: Ledger) -> Completion | None:
+def fit_completion(norms: Norms, ledger: Ledger, degree_credits: float) -> Completion | None:
     """From a ledger of graduates and leavers. None with too few of either."""
     students = ledger.records.students
     graduated = students.status == Status.GRADUATED
     if min(graduated.sum(), (~graduated).sum()) < FEWEST:
         return None
-    examples = snapshots(norms, ledger, year_ends=False)
-    x, y, fold = _predictors(examples.situations), graduated[examples.student], examples.student % FOLDS
+    examples = snapshots(norms, ledger, np.full(len(students), degree_credits), years=1)
+    x = _predictors(examples.situations)
+    y = graduated[examples.student]
+    fold = examples.student % FOLDS
     held_out = np.zeros(len(y))
     for part in (fold == index for index in range(FOLDS)):
         held_out[part] = _logistic(x[part] @ _fit_logistic(x[~part], y[~part]))

@@ -11,12 +11,16 @@ from core.arrays import Bools, Floats, Ints
 from core.forecast.centre import Centre
 from core.forecast.completion import Completion
 from core.forecast.norms import Norms
+from core.forecast.situations import Situations, situations
+from core.forecast.source import Source
 from core.forecast.spread import SHARES, Spread
+from core.forecast.unwalked import Unwalked
 from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Policy
-from core.records.timeline import rewind
+from core.records.remaining import remaining
 
 FORECASTER = "forecaster"  # Its name among a program's stored models.
+LEFT_OUT = 0.1  # On each side of the 80% range.
 ROUNDING = 1e-11  # Of floats. A bound that equals a target must count as reaching it.
 
 
@@ -25,7 +29,7 @@ class Forecasts:
     """One position per student. Each forecast means "if they graduate", and is NaN where not `comparable`."""
 
     policy: Policy
-    past_students: int
+    source: Source
     comparable: Bools  # False for a student far below everyone who went on to graduate.
     completion: Floats  # The chance of graduating at all. NaN where the records hold too few leavers.
     # The rest are merits.
@@ -49,19 +53,13 @@ class Forecasts:
 
     @cached_property
     def _ends(self) -> tuple[Floats, Floats]:
-        """A tenth is left out on each side. Where a bound cuts off more, the other side makes up for it."""
-        under, over = self._share_under(self.worst), 1 - self._share_under(self.best)
-        first, last = ((0.2 - cut_off).clip(0.025, 0.1) for cut_off in (over, under))
-        return self._shown(self._quantile(first)), self._shown(self._quantile(1 - last))
+        return self._shown(self._quantile(LEFT_OUT)), self._shown(self._quantile(1 - LEFT_OUT))
 
     def _shown(self, values: Floats) -> Floats:
         return np.where(self.comparable, self.policy.from_merit(values.clip(self.worst, self.best)), np.nan)
 
-    def _quantile(self, shares: Floats) -> Floats:
-        step, part = np.divmod(np.interp(shares, SHARES, np.arange(len(SHARES))), 1)
-        start, end = self._between(step.astype(int))
-        values: Floats = start + part * (end - start)
-        return values
+    def _quantile(self, share: float) -> Floats:
+        return self.quantiles[:, np.abs(SHARES - share).argmin()]
 
     def _share_under(self, values: Floats) -> Floats:
         step = (self.quantiles[:, 1:-1] < values[:, None]).sum(axis=1)
@@ -139,54 +137,61 @@ class StudentForecast:
 
 
 @dataclass(frozen=True)
-class Driver:
-    course: str  # Its code and title.
-    grade: str
-    effect: float  # The forecast's merit, less what it would be if the course were still ahead.
-
-
-@dataclass(frozen=True)
 class Forecaster:
-    past_students: int
+    source: Source
+    degree_credits: float
+    bounded: bool  # False where the records cannot say which final GPAs are still possible.
     norms: Norms
     centre: Centre
     spread: Spread
-    floors: Floats  # Per stage: the level below which a student is unlike any graduate.
-    usual_unknown: Floats  # Per score: how much of it was missing among the graduates.
+    unwalked: Unwalked
+    floors: Floats  # Per stage: the lead below which a student is unlike any past student.
+    usual_unknown: Floats  # Per score: how much of it was missing among the past students.
     completion: Completion | None = None
 
     def predict(self, ledger: Ledger) -> Forecasts:
-        now = self.norms.read(ledger)
-        stages, scores = now.stage_weights, self.centre.lines[:, : len(self.usual_unknown)]
-        centre = self.centre.at(now)
-        # A student who lacks a score that graduates had is harder to forecast than they were.
-        doubt = ((stages @ scores) ** 2 * (now.unknown - self.usual_unknown)).sum(axis=1).clip(0)
-        return Forecasts(
-            ledger.policy,
-            self.past_students,
-            comparable=(now.level >= stages @ self.floors) | (now.left == 0),
-            completion=self.completion.chance(now) if self.completion else np.full(len(now), np.nan),
-            centre=centre.clip(now.worst, now.best),
-            worst=now.worst,
-            best=now.best,
-            quantiles=centre[:, None] + self.spread.misses(now, centre, doubt),
-        )
+        now = situations(self.norms, ledger, self.degree_credits)
+        return self.forecast(ledger.policy, now, *bounds(ledger, self.bounded))
 
     def predict_student(self, ledger: StudentLedger) -> StudentForecast:
         return StudentForecast(self.predict(ledger))
 
-    def drivers(self, ledger: StudentLedger, most: int = 3) -> list[Driver]:
-        """The grades that move one student's forecast most, by enough to show in a printed GPA."""
-        rows, program = np.flatnonzero(ledger.stands), ledger.records.program
-        without = np.append(ledger.course[rows], -1)
-        copies = ledger.copies(len(without))
-        centres = self.predict(
-            rewind(copies, copies.course != without[copies.records.attempts.student])
-        ).centre
-        effects = centres[-1] - centres[:-1]
-        marks = ledger.records.attempts.mark[rows]
-        return [
-            Driver(program.courses[without[i]].label, program.mark_text(marks[i]), float(effects[i]))
-            for i in np.argsort(-np.abs(effects), kind="stable")[:most]
-            if abs(effects[i]) >= 0.005
-        ]
+    def forecast(self, policy: Policy, now: Situations, worst: Floats, best: Floats) -> Forecasts:
+        centre = self.centre.at(self.norms, now)
+        if self.bounded:
+            centre = within_reach(policy, now, centre)
+        doubt = self._score_doubt(now) + self.unwalked.doubt(now)
+        return Forecasts(
+            policy,
+            self.source,
+            comparable=(now.lead >= now.stage_weights @ self.floors) | (worst == best),
+            completion=self.completion.chance(now) if self.completion else np.full(len(now), np.nan),
+            centre=centre.clip(worst, best),
+            worst=worst,
+            best=best,
+            quantiles=self.spread.quantiles(now, centre, doubt),
+        )
+
+    def _score_doubt(self, now: Situations) -> Floats:
+        """A student who lacks a score that past students had is harder to forecast than they were."""
+        effects = self.centre.score_effects(self.norms, now)
+        doubt: Floats = (effects**2 * (now.unknown - self.usual_unknown)).sum(axis=1).clip(0)
+        return doubt
+
+
+def bounds(ledger: Ledger, bounded: bool) -> tuple[Floats, Floats]:
+    """Per student: the merit of the worst final GPA that is possible, and of the best."""
+    policy = ledger.policy
+    worst = np.full(len(ledger.records), policy.merit(float(policy.worst)))
+    best = np.full(len(ledger.records), policy.merit(float(policy.best)))
+    if not bounded:
+        return worst, best
+    own_worst, own_best = remaining(ledger).merit_bounds()
+    return np.fmax(own_worst, worst), np.fmin(own_best, best)
+
+
+def within_reach(policy: Policy, now: Situations, centre: Floats) -> Floats:
+    """Held to what the worst and the best mark on the courses not yet taken would give."""
+    lowest = now.settled.final_at(policy.merit(float(policy.worst)))
+    highest = now.settled.final_at(policy.merit(float(policy.best)))
+    return centre.clip(lowest, highest)

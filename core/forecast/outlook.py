@@ -4,15 +4,16 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from core.forecast.model import Driver, Forecaster
+from core.forecast.drivers import Driver, drivers
+from core.forecast.model import Forecaster
 from core.records.ledger import StudentLedger
 from core.records.policy import Policy
 from core.records.records import Status
-from core.words import chance, count, day, gpa_text
+from core.words import chance, count, day, gpa_text, listed
 
 NO_HISTORY = (
-    "There is no comparable history: nobody who went on to graduate had grades like these at this stage. "
-    "A forecast would be a guess, so none is given."
+    "There is no comparable history: no past student that the forecast learned from had such grades at this "
+    "stage. A forecast would be a guess, so none is given."
 )
 
 
@@ -61,9 +62,10 @@ def outlook(
             + ("are known to have graduated." if past.presumed_left else "graduated.")
         )
     basis = (
-        f"Based on {count(forecaster.past_students, 'past graduate')}{_evidence(forecaster, ledger)}, "
+        f"Based on {forecaster.source.who}{_evidence(forecaster, ledger)}, "
         f"with records as of {day(data_date)}."
     )
+    basis = " ".join([basis, *forecaster.source.caveats])
     if not forecast.comparable:
         return Outlook(NO_HISTORY, completion=completion, basis=basis)
     if forecast.settled:
@@ -78,7 +80,7 @@ def outlook(
         "" if target is None else _target_sentence(target, forecast.chance(target)),
         completion,
         tuple(ClassChance(label, share) for label, share in classes if share >= 0.01),
-        tuple(_driver_sentence(driver) for driver in forecaster.drivers(ledger)),
+        tuple(_driver_sentence(driver) for driver in drivers(forecaster, ledger)),
         basis,
     )
 
@@ -110,5 +112,8 @@ def _evidence(forecaster: Forecaster, ledger: StudentLedger) -> str:
 
 
 def _driver_sentence(driver: Driver) -> str:
-    way = "improves the forecast" if driver.effect > 0 else "holds the forecast back"
-    return f"The {driver.grade} in {driver.course} {way} by {abs(driver.effect):.2f}."
+    if len(driver.grades) == 1:
+        way = "improves the forecast" if driver.effect > 0 else "holds the forecast back"
+    else:
+        way = "improve the forecast" if driver.effect > 0 else "hold the forecast back"
+    return f"The {listed(driver.grades)} in {driver.where} {way} by {abs(driver.effect):.2f}."

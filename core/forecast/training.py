@@ -1,127 +1,124 @@
-"""Training a program's forecaster, and trying it on students that it has not seen."""
+"""Training a program's forecaster and its model card, from its own history or from the university's."""
 
 from collections import Counter
-from dataclasses import replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.arrays import Floats, Ints
 from core.errors import NotEnoughHistory
-from core.forecast.card import (
-    CARD,
-    LatestCohort,
-    ModelCard,
-    accuracy,
-    entry_years,
-    group_accuracy,
-    latest_split,
-)
-from core.forecast.centre import fit_centre
+from core.forecast.card import CARD, ModelCard
 from core.forecast.completion import fit_completion, with_known_outcome
+from core.forecast.fitting import Fitting
+from core.forecast.history import history_of, pooled, some_of
 from core.forecast.model import FORECASTER, Forecaster
-from core.forecast.norms import fit_norms
-from core.forecast.situations import STAGES, Situations
-from core.forecast.snapshots import snapshots
-from core.forecast.spread import fit_spread
-from core.forecast.validation import ForecastTrial, trial
-from core.progress import Progress, part_of, unreported
-from core.records.graduates import Graduates, graduates, reasons_left_out
+from core.forecast.trials import model_card
+from core.progress import Progress, unreported
+from core.records.graduates import ENOUGH_STUDENTS, Graduates, graduates, reasons_left_out
 from core.records.ledger import Ledger
-from core.records.timeline import as_of
+from core.records.program import Program
 
-FEWEST_GRADUATES = 30
-MOST_STUDENTS = 5000  # More would cost time and memory, and gain nothing that shows in a printed GPA.
-FOLDS = 5
+ENOUGH_ALONE = 100  # Past students. A program with fewer borrows, where the university has more to lend.
+WORTH_BORROWING = 2  # The university must have this many times the program's own past students.
 
 
-def train_forecasts(ledger: Ledger, progress: Progress = unreported) -> dict[str, object]:
+@dataclass(frozen=True)
+class UniversityForecast:
+    """Learned from all programs that are alike, once, for each small one among them to borrow."""
+
+    forecaster: Forecaster
+    card: ModelCard
+
+
+def are_alike(one: Program, other: Program) -> bool:
+    """Whether they are on the same scale and at the same level."""
+
+    def kind(program: Program) -> tuple[object, ...]:
+        policy = program.policy
+        level = program.level.casefold() or "undergraduate"
+        return policy.grades, policy.numeric, policy.lower_is_better, level
+
+    return kind(one) == kind(other)
+
+
+def train_university(ledgers: Iterable[Ledger]) -> UniversityForecast | None:
+    """From programs that are alike. None where they have too little history between them."""
+    histories = [history_of(graduates(ledger)).sample() for ledger in ledgers]
+    histories = [history for history in histories if history.ledger.graded.any()]
+    # Graduates and those who stand in for them do not mix. The more numerous kind is used, up to enough.
+    final = [history for history in histories if history.past.outcome.is_final]
+    standing_in = [history for history in histories if not history.past.outcome.is_final]
+    enough_graduates = sum(map(len, final)) >= min(ENOUGH_ALONE, sum(map(len, standing_in)))
+    lenders = final if enough_graduates else standing_in
+    if sum(map(len, lenders)) < ENOUGH_STUDENTS:
+        return None
+    fitting = Fitting(pooled(lenders).sample())
+    source = replace(fitting.forecaster.source, programs=len(lenders))
+    # No one curriculum says what these students had left to take, so the card's trials are not held to bounds.
+    card = model_card(fitting, bounded=False)
+    return UniversityForecast(replace(fitting.forecaster, source=source), card)
+
+
+def train_forecasts(
+    ledger: Ledger,
+    progress: Progress = unreported,
+    university: Callable[[], UniversityForecast | None] = lambda: None,
+) -> dict[str, object]:
+    """`university` is called only for a program that needs it."""
     progress(0, "Fitting the forecast")
-    past = sample(graduates(ledger))
-    try:
-        forecaster = fit_forecaster(past)
-        if ledger.graded.any() and not past.ledger.graded.any():
-            raise NotEnoughHistory(
-                "The graduates have final GPAs but no grades, so nothing shows where grades like the current "
-                "students' lead. A forecast needs the graduates' grades too."
-            )
-    except NotEnoughHistory as missing:
+    past = graduates(ledger)
+    lent = university() if len(past) < ENOUGH_ALONE else None
+    if lent and lent.forecaster.source.students >= WORTH_BORROWING * len(past):
+        forecaster = _for_program(lent.forecaster, ledger.records.program)
+        card = lent.card
+    elif missing := _what_is_missing(past, has_grades=bool(ledger.graded.any())):
         return {FORECASTER: missing, CARD: missing}
-    progress(0.15, "Fitting the chance of completing")
-    known = with_known_outcome(ledger)
-    known = known[np.argsort(ledger.records.students.id[known], kind="stable")]
-    completion = fit_completion(forecaster.norms, Ledger(ledger.records.take(known[_some_of(len(known))])))
-    card = _card(ledger, past, part_of(progress, 0.25, 1))
-    return {FORECASTER: replace(forecaster, completion=completion), CARD: card}
+    else:
+        fitting = Fitting(history_of(past).sample())
+        forecaster = _for_program(fitting.forecaster, ledger.records.program)
+        progress(0.6, "Trying the forecast on unseen students")
+        card = model_card(fitting, bounded=forecaster.bounded)
+
+    progress(0.8, "Fitting the chance of completing")
+    forecaster = _with_completion(forecaster, ledger)
+    left_out = Counter(reason for reason in reasons_left_out(ledger).tolist() if reason)
+    most_first = dict(sorted(left_out.items(), key=lambda item: (-item[1], item[0])))
+    return {FORECASTER: forecaster, CARD: replace(card, graduates=len(past), left_out=most_first)}
 
 
 def fit_forecaster(past: Graduates) -> Forecaster:
-    """Without the chance of completing, which graduates alone cannot give."""
-    if len(past) < FEWEST_GRADUATES:
-        raise NotEnoughHistory(
-            f"A forecast needs at least {FEWEST_GRADUATES} graduates with a final GPA and most of their grades, "
-            f"and {past.ledger.records.program.name} has {len(past) or 'none'}. "
-            "Earlier cohorts' records would supply them."
+    """From these students alone, with no model card and no chance of completing."""
+    if missing := _what_is_missing(past, has_grades=False):
+        raise missing
+    return _for_program(Fitting(history_of(past).sample()).forecaster, past.ledger.records.program)
+
+
+def _what_is_missing(past: Graduates, has_grades: bool) -> NotEnoughHistory | None:
+    if len(past) < ENOUGH_STUDENTS:
+        return NotEnoughHistory(
+            f"A forecast needs at least {ENOUGH_STUDENTS} graduates with a final GPA and most of their grades, "
+            f"and {past.ledger.records.program.name} has {len(past) or 'none'}. As many students past their first "
+            "year would do, here or in other programs on the same scale. Earlier cohorts' records would supply them."
         )
-    return _fit(sample(past))
+    if has_grades and not past.ledger.graded.any():
+        return NotEnoughHistory(
+            "The graduates have final GPAs but no grades, so nothing shows where grades like the current "
+            "students' lead. A forecast needs the graduates' grades too."
+        )
+    return None
 
 
-def take(past: Graduates, which: Ints) -> Graduates:
-    return Graduates(Ledger(past.ledger.records.take(which)), past.final_gpa[which])
+def _for_program(forecaster: Forecaster, program: Program) -> Forecaster:
+    """With this program's degree. One of unknown length sets no bounds, and keeps the history's length."""
+    credits = program.known_credits
+    if credits is None:
+        return replace(forecaster, bounded=False, source=replace(forecaster.source, length_known=False))
+    return replace(forecaster, degree_credits=float(credits))
 
 
-def sample(past: Graduates) -> Graduates:
-    return past if len(past) <= MOST_STUDENTS else take(past, _some_of(len(past)))
-
-
-def _some_of(students: int) -> Ints:
-    return np.sort(np.random.default_rng(0).permutation(students)[:MOST_STUDENTS])
-
-
-def _fit(past: Graduates) -> Forecaster:
-    norms = fit_norms(past)
-    examples = snapshots(norms, past.ledger)
-    then = examples.situations
-    final = past.ledger.policy.merit(past.final_gpa[examples.student])
-    centre, held_out = fit_centre(examples, final)
-    spread = fit_spread(examples, held_out, final)
-    return Forecaster(len(past), norms, centre, spread, _floors(then), then.unknown.mean(axis=0))
-
-
-def _floors(past: Situations) -> Floats:
-    """Half a standard deviation under the lowest level that any graduate had from each stage on."""
-    since = np.minimum(STAGES - STAGES[1], past.done.max())
-    floors: Floats = np.array([past.level[past.done >= done].min() for done in since]) - past.level.std() / 2
-    return floors
-
-
-def _card(ledger: Ledger, past: Graduates, progress: Progress) -> ModelCard:
-    # With no grades there is only the forecast from admission scores.
-    years = range(ledger.records.program.years if past.ledger.graded.any() else 1)
-    then = {year: as_of(past.ledger, year) for year in years}
-
-    def tried(seen: Ints, unseen: Ints) -> dict[int, ForecastTrial]:
-        forecaster = _fit(take(past, seen))
-        return {year: trial(forecaster, past, then[year], unseen) for year in years}
-
-    fold, folds = np.random.default_rng(0).permutation(len(past)) % FOLDS, []
-    for index in range(FOLDS):
-        progress(index / (FOLDS + 1), "Trying the forecast on unseen students")
-        folds.append(tried(np.flatnonzero(fold != index), np.flatnonzero(fold == index)))
-    trials = {year: ForecastTrial.joined([each[year] for each in folds]) for year in years}
-
-    progress(FOLDS / (FOLDS + 1), "Trying the forecast on the latest cohort")
-    entered, latest = entry_years(past.ledger.records), None
-    earlier, last = latest_split(entered)
-    if len(earlier) >= FEWEST_GRADUATES:
-        results = tuple(accuracy(*item) for item in tried(earlier, last).items())
-        latest = LatestCohort(int(entered[last].min()), int(entered[last].max()), len(earlier), results)
-
-    left_out = Counter(reasons_left_out(ledger).tolist())
-    return ModelCard(
-        left_out.pop(""),
-        dict(sorted(left_out.items(), key=lambda item: (-item[1], item[0]))),
-        tuple(accuracy(*item) for item in trials.items()),
-        ForecastTrial.joined(list(trials.values())).bands,
-        latest,
-        *group_accuracy(past.ledger.records.students.group, trials),
-    )
+def _with_completion(forecaster: Forecaster, ledger: Ledger) -> Forecaster:
+    known = with_known_outcome(ledger)
+    known = known[np.argsort(ledger.records.students.id[known], kind="stable")]
+    finished = Ledger(ledger.records.take(known[some_of(len(known))]))
+    completion = fit_completion(forecaster.norms, finished, forecaster.degree_credits)
+    return replace(forecaster, completion=completion)

@@ -7,11 +7,12 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.forecast.bands import Band, bands_of
-from core.forecast.model import Forecaster
-from core.records.graduates import Graduates
+from core.forecast.history import History
+from core.forecast.model import ROUNDING, Forecaster, Forecasts
+from core.forecast.spread import Spread
 from core.records.ledger import Ledger
 
-TARGETS = np.linspace(-2, 2, 81)  # In standard deviations of the final GPA.
+TARGETS = np.linspace(-2, 2, 17)  # In standard deviations of the final GPA.
 
 
 @dataclass(frozen=True)
@@ -62,21 +63,28 @@ class ForecastTrial:
         return bands_of(self.chances.ravel(), self.reached.ravel(), self.student.repeat(len(TARGETS)))
 
 
-def trial(forecaster: Forecaster, past: Graduates, then: Ledger, unseen: Ints) -> ForecastTrial:
-    """Forecast some of these graduates from `then`, which holds all their records at an earlier point."""
+def trial(forecaster: Forecaster, history: History, then: Ledger, unseen: Ints) -> ForecastTrial:
+    """Forecast some of these past students from `then`, which holds all their records at an earlier point."""
     then = Ledger(then.records.take(unseen))
-    policy = then.policy
-    spread = forecaster.spread
-    forecasts, final = forecaster.predict(then).for_everyone(), past.final_gpa[unseen]
+    return scored(forecaster.predict(then), forecaster.spread, unseen, history.final[unseen], then.gpa_merits)
+
+
+def scored(
+    forecasts: Forecasts, spread: Spread, student: Ints, final: Floats, so_far: Floats
+) -> ForecastTrial:
+    """`final` and `so_far` are merits."""
+    forecasts = forecasts.for_everyone()
+    policy = forecasts.policy
     targets = spread.mean + spread.deviation * TARGETS
+    gpas = policy.from_merit(final)
     return ForecastTrial(
-        student=unseen,
-        final=policy.merit(final),
+        student=student,
+        final=final,
         forecast=forecasts.centre,
-        so_far=then.gpa_merits,
+        so_far=so_far,
         average=np.full(len(final), spread.mean),
         width=forecasts.high - forecasts.low,
-        covered=(forecasts.low - 1e-9 <= final) & (final <= forecasts.high + 1e-9),
+        covered=(forecasts.low - ROUNDING <= gpas) & (gpas <= forecasts.high + ROUNDING),
         chances=np.column_stack([forecasts.chance(policy.from_merit(target)) for target in targets]),
-        reached=policy.merit(final)[:, None] >= targets,
+        reached=final[:, None] >= targets,
     )

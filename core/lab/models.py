@@ -20,6 +20,7 @@ from core.arrays import Floats, Ints
 from core.errors import NotEnoughHistory
 from core.forecast.completion import FEWEST, fit_completion
 from core.forecast.norms import fit_norms
+from core.forecast.situations import situations
 from core.forecast.training import fit_forecaster
 from core.lab import rules
 from core.lab.forest import FORESTS, new_forest
@@ -78,9 +79,10 @@ def _chance_of_completing(train: LabSample) -> Callable[[Ledger], list[Floats]]:
     people = replace(records.students, status=np.where(train.value, Status.GRADUATED, Status.LEFT))
     past = Ledger(replace(records, students=people))
     norms = fit_norms(Graduates(past, final_gpas(past)))
-    if (completion := fit_completion(norms, past)) is None:
+    credits = float(records.program.credits_to_graduate)
+    if (completion := fit_completion(norms, past, credits)) is None:
         raise NotEnoughHistory(f"It needs {FEWEST} graduates and {FEWEST} leavers.")
-    return lambda ledger: [completion.chance(norms.read(ledger))]
+    return lambda ledger: [completion.chance(situations(norms, ledger, credits))]
 
 
 def _tree(name: str, train: LabSample, setup: Setup) -> Classifier:

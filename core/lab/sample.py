@@ -132,7 +132,8 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[LabSample, list[str]]:
 
 def _graduated(ledger: Ledger) -> tuple[Ledger, Floats, list[str]]:
     past = graduates(ledger)
-    return past.ledger, ledger.policy.merit(past.final_gpa), []
+    notes = [] if past.outcome.is_final else [past.outcome.sentence]
+    return past.ledger, ledger.policy.merit(past.final_gpa), notes
 
 
 def _finished(ledger: Ledger, year: int) -> tuple[Ledger, Floats, list[str]]:

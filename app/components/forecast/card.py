@@ -11,8 +11,8 @@ from core.forecast.bands import Band
 from core.forecast.card import Accuracy, LatestCohort, ModelCard
 from core.forecast.completion import FEWEST, Completion
 from core.forecast.model import Forecaster
-from core.forecast.training import FEWEST_GRADUATES
-from core.records.graduates import SMALLEST_GROUP
+from core.forecast.source import Source
+from core.records.graduates import ENOUGH_STUDENTS, SMALLEST_GROUP
 from core.words import count, listed
 
 
@@ -25,17 +25,25 @@ def _table(columns: dict[str, list[str]]) -> None:
     st.table({name: list(map(literal, cells)) for name, cells in columns.items()}, border="horizontal")
 
 
-def verdict(card: ModelCard) -> None:
+def verdict(card: ModelCard, source: Source) -> None:
     first = card.years[min(1, len(card.years) - 1)]
     st.subheader(
-        f"{_when(first.year)}, the forecast typically misses the final GPA by {first.error:.2f}, and its 80% "
-        f"range holds for {first.coverage:.0%} of graduates that it has never seen.",
+        f"{_when(first.year)}, the forecast typically misses the {source.outcome.noun} by {first.error:.2f}, and "
+        f"its 80% range holds for {first.coverage:.0%} of {source.noun}s that it has never seen.",
         anchor=False,
     )
+    if source.caveats:
+        about = []
+        if source.borrowed:
+            about.append("The figures below are for the students of all those programs.")
+        if not source.outcome.is_final:
+            about.append("Misses of the final GPA will be larger than those below.")
+        st.info(" ".join([*source.caveats, *about]), icon=":material/info:")
     if card.latest and (drifted := card.latest.drifted):
         worst = max(drifted, key=lambda year: abs(year.surprise) / year.error)
         st.warning(
-            f"The latest graduates have drifted from earlier ones. Against the forecast {_when(worst.year).lower()}, "
+            f"The latest {source.noun}s have drifted from earlier ones. "
+            f"Against the forecast {_when(worst.year).lower()}, "
             f"they finished {_surprise(worst)} on average, and the 80% range held for {worst.coverage:.0%}. "
             "If the curriculum, the grading or the intake has changed, current students' forecasts may be off too.",
             icon=":material/warning:",
@@ -64,7 +72,7 @@ def accuracy_section(card: ModelCard) -> None:
         )
         st.caption(
             "The root mean squared error, beside two simple baselines: that a student's GPA stays as it is, "
-            "and that everyone finishes at the average. Each graduate was forecast by a model trained without them."
+            "and that everyone finishes at the average. Each student was forecast by a model trained without them."
         )
     with ranges:
         st.subheader("The 80% range", anchor=False)
@@ -78,9 +86,7 @@ def accuracy_section(card: ModelCard) -> None:
                 ],
             }
         )
-        st.caption(
-            "How often the final GPA fell inside it. Thirds run from the weakest students to the strongest."
-        )
+        st.caption("How often the GPA fell inside it. Thirds run from the weakest students to the strongest.")
 
 
 def calibration_section(card: ModelCard, completion: Completion | None) -> None:
@@ -121,17 +127,17 @@ def calibration_section(card: ModelCard, completion: Completion | None) -> None:
         show_chart(figure, table, key="calibration", height=360)
 
 
-def latest_section(latest: LatestCohort | None) -> None:
-    st.subheader("The latest graduates", anchor=False)
+def latest_section(latest: LatestCohort | None, source: Source) -> None:
+    st.subheader(f"The latest {source.noun}s", anchor=False)
     if latest is None:
         st.write(
-            f"This check needs cohorts or terms in the records, with {SMALLEST_GROUP} recent graduates "
-            f"and {FEWEST_GRADUATES} who entered before them."
+            f"This check needs cohorts or terms in the records, with {SMALLEST_GROUP} recent {source.noun}s "
+            f"and {ENOUGH_STUDENTS} who entered before them."
         )
         return
     entered = " to ".join(dict.fromkeys(map(str, (latest.first_entry, latest.last_entry))))
     st.write(
-        f"The {count(latest.years[0].students, 'graduate')} who entered in {entered} were forecast from the "
+        f"The {count(latest.years[0].students, source.noun)} who entered in {entered} were forecast from the "
         f"{latest.earlier:,} who entered before them. "
         + ("They have drifted apart." if latest.drifted else "There is no sign of drift.")
     )
@@ -160,21 +166,28 @@ def groups_section(card: ModelCard) -> None:
             year = st.segmented_control("Forecast made", years, default=1, required=True, format_func=_when)
         rows = [results[year] for results in card.groups.values()]
         _table(
-            {"Group": list(card.groups), "Graduates": [f"{row.students:,}" for row in rows]} | _results(rows)
+            {"Group": list(card.groups), "Students": [f"{row.students:,}" for row in rows]} | _results(rows)
         )
         st.caption("The group is never a predictor. A small group's figures can differ by luck alone.")
     if card.small_groups:
-        st.caption(f"Not shown: {count(card.small_groups, 'group')} of under {SMALLEST_GROUP} graduates.")
+        st.caption(f"Not shown: {count(card.small_groups, 'group')} of under {SMALLEST_GROUP} students.")
 
 
 def learning_section(card: ModelCard, forecaster: Forecaster) -> None:
     st.subheader("Who it learned from", anchor=False)
-    used, norms = forecaster.past_students, forecaster.norms
-    sampled = f"a random {used:,} of " if used < card.graduates else ""
-    inputs = ["grades so far"] * bool(norms.course_means) + list(norms.scores.names)
+    source = forecaster.source
+    norms = forecaster.norms
+    whose = ""
+    if source.borrowed:
+        whose = f" across the university. This program has {card.graduates:,} of its own"
+    elif source.students < card.graduates:
+        whose = f", drawn at random from {card.graduates:,}"
+    inputs = list(norms.scores.names)
+    if norms.course_means:
+        inputs.insert(0, "grades so far")
     reads = f"It reads {listed(inputs)}, and nothing else about a student." if inputs else ""
-    st.write(literal(f"The forecast learned from {sampled}{count(card.graduates, 'graduate')}. {reads}"))
-    if not norms.bounded and norms.course_means:
+    st.write(literal(f"The forecast learned from {source.who}{whose}. {reads}"))
+    if not forecaster.bounded and source.length_known and norms.course_means:
         st.warning(
             "Graduates' recorded GPAs are far from what their grades give, so the forecast follows the recorded "
             "ones and is held only to the ends of the scale. Check the grading policy, and whether grades are missing."

@@ -6,7 +6,7 @@ from functools import cache
 
 import numpy as np
 
-from core.forecast.training import fit_forecaster, take
+from core.forecast.training import fit_forecaster
 from core.records.graduates import graduates
 from core.records.ledger import Ledger, StudentLedger
 from core.records.presets import PRESETS
@@ -29,7 +29,7 @@ def history(policy="letters"):
     records = simulate("Simulated", 2400, 7, policy=POLICIES[policy])
     past = graduates(Ledger(records))
     order = np.random.default_rng(1).permutation(len(past))
-    return records, past, fit_forecaster(take(past, order[:SEEN])), order[SEEN:]
+    return records, past, fit_forecaster(past.take(order[:SEEN])), order[SEEN:]
 
 
 def enrolled(records):
@@ -53,3 +53,9 @@ def scores_only(program, scores, final):
         scores=scores,
     )
     return Records(program, students, Attempts.none())
+
+
+def without_graduates(records):
+    """Only those who are still enrolled, in a degree whose length is stated."""
+    program = replace(records.program, given=frozenset({"years", "credits_to_graduate"}))
+    return replace(enrolled(records).records, program=program)

@@ -6,6 +6,8 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
+from core.forecast.drivers import drivers
+from core.forecast.history import history_of
 from core.forecast.model import Forecaster
 from core.forecast.training import fit_forecaster
 from core.forecast.validation import ForecastTrial, trial
@@ -32,7 +34,7 @@ def after_terms(ledger, terms):
 @pytest.mark.parametrize(("cut", "points"), [(as_of, (0, 1, 2, 3)), (after_terms, (1, 3, 5, 7))])
 def test_ranges_and_chances_hold_on_unseen_students(policy, cut, points):
     _, past, forecaster, unseen = history(policy)
-    trials = [trial(forecaster, past, cut(past.ledger, point), unseen) for point in points]
+    trials = [trial(forecaster, history_of(past), cut(past.ledger, point), unseen) for point in points]
     for each in trials:
         assert each.error < each.error_of(each.carried)
         assert 0.74 < each.coverage < 0.86
@@ -139,10 +141,10 @@ def test_nearly_all_who_went_on_to_graduate_were_comparable():
 def test_the_odd_grade_out_moves_the_forecast_most():
     records, _, forecaster, _ = history()
     course = records.program.courses[8]
-    first, *rest = forecaster.drivers(suppose(with_grades(records, "A", 8), [Supposed(course.code, "D")]))
-    assert (first.course, first.grade) == (course.label, "D")
+    first, *rest = drivers(forecaster, suppose(with_grades(records, "A", 8), [Supposed(course.code, "D")]))
+    assert (first.where, first.grades) == (course.label, ("D",))
     assert all(first.effect < -abs(other.effect) for other in rest)
-    assert forecaster.drivers(with_grades(records, "A", 0)) == []
+    assert drivers(forecaster, with_grades(records, "A", 0)) == []
 
 
 def test_before_the_first_grade_scores_speak_and_without_them_the_range_widens():

@@ -9,15 +9,17 @@ from core.forecast.card import CARD, ModelCard
 from core.forecast.completion import with_known_outcome
 from core.forecast.model import FORECASTER
 from core.forecast.training import fit_forecaster, train_forecasts
+from core.forecast.unwalked import Unwalked
 from core.plain import from_json, to_json
 from core.records.graduates import Graduates, graduates
+from core.records.joining import joined
 from core.records.ledger import Ledger
 from core.records.records import Status
 from core.records.timeline import as_of
 from core.records.units import UNIT
 from core.simulate import simulate
-from tests.build import records_of
-from tests.core.forecast.past import enrolled, history, with_grades
+from tests.build import as_term_results, records_of
+from tests.core.forecast.past import enrolled, history, with_grades, without_graduates
 
 
 def with_students(records, **columns):
@@ -50,7 +52,7 @@ def test_current_grades_are_not_forecast_from_graduates_who_have_none():
 
 def test_the_card_accounts_for_every_student_and_survives_storage():
     records, forecaster, card = trained()
-    assert card.graduates == forecaster.past_students == (records.students.status == Status.GRADUATED).sum()
+    assert card.graduates == forecaster.source.students == (records.students.status == Status.GRADUATED).sum()
     assert card.graduates + sum(card.left_out.values()) == len(records)
     assert from_json(to_json(card), ModelCard) == card
 
@@ -138,5 +140,38 @@ def test_final_gpas_that_rest_on_grades_not_in_the_records_still_get_an_honest_r
 
 
 def test_a_great_many_graduates_are_sampled(monkeypatch):
-    monkeypatch.setattr("core.forecast.training.MOST_STUDENTS", 50)
-    assert fit_forecaster(graduates(Ledger(trained()[0]))).past_students == 50
+    monkeypatch.setattr("core.forecast.history.MOST_STUDENTS", 50)
+    assert fit_forecaster(graduates(Ledger(trained()[0]))).source.students == 50
+
+
+def test_with_no_graduates_the_range_widens_for_the_stretch_that_nobody_has_walked():
+    _, past, *_ = history()
+    young = without_graduates(simulate("Young", 2000, 5))
+    forecaster = fit_forecaster(graduates(Ledger(young)))
+    assert forecaster.source.outcome.name.startswith("GPA after")
+    assert "stands in for the final one" in forecaster.source.caveats[0]
+
+    def coverage(model, year):
+        forecasts = model.predict(as_of(past.ledger, year)).for_everyone()
+        return np.mean((forecasts.low <= past.final_gpa) & (past.final_gpa <= forecasts.high))
+
+    assert all(0.72 < coverage(forecaster, year) < 0.9 for year in (1, 2, 3))
+    assert coverage(replace(forecaster, unwalked=Unwalked()), 3) < coverage(forecaster, 3) - 0.05
+
+
+def test_a_degree_of_unknown_length_makes_no_target_certain_or_impossible():
+    young = without_graduates(simulate("Young", 400, 5))
+    ledger = Ledger(replace(young, program=replace(young.program, given=frozenset(), end_assumed=True)))
+    forecasts = fit_forecaster(graduates(ledger)).predict(ledger).for_everyone()
+    assert "credits to graduate are not known" in forecasts.source.caveats[-1]
+    assert ((forecasts.chance(3) > 0) & (forecasts.chance(3) < 1)).all()
+
+
+@pytest.mark.parametrize("share_by_term", [0.5, 1])
+def test_term_results_alone_or_mixed_with_courses_give_a_forecast_that_holds(share_by_term):
+    records = simulate("Simulated", 900, 2)
+    by_term = np.arange(len(records)) % 2 < 2 * share_by_term
+    parts = [as_term_results(records.take(by_term)), records.take(~by_term)]
+    card = train_forecasts(Ledger(joined(records.program, parts)))[CARD]
+    assert len(card.years) == 4
+    assert all(year.error < year.carried_error and 0.74 < year.coverage < 0.86 for year in card.years)
