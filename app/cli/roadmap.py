@@ -13,6 +13,7 @@ from core.records.ledger import StudentLedger
 from core.records.program import Program
 from core.records.targets import read_target
 from core.roadmap import wording
+from core.roadmap.line_wording import line_sentences
 from core.roadmap.model import KINDS, GradeSplit, RoadmapKind
 from core.roadmap.routes import Advice, Route, advise
 
@@ -61,7 +62,7 @@ def _text(advice: Advice, program: Program, ledger: StudentLedger | None) -> lis
         headline, *rest = wording.route_text(route, advice, program, ledger).sentences
         routes.append([headline, *(f"  {line}" for line in rest)])
     if ledger is None:
-        lead = wording.line_sentences(advice) or [wording.overview(advice, program)]
+        lead = line_sentences(advice) or [wording.overview(advice, program)]
     else:
         lead = wording.path_sentences(advice, program)
     return [

@@ -1,14 +1,14 @@
 """A roadmap in plain sentences, shared by the page, the text format and the printed report."""
 
-import math
 from dataclasses import dataclass
 from itertools import pairwise
 
 from core.records.graduates import Outcome
 from core.records.ledger import StudentLedger
 from core.records.program import Grade, Program
-from core.roadmap.line import Line
-from core.roadmap.model import PRIOR_GPA, GradeSplit, Roadmap, RoadmapKind, kinds_of
+from core.roadmap.line_wording import line_sentences
+from core.roadmap.model import PRIOR_GPA, GradeSplit, RoadmapKind, kinds_of
+from core.roadmap.phrases import cut_gpa, ended_with, gpa_named, others_without, whose_prior
 from core.roadmap.retakes import lift_prior
 from core.roadmap.routes import Advice, Route
 from core.roadmap.terms import term_name
@@ -23,7 +23,6 @@ KIND_NAMES: dict[RoadmapKind, str] = {
 # A turning point is steady, or fairly so, when this share of the resampled trees fork on it.
 STEADY = 0.8
 FAIRLY_STEADY = 0.5
-NEARLY_ALL = 0.95  # From this share on, "10 in 10" would read as a promise.
 
 
 @dataclass(frozen=True)
@@ -72,15 +71,6 @@ def fork_text(split: GradeSplit, program: Program) -> str:
     return f"{name_of(split.on, program)}: {asks}"
 
 
-def ended_with(outcome: Outcome, gpa: str) -> str:
-    """Only graduates are said to have graduated."""
-    return f"graduated with {gpa}" if outcome.is_final else f"had {gpa} after {outcome.credits} credits"
-
-
-def _gpa_named(outcome: Outcome, gpa: str) -> str:
-    return f"a final GPA of {gpa}" if outcome.is_final else f"{gpa} after {outcome.credits} credits"
-
-
 def title(advice: Advice, program: Program) -> str:
     roadmap = advice.roadmap
     kind = KIND_NAMES[roadmap.kind]
@@ -98,7 +88,7 @@ def about(advice: Advice) -> str:
     past = count(roadmap.nodes[ROOT].students, "past graduate" if outcome.is_final else "student")
     if roadmap.kind == "personal":
         leaves = (
-            f"Each leaf shows the {outcome.noun} to expect with {_whose_prior(advice)}, learned from {past}."
+            f"Each leaf shows the {outcome.noun} to expect with {whose_prior(advice)}, learned from {past}."
         )
     else:
         leaves = f"Each leaf shows the average {outcome.noun} of those among {past} who went that way."
@@ -121,9 +111,7 @@ def overview(advice: Advice, program: Program) -> str:
 def _ends(advice: Advice, leaves: tuple[int, ...]) -> str:
     worst = advice.gpas[min(leaves, key=advice.merits.__getitem__)]
     best = advice.gpas[max(leaves, key=advice.merits.__getitem__)]
-    return _gpa_named(
-        advice.roadmap.outcome, f"{best:.2f}" if worst == best else f"{worst:.2f} to {best:.2f}"
-    )
+    return gpa_named(advice.roadmap.outcome, f"{best:.2f}" if worst == best else f"{worst:.2f} to {best:.2f}")
 
 
 def answer(advice: Advice, program: Program) -> str:
@@ -131,53 +119,6 @@ def answer(advice: Advice, program: Program) -> str:
     if advice.target is not None:
         return line_sentences(advice)[0]
     return whereabouts(advice, program) if advice.position.of_student else overview(advice, program)
-
-
-def line_sentences(advice: Advice) -> list[str]:
-    """The year's line, then how true it is both ways, and where the student stands. None with no target."""
-    if advice.target is None:
-        return []
-    roadmap = advice.roadmap
-    position = advice.position
-    got_there = ended_with(roadmap.outcome, gpa_text(advice.target))
-    when = f"in year {roadmap.year}" if position.year_over else "this year"
-    allows = position.prior_merit is not None and roadmap.lines.prior_slope > 0
-    after = f", after {_whose_prior(advice)}" if allows else ""
-
-    if line := advice.line:
-        share = line.reached / line.met
-        most = "nearly all" if share >= NEARLY_ALL else f"{math.floor(10 * share + 0.5)} in 10"
-        allowing = "Adjusted to that prior GPA: " if allows else ""
-        is_a_pass = line.at_least == float(roadmap.policy.passing)
-        lead = f"Average {line.at_least:.2f}{', a pass,' if is_a_pass else ''} {when}{after}"
-        sentences = [
-            f"{lead}: {most} who did {got_there}.",
-            f"{allowing}{line.reached:,} of {line.met:,} past students who met it {got_there} or better"
-            f"{_without(line.reached_without, 'it')}.",
-            *_margin(line, roadmap),
-        ]
-    else:
-        sentences = [
-            f"There is no average {when}{after}{',' if after else ''} with which 8 in 10 past students {got_there}."
-        ]
-    if position.average_merit is not None:
-        average = _cut(position.average_merit, roadmap)
-        sentences.append(f"The year's average {'was' if position.year_over else 'so far is'} {average}.")
-    return sentences
-
-
-def _margin(line: Line, roadmap: Roadmap) -> list[str]:
-    """Most who met a line went well beyond it, which flatters a student who only just does."""
-    caution = "Most of them were well clear of it"
-    if line.even is None:
-        return [f"{caution}, and those who only just met it seldom got there."]
-    if roadmap.policy.merit(line.even) > roadmap.policy.merit(line.at_least):
-        return [f"{caution}, so aim higher: at {line.even:.2f}, about half got there."]
-    return []
-
-
-def _without(others: int, what: str) -> str:
-    return f"; {count(others, 'other') if others else 'nobody'} got there without {what}"
 
 
 def route_answer(advice: Advice, program: Program, ledger: StudentLedger | None) -> str:
@@ -198,7 +139,7 @@ def route_answer(advice: Advice, program: Program, ledger: StudentLedger | None)
 
 def _goal(outcome: Outcome, gpa: str) -> str:
     """A GPA needs its name only where it is not the final one."""
-    return gpa if outcome.is_final else _gpa_named(outcome, gpa)
+    return gpa if outcome.is_final else gpa_named(outcome, gpa)
 
 
 def _asked(on: str, grade: Grade, program: Program) -> str:
@@ -226,7 +167,7 @@ def whereabouts(advice: Advice, program: Program) -> str:
         gpa = f"{advice.gpas[node.id]:.2f}"
         if roadmap.kind == "personal":
             ended = ended_with(roadmap.outcome, f"about {gpa}")
-            return f"Past students with {_whose_prior(advice)} and this path {ended}."
+            return f"Past students with {whose_prior(advice)} and this path {ended}."
         students = count(node.students, "past student")
         return f"The path so far ends with {students} who {ended_with(roadmap.outcome, gpa)} on average."
     why = "is still open"
@@ -292,15 +233,9 @@ def _minimum(on: str, grade: Grade, route: Route, advice: Advice, program: Progr
     return Minimum(name_of(on, program), or_better(grade, program), note)
 
 
-def _cut(merit: float, roadmap: Roadmap) -> str:
-    """A GPA cut toward the worse end, so that one just short of a minimum never prints as the minimum itself."""
-    hundredths = math.floor(round(merit * 100, 7))
-    return f"{roadmap.gpa_of(hundredths / 100):.2f}"
-
-
 def _earned(on: str, advice: Advice, program: Program) -> str:
     if on not in advice.roadmap.courses:
-        return _cut(advice.position.merits[on], advice.roadmap)
+        return cut_gpa(advice.position.merits[on], advice.roadmap)
     points = advice.position.earned[on]
     return next((grade.text for grade in program.ladder if grade.points == points), f"{points:g}")
 
@@ -320,7 +255,7 @@ def _retake(on: str, grade: Grade, advice: Advice, program: Program, ledger: Stu
 def _history(route: Route, advice: Advice) -> str:
     tally = route.tally
     reached = ended_with(advice.roadmap.outcome, f"{gpa_text(route.target)} or better")
-    allowing = f"Adjusted to {_whose_prior(advice)}: " if advice.roadmap.kind == "personal" else ""
+    allowing = f"Adjusted to {whose_prior(advice)}: " if advice.roadmap.kind == "personal" else ""
     # Many who met the minimums went far beyond them, which flatters a student who only just does. So the
     # leaf's own count follows, and stands alone where the leaf falls short or has no minimums.
     if not advice.roadmap.minimums[route.leaf] or not route.meets_target:
@@ -332,16 +267,10 @@ def _history(route: Route, advice: Advice) -> str:
             f"{opening} the {tally.landed:,} past students who took this route, {some} {reached}{elsewhere}."
         )
     text = f"{allowing}{tally.reached:,} of {tally.met:,} past students who met these {reached}"
-    text += f"{_without(tally.reached_without, 'them')}."
+    text += f"{others_without(tally.reached_without, 'them')}."
     if tally.landed < tally.met:
         text += f" Of the {tally.landed:,} who took this very route, not a higher one, {tally.landed_reached:,} did."
     return text
-
-
-def _whose_prior(advice: Advice) -> str:
-    if advice.position.prior_merit is None:
-        return f"a typical prior GPA of {advice.roadmap.typical_prior_gpa:.2f}"
-    return f"a prior GPA of {_cut(advice.position.prior_merit, advice.roadmap)}"
 
 
 def fork_sentences(advice: Advice, fork: int, program: Program) -> list[str]:
@@ -352,7 +281,7 @@ def fork_sentences(advice: Advice, fork: int, program: Program) -> list[str]:
     no = roadmap.nodes[split.below].students
     yes_ended = ended_with(roadmap.outcome, f"{advice.gpas[split.meets]:.2f}")
     allowing = (
-        f" Both are adjusted to {_whose_prior(advice)}, as the leaves are."
+        f" Both are adjusted to {whose_prior(advice)}, as the leaves are."
         if roadmap.kind == "personal"
         else ""
     )

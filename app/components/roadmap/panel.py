@@ -16,6 +16,7 @@ from app.services.roadmaps import get_roadmap
 from core.records.ledger import StudentLedger
 from core.records.program import Program
 from core.roadmap import wording
+from core.roadmap.line_wording import line_sentences
 from core.roadmap.picture import picture
 from core.roadmap.routes import Advice, Route, advise, advise_from
 from core.words import count, gpa_text
@@ -51,7 +52,7 @@ def show_roadmap(advice: Advice, program: Program, ledger: StudentLedger | None,
     # Nothing above the tree depends on a click, so the tree never moves under the pointer.
     st.markdown(f"**{literal(wording.answer(advice, program))}**")
     if target is not None:
-        if evidence := wording.line_sentences(advice)[1:]:
+        if evidence := line_sentences(advice)[1:]:
             st.caption(literal(" ".join(evidence)))
         st.markdown(literal(wording.route_answer(advice, program, ledger)))
     if advice.position.other_track:

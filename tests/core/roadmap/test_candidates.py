@@ -8,6 +8,7 @@ from core.records.ledger import Ledger
 from core.records.presets import PRESETS
 from core.records.records import Status
 from core.roadmap import wording
+from core.roadmap.line_wording import line_sentences
 from core.roadmap.picture import picture
 from core.roadmap.routes import advise
 from core.roadmap.training import train_roadmaps
@@ -85,7 +86,7 @@ def test_with_no_graduates_a_roadmap_names_its_outcome_and_says_nobody_graduated
     for said in (
         wording.title(advice, program),
         wording.overview(advice, program),
-        *wording.line_sentences(advice)[:2],
+        *line_sentences(advice)[:2],
         text.headline,
         text.history,
         wording.whereabouts(advice, program),

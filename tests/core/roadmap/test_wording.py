@@ -1,11 +1,11 @@
 from decimal import Decimal
 
 from core.records.presets import PRESETS
+from core.roadmap.line_wording import line_sentences
 from core.roadmap.model import PRIOR_GPA
 from core.roadmap.routes import advise
 from core.roadmap.wording import (
     fork_sentences,
-    line_sentences,
     outline,
     path_sentences,
     route_answer,
