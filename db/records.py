@@ -30,7 +30,9 @@ def save(connection: Connection, changes: Changes, by: str) -> None:
         numbered.remove(connection, students.students, program_no, [number_of[i] for i in changes.gone])
     programs.save(connection, after.program, by)
     stored = programs.get(connection, after.program.name)
-    number_of = students.save(connection, stored, after.students.take(changes.redescribed), number_of)
+    number_of = students.save(
+        connection, stored, after.students.take(changes.redescribed | changes.redated), number_of
+    )
     numbering = Numbering(tuple(number_of[student] for student in regraded.students.id))
     attempts.add(connection, stored, regraded, numbering)
     term_results.add(connection, stored, regraded, numbering)
@@ -40,6 +42,13 @@ def save(connection: Connection, changes: Changes, by: str) -> None:
     # Models speak in a scale's grades, so those of another scale must not serve even for a moment.
     if changes.rescaled:
         models.forget(connection, after.program.name)
+
+
+def save_times(connection: Connection, changes: Changes) -> None:
+    """For a file that only says again, for a later time, what is stored. No model becomes stale."""
+    stored = programs.get(connection, changes.after.program.name)
+    redated = changes.after.students.take(changes.redated)
+    students.save(connection, stored, redated, students.numbers(connection, stored.program.name))
 
 
 def remove_program(connection: Connection, name: str) -> None:

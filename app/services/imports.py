@@ -105,9 +105,8 @@ def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
         imported = import_table(
             upload.table, layout, choices, _Stored(connection), upload.catalogue, checking
         )
-    summary = Summary(
-        layout, list(map(summarise, imported.programs)), imported.skipped, notes, imported.terms
-    )
+    concerned = [merged for merged in imported.programs if merged.rows or merged.changes.anything]
+    summary = Summary(layout, list(map(summarise, concerned)), imported.skipped, notes, imported.terms)
     return _Prepared(summary, imported.programs, revisions, choices.mapping)
 
 
@@ -131,6 +130,8 @@ def _store(connection: Connection, username: str, upload: Upload, prepared: _Pre
             records.save(connection, changes, username)
             traces.keep(connection, import_id, changes, merged.new_grades)
             audit.log(connection, username, "imported records", changes.after.program.name)
+        elif changes.redated.any():
+            records.save_times(connection, changes)
     traces.forget_old(connection)
     if prepared.mapping != Mapping():
         mappings.save(connection, upload.table.columns, prepared.mapping)

@@ -171,8 +171,7 @@ def _merged(
         progress(done / len(parts), f"Checking {name}")
         start = moved.pop(name, None) or Moved(shelf.start(name, with_policy=False))
         merged.append(merge(shelf.stored(name), rows, choices, catalogues.get(name), start))
-    passed_through = (without_rows(shelf.stored(name), start) for name, start in moved.items())
-    return merged + [part for part in passed_through if part.changes.anything]
+    return merged + [without_rows(shelf.stored(name), start) for name, start in moved.items()]
 
 
 def _terms(parts: list[Rows], merged: list[Merged]) -> list[str]:

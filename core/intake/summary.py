@@ -153,7 +153,7 @@ def _counts(merged: Merged) -> ImportCounts:
         unchanged=merged.grades.in_file - new_or_corrected,
         removed=len(merged.grades.lacking) if merged.grades.removed else 0,
         moved_in=len(merged.moved.arrived),
-        moved_out=len(merged.moved.departed) if merged.rows else _without_rows(merged),
+        moved_out=len(merged.moved.departed),
         term_results=_only_term_results(merged),
     )
 
@@ -194,11 +194,6 @@ def _first_lacking(merged: Merged) -> list[LackingGrade]:
         )
         for row in range(min(len(lacking), SHOWN_CORRECTIONS))
     ]
-
-
-def _without_rows(merged: Merged) -> int:
-    """The file may only say more about when those who had moved on were here."""
-    return len(merged.moved.departed) or int(merged.changes.touched.sum())
 
 
 def _only_term_results(merged: Merged) -> bool:

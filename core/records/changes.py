@@ -1,12 +1,15 @@
 """How one state of a program's records differs from another."""
 
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import numpy as np
 
 from core.arrays import Bools, Ints
 from core.records.joining import restated
 from core.records.records import NOT_GIVEN, Attempts, Records, Students
+
+_TIMES = ("said_at", "first_term", "last_term")
 
 
 @dataclass(frozen=True)
@@ -17,16 +20,17 @@ class Changes:
     after: Records
     was_at: Ints  # The student's position before, or NOT_GIVEN.
     redescribed: Bools  # Their details, status or scores differ.
+    redated: Bools  # The times for which their details were stated differ. That alone is no news.
     regraded: Bools  # Their attempts differ.
     gone: list[str]  # The IDs of those who are no longer there.
 
     @property
     def touched(self) -> Bools:
-        return self.redescribed | self.regraded
+        return self.redescribed | self.redated | self.regraded
 
     @property
     def anything(self) -> bool:
-        if self.before is None or self.gone or self.touched.any():
+        if self.before is None or self.gone or self.redescribed.any() or self.regraded.any():
             return True
         # A mark that was seen and that no attempt has is not worth storing.
         return self.before.program != replace(self.after.program, marks=self.before.program.marks)
@@ -48,22 +52,35 @@ def changes_between(before: Records | None, after: Records) -> Changes:
     was_at = np.array([position.pop(student, NOT_GIVEN) for student in after.students.id.tolist()], dtype=int)
     stayed = np.flatnonzero(was_at != NOT_GIVEN)
     redescribed = np.ones(len(after), dtype=bool)
+    redated = np.ones(len(after), dtype=bool)
     regraded = np.ones(len(after), dtype=bool)
     if before is not None:
         was = restated(before.take(was_at[stayed]), after.program)
         now = after.take(stayed)
         redescribed[stayed] = _details_differ(was.students, now.students)
+        redated[stayed] = _differ(
+            [(getattr(was.students, name), getattr(now.students, name)) for name in _TIMES]
+        )
         regraded[stayed] = _attempts_differ(was, now)
-    return Changes(before, after, was_at, redescribed, regraded, gone=list(position))
+    return Changes(before, after, was_at, redescribed, redated, regraded, gone=list(position))
 
 
 def _details_differ(was: Students, now: Students) -> Bools:
-    pairs = [(getattr(was, f.name), getattr(now, f.name)) for f in fields(Students) if f.name != "scores"]
+    pairs = [
+        (getattr(was, f.name), getattr(now, f.name))
+        for f in fields(Students)
+        if f.name not in (*_TIMES, "scores")
+    ]
     no_score = np.full(len(now), np.nan)
     pairs += [
         (was.scores.get(name, no_score), now.scores.get(name, no_score)) for name in was.scores | now.scores
     ]
-    differ = np.zeros(len(now), dtype=bool)
+    return _differ(pairs)
+
+
+def _differ(pairs: list[tuple[Any, Any]]) -> Bools:
+    """Per student: whether any of these columns is not as it was."""
+    differ = np.zeros(len(pairs[0][0]), dtype=bool)
     for old, new in pairs:
         both_missing = np.isnan(old) & np.isnan(new) if old.dtype == float else np.False_
         unlike = (old != new) & ~both_missing

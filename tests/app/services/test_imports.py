@@ -128,9 +128,9 @@ def test_undo_keeps_what_was_edited_since(admin):
     history.undo(admin)
     records = stored(admin)
     assert grades(records, "student_id", "name", "grade", "status", "title", "year") == [
-        ("1", "", "C", "left", "Sets", ""),
-        ("2", "", "B", "", "Sets", ""),
-        ("3", "", "B", "", "Sets", ""),
+        ("1", "", "C", "left", "Sets", "1"),
+        ("2", "", "B", "", "Sets", "1"),
+        ("3", "", "B", "", "Sets", "1"),
         ("4", "Four", "", "unknown", "", ""),
         ("", "", "", "", "", "3"),
     ]

@@ -77,3 +77,10 @@ def test_erasure_reaches_every_program_that_a_student_has_been_in(admin):
     assert "S1" not in repr(contents(admin.db, leaving_out=()))
     history.undo(admin)
     assert stored(admin, "Biology").students.id.tolist() == ["S2"]
+
+
+def test_saying_the_same_for_a_later_term_changes_nothing_and_still_outranks_an_earlier_one(admin):
+    enrolments = "id,term,advisor\nS1,{},{}"
+    send(admin, BIOLOGY)
+    assert not send(admin, enrolments.format("Fall 2024", "old")).changes_anything
+    assert not send(admin, enrolments.format("Spring 2024", "other")).changes_anything
