@@ -8,7 +8,7 @@ import streamlit as st
 from app.components.text import literal, messages
 from app.services.access import Caller
 from app.services.curriculum import edit_curriculum, program_facts
-from app.services.programs import get_program
+from app.services.programs import get_program, program_names
 from core.records.confirming import Facts
 from core.records.curriculum import typed_credits
 from core.records.program import MOST_YEARS, Basis, Program
@@ -17,7 +17,8 @@ from core.words import count
 
 def show_checks(caller: Caller, names: list[str]) -> None:
     """For an import of any number of programs: those yet to be confirmed in one table, and one check."""
-    programs = [get_program(caller, name).program for name in names]
+    existing = program_names(caller)  # Since the import, one may have been undone, renamed or removed.
+    programs = [get_program(caller, name).program for name in names if name in existing]
     waiting = [program for program in programs if not program.confirmed]
     if not waiting:
         return

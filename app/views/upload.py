@@ -5,6 +5,7 @@ import streamlit as st
 from app.components.intake.preview import show_headline
 from app.components.intake.upload import DRAFT, import_form
 from app.components.jobs import training_progress
+from app.components.program_check import show_checks
 from app.components.session import current_caller, own_database_first
 from app.services import exports
 from app.services.downloads import download_url
@@ -53,6 +54,8 @@ if imported := st.session_state.get("imported"):
     with result.container(border=True):
         st.success("Imported.", icon=":material/check:")
         show_headline(summary)
+        if summary.layout.kind != "catalogue":
+            show_checks(caller, [program.program for program in summary.programs if program.courses_by_year])
         training_progress(caller, summary.programs[0].program)
         with st.container(horizontal=True):
             if summary.layout.kind == "roster" and summary.layout.scores:

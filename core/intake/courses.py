@@ -106,7 +106,7 @@ def with_courses(program: Program, table: TextTable, *, catalogue: bool) -> Prog
 
 def overruled(program: Program, grades: TextTable) -> dict[str, dict[str, Any]]:
     """By course code, what a file of grades says against what was stated. Only our own export may do that."""
-    is_our_export = bool(_PROGRAM_FIELDS.keys() & grades.columns.keys())
+    is_our_export = not grades.columns.keys().isdisjoint({"listed", *_PROGRAM_FIELDS})
     if is_our_export or "course" not in grades.columns:
         return {}
     found: dict[str, dict[str, Any]] = {}

@@ -107,6 +107,8 @@ FIELDS = {
     "program_years": ("Export: years of the program", ""),
     "credits_to_graduate": ("Export: credits to graduate", ""),
     "confirmed": ("Export: curriculum confirmed", ""),
+    "max_load": ("Export: most credits in a term", ""),
+    "only_stated_graduates": ("Export: only stated graduates", ""),
     "leave_out_repeaters": ("Export: leave out repeaters", ""),
 }
 SCORE_PREFIX = "score:"  # A header that starts so is kept as a score without being picked.

@@ -21,6 +21,8 @@ from core.intake.shelf import Shelf
 from core.intake.table import Skipped, TextColumn, TextTable
 from core.intake.times import RowTimes
 from core.progress import Progress, unreported
+from core.records.changes import changes_between
+from core.records.inference import settle
 from core.records.policy import Policy
 from core.records.program import Program
 from core.records.records import Records
@@ -81,7 +83,25 @@ def import_table(
     parts = rows_by_program(table, table.columns["destination"], layout)
     merged = _merged(parts, move(placement.careers, shelf), shelf, choices, catalogue, progress)
     skipped = {*table.skipped, *(row for part in merged for row in part.skipped)}
-    return Imported(merged, sorted(skipped, key=lambda row: (row.row, row.reason)), _terms(parts, merged))
+    terms = _terms(parts, merged)
+    merged = _with_university_time(merged, terms)
+    return Imported(merged, sorted(skipped, key=lambda row: (row.row, row.reason)), terms)
+
+
+def _with_university_time(merged: list[Merged], terms: list[str]) -> list[Merged]:
+    """A file that covers many programs shows how far the calendar has gone on beyond one of them."""
+    programs = [part.after.program for part in merged]
+    closed = [t.time for program in programs for t in program.terms if t.name in terms and not t.open]
+    latest = max(closed, default=0.0)
+    dated = []
+    for part, program in zip(merged, programs, strict=True):
+        own = max(program.term_times[program.latest_term], program.university_time or 0.0)
+        if own < latest:
+            after = settle(replace(part.after, program=replace(program, university_time=latest)))
+            dated.append(replace(part, changes=changes_between(part.changes.before, after)))
+        else:
+            dated.append(part)
+    return dated
 
 
 def _row_times(table: TextTable, choices: ImportChoices, programs: Mapping[str, Program]) -> RowTimes:

@@ -11,6 +11,7 @@ from core.intake.attempts import Correction, Incoming, meanings_of
 from core.intake.calendar import place_terms, times_of, with_open_terms
 from core.intake.choices import ImportChoices
 from core.intake.courses import positions, with_courses
+from core.intake.disagreements import overruled_notes
 from core.intake.doubles import without_doubles
 from core.intake.grading import DEFAULT, check_gpas, check_marks, choose_policy, policy_notes, read_marks
 from core.intake.headers import header_key
@@ -83,6 +84,7 @@ def merge(
         moved = Moved(new if before is None else before)
     program, marks, notes = _with_policy(moved.records.program, before, rows, choices)
     program = _with_curriculum(program, rows, catalogue)
+    notes = notes + overruled_notes(program, table)
     program, term_of = _with_terms(program, rows, choices)
 
     ids = table.columns["student_id"].texts if "student_id" in table.columns else []

@@ -162,7 +162,9 @@ def _stated_of(course: Course) -> dict[str, Any]:
     # A placeholder comes in as repeatable, so there a no must be written too.
     needs_saying = course.repeatable or is_placeholder(course.code)
     stated["repeatable"] = course.repeatable if needs_saying else None
-    stated["listed"] = True if LISTED in course.given else None
+    # Even a no is written, since this column tells the importer that the file may replace what is stated.
+    is_stated = course.given or course.min_grade or course.same_as or course.core is not None
+    stated["listed"] = LISTED in course.given if is_stated else None
     return stated
 
 

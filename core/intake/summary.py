@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.intake.attempts import meanings_of
+from core.intake.disagreements import disagreements
 from core.intake.layout import FileLayout
 from core.intake.merge import Merged
 from core.intake.table import Skipped
@@ -119,6 +120,7 @@ def summarise(merged: Merged) -> ProgramSummary:
         *_move_notes(merged),
         *_lacking_notes(merged),
         *merged.notes,
+        *disagreements(merged.changes),
         *_grade_notes(merged),
         *_status_notes(records, statuses),
         *_difference_notes(differing),
@@ -265,9 +267,11 @@ def _status_notes(records: Records, statuses: dict[str, int]) -> list[str]:
     if not len(records):
         return []
     found = listed([f"{number:,} {status}" for status, number in statuses.items() if number])
-    if records.students.status_given.all():
+    presumed = int(np.count_nonzero(~records.students.status_given))
+    if not presumed:
         return [f"Students now: {found}."]
-    notes = [f"Students now: {found}, worked out from their records."]
+    share = "All are" if presumed == len(records) else f"For {presumed:,} of them that is"
+    notes = [f"Students now: {found}. {share} presumed from their records."]
     if not statuses["graduated"] and records.program.courses:
         notes.append(
             "Nobody appears to have graduated. If some have, add a status column or set the credits to graduate."

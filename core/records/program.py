@@ -88,7 +88,7 @@ class Program:
     end_assumed: bool = False  # Nothing shows what graduating takes, so the records' end stands in.
     years_assumed: bool = False  # The same, of how long it takes.
     latest_term: int = -1
-    university_time: float | None = None  # The time of the latest term with grades in any program.
+    university_time: float | None = None  # The latest closed term of a file that covered others too.
     seasons: tuple[float, ...] = ()  # Where in a year the regular terms fall.
     unused_marks: frozenset[str] = frozenset()  # Marks of the scale that this program does not award.
 

@@ -113,3 +113,11 @@ def test_the_policys_example_follows_the_editor_and_saving_applies_it(view, admi
     assert page.subheader[-1].value != before
     press(page, "Save the policy")
     assert (gpa(stored(admin)), page.success[0].value) == ("2.00", "Saved. The GPA of 1 student changed.")
+
+
+def test_the_check_follows_a_first_import_and_goes_once_confirmed(view, admin):
+    page = choose(view, admin, GRADES.encode())
+    press(page, "Import")
+    labelled(page.number_input, "Credits to graduate").set_value(120)
+    press(page, "Confirm")
+    assert (stored(admin).program.known_credits, len(page.number_input)) == (120, 0)
