@@ -11,10 +11,9 @@ from core.caseload.standing import Standing
 from core.forecast.model import FORECASTER, Forecaster
 from core.forecast.training import UniversityForecast, train_forecasts
 from core.lab.results import IndicatorRule
-from core.planning import prospects
+from core.planning import customs, prospects
 from core.planning.agreed import AgreedPlan
 from core.progress import Progress, part_of
-from core.records.graduates import graduates
 from core.records.ledger import Ledger
 from core.records.records import Status
 from core.roadmap.model import Roadmap, kinds_of, roadmap_name, roadmap_years
@@ -50,7 +49,8 @@ def learn(
 
     models = train_roadmaps(ledger, choices.splitting, part_of(progress, 0, 0.5))
     models |= train_forecasts(ledger, part_of(progress, 0.5, 0.85), university)
-    models[prospects.MODEL] = prospects.fit_prospects(graduates(ledger))
+    models[prospects.MODEL] = prospects.fit_prospects(ledger)
+    models[customs.MODEL] = customs.learn_customs(ledger)
 
     progress(0.85, "Reviewing current students")
     enrolled = Ledger(ledger.records.take(ledger.records.students.status == Status.ENROLLED))

@@ -1,8 +1,5 @@
 """Agreed plans. Saving adds a version; none is ever overwritten."""
 
-from dataclasses import dataclass
-from datetime import datetime
-
 from sqlalchemy import (
     Column,
     Connection,
@@ -17,7 +14,7 @@ from sqlalchemy import (
 )
 
 from core.plain import from_json, to_json
-from core.planning.agreed import AgreedPlan
+from core.planning.agreed import AgreedPlan, SavedPlan
 from db.programs import now
 from db.schema import USERNAME, metadata, of_student
 
@@ -37,14 +34,6 @@ _VERSIONS = (
     .where(plans.c.program == bindparam("program"), plans.c.student_id == bindparam("student_id"))
     .order_by(plans.c.version.desc())
 )
-
-
-@dataclass(frozen=True)
-class SavedPlan:
-    version: int
-    saved_at: datetime
-    saved_by: str
-    plan: AgreedPlan
 
 
 def versions(connection: Connection, program: str, student_id: str) -> list[SavedPlan]:

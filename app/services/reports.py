@@ -10,12 +10,13 @@ from app.services.access import ANYONE, STAFF, Caller, log_access, service
 from app.services.demo import is_simulated
 from app.services.downloads import Download, download
 from app.services.links import from_link
-from app.services.plans import following, stored_planner
+from app.services.plans import following, plan_state, stored_planner
 from app.services.students import StudentRecord, read_record
 from core.caseload.standing import Filter
 from core.errors import GradepathError
-from core.planning.agreed import open_pins
-from core.planning.planner import suggested_target
+from core.planning.choices import Choices, agreed_choices
+from core.planning.schedule import Pacing
+from core.planning.targets import default_target
 from core.progress import Progress, unreported
 from core.records.suppose import Supposed
 from core.records.targets import read_target
@@ -35,12 +36,15 @@ def student_report(
     target: str | None = None,
     pins: str | None = None,
     after_year: str | None = None,
+    pacing: str | None = None,
 ) -> Download:
-    """What the student's page shows. The target and the pins, a JSON list, default to the agreed plan's."""
-    pinned, year = from_link(pins, list[Supposed]), from_link(after_year, int)
+    """What the student's page shows. The target, and the pins and pacing as JSON, default to the agreed plan's."""
+    year = from_link(after_year, int)
     with caller.db.read() as connection:
         record = read_record(connection, caller, student_id, program, year)
-        pdf = _pdf(connection, caller, record, target, pinned)
+        pdf = _pdf(
+            connection, caller, record, target, from_link(pins, list[Supposed]), from_link(pacing, Pacing)
+        )
     log_access(caller, "exported report", record.program, (student_id,))
     return Download(_filename(student_id), "application/pdf", pdf)
 
@@ -82,16 +86,29 @@ def _pdf(
     record: StudentRecord,
     target: str | None,
     pins: list[Supposed] | None = None,
+    pacing: Pacing | None = None,
 ) -> bytes:
     ledger = record.ledger
-    followed, aim = following(connection, ledger), suggested_target(ledger)
-    for latest in followed.versions[:1]:
-        aim, pins = latest.plan.target, open_pins(ledger, latest.plan) if pins is None else pins
-    planner = stored_planner(connection, caller.user, ledger, range(1, ledger.records.program.years))
-    planned = planner.plan(ledger, read_target(ledger.policy, target) if target else aim, pins or ())
-    return to_pdf(
-        report(ledger, planned, planner, followed.value, record.data_date.date(), is_simulated(connection))
+    planner = stored_planner(connection, caller.user, ledger, range(1, ledger.records.program.years + 1))
+    followed = following(connection, ledger)
+    saved = followed.versions[0] if followed.versions and record.after_year is None else None
+    usual = agreed_choices(ledger, saved.plan) if saved else Choices(default_target(planner, ledger))
+    planned = planner.plan(
+        ledger,
+        target=read_target(ledger.policy, target) if target else usual.target,
+        pins=usual.pins if pins is None else pins,
+        pacing=pacing or usual.pacing,
     )
+    if saved:
+        planned = planned.or_agreed(saved.plan)
+    content = report(
+        planned,
+        state=plan_state(planned, saved),
+        value=followed.value,
+        data_date=record.data_date.date(),
+        simulated=is_simulated(connection),
+    )
+    return to_pdf(content)
 
 
 def _filename(student_id: str) -> str:

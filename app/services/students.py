@@ -8,8 +8,9 @@ from sqlalchemy import Connection
 
 from app.services.access import ANYONE, Caller, Forbidden, log_access, open_student, service
 from core.records.ledger import StudentLedger
+from core.records.program import FLOAT_ERROR
 from core.records.records import NOT_GIVEN, Status
-from core.records.timeline import as_of
+from core.records.timeline import as_of, entry_times
 from db import programs, visibility
 
 
@@ -17,6 +18,7 @@ from db import programs, visibility
 class StudentRecord:
     ledger: StudentLedger
     data_date: datetime
+    after_year: int | None = None  # The year of study that it was turned back to.
 
     @property
     def student_id(self) -> str:
@@ -67,8 +69,20 @@ def read_record(
     stored = programs.load(connection, ledger.records.program.name)
     assert stored is not None, "the student's program exists"
     if after_year is not None:
-        then = replace(
-            ledger.records.students, status=np.array([Status.ENROLLED]), recorded_gpa=np.array([NOT_GIVEN])
-        )
-        ledger = StudentLedger(replace(as_of(ledger, after_year).records, students=then))
-    return StudentRecord(ledger, stored.changed_at)
+        ledger = _back_then(ledger, after_year)
+    return StudentRecord(ledger, stored.changed_at, after_year)
+
+
+def _back_then(ledger: StudentLedger, after_year: int) -> StudentLedger:
+    """The calendar is turned back too, so that a plan goes on from the term that came next."""
+    records = as_of(ledger, after_year).records
+    enrolled = replace(
+        records.students,
+        status=np.array([Status.ENROLLED]),
+        status_given=np.array([True]),
+        recorded_gpa=np.array([NOT_GIVEN]),
+    )
+    program = records.program
+    end = entry_times(ledger.records).item() + after_year - FLOAT_ERROR
+    terms = tuple(replace(term, open=term.time >= end) for term in program.terms)
+    return StudentLedger(replace(records, program=replace(program, terms=terms), students=enrolled))

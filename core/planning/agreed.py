@@ -1,17 +1,23 @@
 """A plan as it was agreed, and how the grades since then compare with it."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from decimal import Decimal
 
 import numpy as np
 
 from core.arrays import Ints
+from core.planning.calendar import term_numbers
 from core.planning.pace import student_terms_finished
-from core.planning.plan import Plan, SheetLine
+from core.planning.plan import Plan
+from core.planning.schedule import Pacing
+from core.planning.sheet import SheetLine
 from core.records.ledger import StudentLedger
-from core.records.policy import Meaning, clean_mark
+from core.records.policy import TERM_GPA, Meaning, clean_mark
 from core.records.program import Program
+from core.records.requirements import by_averages
 from core.records.suppose import Supposed, suppose
 from core.records.units import from_units
 
@@ -33,6 +39,15 @@ class AgreedPlan:
     milestones: tuple[Milestone, ...]  # The first is where the student stood when it was agreed.
     attempts_finished: dict[str, int]  # By course, so that later grades can be told from earlier ones.
     pins: tuple[Supposed, ...] = ()
+    pacing: Pacing = field(default_factory=Pacing)
+
+
+@dataclass(frozen=True)
+class SavedPlan:
+    version: int
+    saved_at: datetime
+    saved_by: str
+    plan: AgreedPlan
 
 
 @dataclass(frozen=True)
@@ -51,28 +66,34 @@ def milestone(ledger: StudentLedger, year: int) -> Milestone:
     return Milestone(year, ledger.earned, gpa=Decimal(digits).scaleb(-MILESTONE_DECIMALS))
 
 
-def milestones(ledger: StudentLedger, plan: Plan) -> tuple[Milestone, ...]:
-    """Where the sheet puts the student at the end of each year."""
-    years = sorted({line.year for line in plan.sheet})
-    if not years and plan.sheet_gpa:
-        # Nothing is left but retakes, if that.
-        years = [ledger.records.program.years]
-    return tuple(milestone(suppose(ledger, plan.grades(year)), year) for year in years)
+def gpa_after(ledger: StudentLedger, lines: Sequence[SheetLine]) -> Decimal | None:
+    return milestone(suppose(ledger, [line.supposed for line in lines]), year=0).gpa
 
 
-def agree(ledger: StudentLedger, plan: Plan, pinned: tuple[SheetLine, ...] = ()) -> AgreedPlan:
+def milestones(ledger: StudentLedger, lines: Sequence[SheetLine]) -> tuple[Milestone, ...]:
+    """Where these lines put the student at the end of each year."""
+    years = sorted({line.year for line in lines}) or [ledger.records.program.years]
+    return tuple(
+        milestone(suppose(ledger, [line.supposed for line in lines if line.year <= year]), year)
+        for year in years
+    )
+
+
+def agree(
+    ledger: StudentLedger, plan: Plan, pinned: tuple[SheetLine, ...] = (), pacing: Pacing | None = None
+) -> AgreedPlan:
     """`pinned` are the grades that the student chose, around which the plan was made."""
     program = ledger.records.program
-    sheet = tuple(sorted((*pinned, *plan.sheet), key=lambda line: line.year))
-    last_year = max((line.year for line in sheet), default=program.years)
+    sheet = tuple(sorted((*pinned, *plan.lines), key=lambda line: (line.year, line.number or 0)))
     finished = Counter(program.courses[course].code for course in ledger.course[_finished(ledger)])
     return AgreedPlan(
         target=plan.target,
-        sheet=(*sheet, *plan.retake_lines(last_year)),
+        sheet=sheet,
         terms_finished=student_terms_finished(ledger),
-        milestones=(milestone(ledger, 0), *milestones(ledger, replace(plan, sheet=sheet))),
+        milestones=(milestone(ledger, 0), *milestones(ledger, sheet)),
         attempts_finished=dict(finished),
-        pins=tuple(Supposed(line.course, line.grade, line.credits) for line in pinned),
+        pins=tuple(line.supposed for line in pinned),
+        pacing=pacing or Pacing(),
     )
 
 
@@ -81,20 +102,23 @@ def compare(ledger: StudentLedger, agreed: AgreedPlan) -> list[Comparison]:
     program = ledger.records.program
     planned = {_present_code(program, line.course): line for line in agreed.sheet}
     stand_ins = [line for line in agreed.sheet if line.course not in program.course_index]
+    numbers = term_numbers(program, program.term_times)[ledger.records.attempts.term]
     comparisons = []
-    for code, row in _finished_since(ledger, agreed).items():
+    for row in _finished_since(ledger, agreed):
         course = program.courses[ledger.course[row]]
-        if code in planned:
-            line = planned[code]
-        elif stand_ins and not course.required:
-            nearest = min(stand_ins, key=lambda stand_in: abs(stand_in.year - course.year))
-            line = replace(nearest, course=code, title=course.title, credits=from_units(ledger.credits[row]))
+        if course.code in planned:
+            line = planned[course.code]
+        elif stand_ins:
+            nearest = _nearest(stand_ins, year=int(ledger.course_year[row]), number=numbers[row])
+            line = replace(nearest, credits=from_units(ledger.credits[row]))
+            if not ledger.records.is_term_result[row]:
+                line = replace(line, course=course.code, title=course.title, elective=False)
         else:
             continue
         comparison = Comparison(
             line,
             actual=program.mark_text(ledger.records.attempts.mark[row]),
-            met=_met(ledger, row, line.grade),
+            met=_met(ledger, row, TERM_GPA + line.grade if line.average else line.grade),
             missed_minimum=line.minimum is not None and _met(ledger, row, line.minimum) is False,
         )
         comparisons.append(comparison)
@@ -112,24 +136,29 @@ def open_pins(ledger: StudentLedger, agreed: AgreedPlan) -> list[Supposed]:
         for pin in agreed.pins
         if pin.course in known
         and _present_code(program, pin.course) not in finished
-        and clean_mark(pin.grade) in program.open_ended.marks
+        and (clean_mark(pin.grade) in program.open_ended.marks or by_averages(ledger).item())
     ]
 
 
-def _finished_since(ledger: StudentLedger, agreed: AgreedPlan) -> dict[str, int]:
-    """By course: the row of its latest finished attempt, where that came after the plan was agreed."""
+def _nearest(stand_ins: list[SheetLine], year: int, number: float) -> SheetLine:
+    """That of the same term, or else of the nearest year."""
+    return min(stand_ins, key=lambda line: (line.number != number, abs(line.year - year)))
+
+
+def _finished_since(ledger: StudentLedger, agreed: AgreedPlan) -> list[int]:
+    """The rows finished after the plan was agreed: each course's latest, and every term result."""
     program = ledger.records.program
     before = Counter[str]()
     for code, count in agreed.attempts_finished.items():
         before[_present_code(program, code)] += count
     seen = Counter[str]()
-    latest = {}
+    latest: dict[str | int, int] = {}
     for row in _finished(ledger).tolist():
         code = program.courses[ledger.course[row]].code
         seen[code] += 1
         if seen[code] > before[code]:
-            latest[code] = row
-    return latest
+            latest[row if ledger.records.is_term_result[row] else code] = row
+    return list(latest.values())
 
 
 def _present_code(program: Program, code: str) -> str:

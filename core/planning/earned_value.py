@@ -10,6 +10,7 @@ from core.planning.agreed import AgreedPlan
 from core.planning.pace import Pace, student_terms_finished, term_name, terms_since_entry
 from core.records.ledger import StudentLedger
 from core.records.policy import Meaning, Policy
+from core.records.records import NOT_GIVEN
 from core.records.remaining import student_remaining
 from core.records.timeline import rewind
 from core.records.units import UNIT
@@ -80,7 +81,7 @@ class EarnedValue:
 
 
 def earned_value(ledger: StudentLedger, agreed: AgreedPlan | None, usual_gpa: Decimal) -> EarnedValue | None:
-    """None until the student has earned graded credit in a dated term.
+    """None until the student has earned graded credit in a closed term, and where the degree's length is unknown.
 
     With no agreed plan, the baseline is the curriculum's pace at `usual_gpa`. With one, it starts afresh from
     where the student stood when it was agreed.
@@ -89,12 +90,13 @@ def earned_value(ledger: StudentLedger, agreed: AgreedPlan | None, usual_gpa: De
     terms = terms_since_entry(ledger)
     finished = student_terms_finished(ledger)
     pace = Pace.of(program)
-    if not (finished and program.credits_to_graduate and ledger.earned) or ledger.gpa() is None:
+    if not (finished and program.known_credits and ledger.earned) or ledger.gpa() is None:
         return None
     start, credits, gpas = _baseline(agreed, float(program.credits_to_graduate), float(usual_gpa))
     # The plan goes on from the point of the curriculum that the student had reached.
     head_start = pace.terms_for(credits[0]) - start
-    done = ledger.meaning != int(Meaning.BLANK)
+    undated = ledger.records.attempts.term == NOT_GIVEN
+    done = (ledger.meaning != int(Meaning.BLANK)) & (undated | (terms > 0))
     values = []
     for term in range(max(start, 1), finished + 1):
         so_far = done & (terms <= term)
@@ -111,7 +113,7 @@ def earned_value(ledger: StudentLedger, agreed: AgreedPlan | None, usual_gpa: De
     if not values:
         return None
     now = values[-1]
-    work = student_remaining(ledger)
+    work = student_remaining(rewind(ledger, done))
     whole, reached = pace.terms[-1], pace.terms_for(pace.credits[-1] - int(work.credits.sum()) / UNIT)
     due = start + _whole_terms(whole - start - head_start)
     last = finished + _whole_terms((whole - reached) * finished / pace.terms_for(now.earned_credits))

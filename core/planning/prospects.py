@@ -4,16 +4,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.arrays import Floats, Ints
-from core.records.graduates import SMALLEST_GROUP, Graduates
-from core.records.ledger import StudentLedger
+from core.arrays import Bools, Floats, Ints
+from core.records.graduates import SMALLEST_GROUP
+from core.records.ledger import Ledger, StudentLedger
+from core.records.policy import Policy
+from core.records.program import Program
 from core.records.units import UNIT
 
 MODEL = "prospects"
+TOP_OF_RANGE = 2.2  # The effort that one student in ten exceeds: the log odds of nine to one.
+
 _SHRINK = 2  # A student's level starts as if they had this many average grades.
-_STEP_COST = (
-    1e-6  # Even a near-certain grade costs more than the one below, so a plan never asks for it idly.
-)
+_DEEPEST_FAIL = 0.4  # Of the way from a pass to the top. A zero for absence says no more than a clear fail.
+_LEAST_SPREAD = 1 / 40  # Of the scale.
+_SPREAD_RATIO = 1.2  # No course's spread is taken as further from the typical one than this factor.
+_EDGE = 0.03  # Nobody is expected nearer than this share of the scale to either end of it.
+_LOGISTIC_SPREAD = np.pi / np.sqrt(3)  # The standard deviation of the standard logistic distribution.
+_LOG_ODDS_SLOPE = 4  # Log odds change this much faster than a share does, at one half.
+_LEAST_VARIANCE = 1e-9  # Keeps a slope defined where all students are alike.
 
 
 @dataclass(frozen=True)
@@ -26,58 +34,112 @@ class CourseProspect:
 
 
 @dataclass(frozen=True)
+class Expected:
+    """What one student can expect in some courses, in merits."""
+
+    program: Program
+    mean: Floats
+    spread: Floats
+    known: Bools  # Enough students have taken it for the figure to be shown.
+
+    @property
+    def usual_rungs(self) -> Ints:
+        rungs: Ints = np.abs(self.program.ladder_merits / UNIT - self.mean[:, None]).argmin(axis=1)
+        return rungs
+
+    @property
+    def efforts(self) -> Floats:
+        """Courses by rungs: the log odds that a student at this level falls short of that rung.
+
+        Grades are taken as logistic in the log odds of their place on the scale. So they crowd together
+        toward the top, as real ones do, and a perfect mark is the last thing asked for.
+        """
+        rungs = self.program.ladder_merits / UNIT
+        scale = rungs[-1] - rungs[0]
+        halfway = ((rungs[1:] + rungs[:-1]) / 2 - rungs[0]) / scale
+        centre = ((self.mean - rungs[0]) / scale).clip(_EDGE, 1 - _EDGE)
+        width = _LOG_ODDS_SLOPE * self.spread / scale / _LOGISTIC_SPREAD
+        efforts = np.full((len(centre), len(rungs)), -np.inf)
+        efforts[:, 1:] = (_log_odds(halfway) - _log_odds(centre)[:, None]) / width[:, None]
+        return efforts
+
+
+@dataclass(frozen=True)
 class Prospects:
     """With no history it is empty, and every course is taken to be like the student's past ones."""
 
     typical: CourseProspect | None = None
     courses: dict[str, CourseProspect] = field(default_factory=dict)
 
-    def _table(self, ledger: StudentLedger, courses: Ints) -> Floats:
+    def expected(self, ledger: StudentLedger, courses: Ints) -> Expected:
         program = ledger.records.program.open_ended
-        worst, best = program.ladder_merits[[0, -1]] / UNIT
-        typical = self.typical or CourseProspect((worst + 2 * best) / 3, 1, (best - worst) / 7)
-        found = (self.courses.get(program.courses[course].code, typical) for course in courses.tolist())
-        return np.array([(p.mean, p.slope, p.spread) for p in found]).reshape(-1, 3).T
-
-    def expected(self, ledger: StudentLedger, courses: Ints) -> tuple[Floats, Floats]:
-        """In each of these courses: the merit to expect, and its spread."""
         rows = np.flatnonzero(ledger.stands)
-        above = ledger.merit[rows] / UNIT - self._table(ledger, ledger.course[rows])[0]
-        mean, slope, spread = self._table(ledger, courses)
-        return mean + slope * above.sum() / (len(rows) + _SHRINK), spread
+        past_means, _, _ = self._table(program, ledger.course[rows])
+        level = (_merits(ledger, rows) - past_means).sum() / (len(rows) + _SHRINK)
+        mean, slope, spread = self._table(program, courses)
+        known = np.array([program.courses[course].code in self.courses for course in courses], dtype=bool)
+        if self.typical:
+            known |= courses >= program.first_stand_in
+        return Expected(program, mean=mean + slope * level, spread=spread, known=known)
 
-    def costs(self, ledger: StudentLedger, courses: Ints) -> Floats:
-        """Courses by rungs of the ladder: minus the log of the chance of that grade or a better one."""
-        mean, spread = self.expected(ledger, courses)
-        rungs = ledger.records.program.ladder_merits / UNIT
-        cuts = np.concatenate(([1.5 * rungs[0] - rungs[1] / 2], (rungs[1:] + rungs[:-1]) / 2))
-        logistic = (cuts - mean[:, None]) / (spread[:, None] * np.sqrt(3) / np.pi)
-        costs: Floats = np.logaddexp(0, logistic) + _STEP_COST * np.arange(len(rungs))
-        return costs
+    def _table(self, program: Program, courses: Ints) -> Floats:
+        """Three rows: the mean, the slope and the spread of each course."""
+        typical = self.typical or _guess(program)
+        found = (self.courses.get(program.courses[course].code, typical) for course in courses.tolist())
+        return np.array([(each.mean, each.slope, each.spread) for each in found]).reshape(-1, 3).T
 
 
-def fit_prospects(past: Graduates) -> Prospects:
-    ledger, program = past.ledger, past.ledger.records.program
+def fit_prospects(ledger: Ledger) -> Prospects:
+    """From everyone's grades. Graduates alone would say nothing of how weaker students fare."""
+    program = ledger.records.program
     rows = np.flatnonzero(ledger.stands)
-    if len(past) < SMALLEST_GROUP or not len(rows):
+    student = ledger.records.attempts.student[rows]
+    if len(np.unique(student)) < SMALLEST_GROUP:
         return Prospects()
-    student, course = ledger.records.attempts.student[rows], ledger.course[rows]
-    merits = ledger.merit[rows] / UNIT
+    course = ledger.course[rows]
+    merits = _merits(ledger, rows)
     takers = np.bincount(course)
-    # Ten imagined students who behave as in the typical course steady each course's own figures.
-    steadied = takers + SMALLEST_GROUP
-    mean = (np.bincount(course, merits) + SMALLEST_GROUP * merits.mean()) / steadied
+
+    def steadied_mean(values: Floats) -> Floats:
+        """Ten imagined students who behave as in the typical course steady each course's own figure."""
+        means: Floats = np.bincount(course, values) + SMALLEST_GROUP * values.mean()
+        return means / (takers + SMALLEST_GROUP)
+
+    mean = steadied_mean(merits)
     above = merits - mean[course]
-    level = (np.bincount(student, above)[student] - above) / (np.bincount(student)[student] - 1 + _SHRINK)
-    prior = SMALLEST_GROUP * level.var() + 1e-9
+    in_other_courses = np.bincount(student, above)[student] - above
+    level = in_other_courses / (np.bincount(student)[student] - 1 + _SHRINK)
+    prior = SMALLEST_GROUP * level.var() + _LEAST_VARIANCE
     slope = ((np.bincount(course, above * level) + prior) / (np.bincount(course, level**2) + prior)).clip(0)
+
     misses = (above - slope[course] * level) ** 2
-    least = float(program.policy.span[1] - program.policy.span[0]) / 40
-    spread = np.sqrt((np.bincount(course, misses) + SMALLEST_GROUP * misses.mean()) / steadied).clip(least)
+    lowest, highest = program.policy.span
+    typical = max(float(np.sqrt(misses.mean())), float(highest - lowest) * _LEAST_SPREAD)
+    spread = np.sqrt(steadied_mean(misses)).clip(typical / _SPREAD_RATIO, typical * _SPREAD_RATIO)
     return Prospects(
-        CourseProspect(float(merits.mean()), 1.0, max(float(np.sqrt(misses.mean())), least)),
-        {
+        typical=CourseProspect(mean=float(merits.mean()), slope=1.0, spread=typical),
+        courses={
             program.courses[c].code: CourseProspect(float(mean[c]), float(slope[c]), float(spread[c]))
             for c in np.flatnonzero(takers >= SMALLEST_GROUP)
         },
     )
+
+
+def _guess(program: Program) -> CourseProspect:
+    """Two thirds of the way up the scale, give or take a seventh of it."""
+    worst, best = program.ladder_merits[[0, -1]] / UNIT
+    return CourseProspect(mean=(worst + 2 * best) / 3, slope=1, spread=(best - worst) / 7)
+
+
+def _merits(ledger: Ledger, rows: Ints) -> Floats:
+    return np.maximum(ledger.merit[rows] / UNIT, _clear_fail(ledger.policy))
+
+
+def _clear_fail(policy: Policy) -> float:
+    passing = float(policy.merit(policy.passing))
+    return passing - _DEEPEST_FAIL * (float(policy.merit(policy.best)) - passing)
+
+
+def _log_odds(shares: Floats) -> Floats:
+    odds: Floats = np.log(shares / (1 - shares))
+    return odds

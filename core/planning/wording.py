@@ -1,18 +1,29 @@
 """A plan in sentences, the same on the page, in the PDF and in the shell."""
 
+from collections.abc import Sequence
 from decimal import Decimal
 
-from core.planning.plan import Plan, SheetLine
-from core.planning.planner import Planned
+from core.planning.courses import has_catalogue
+from core.planning.plan import Plan
+from core.planning.planner import Planned, SheetTerm
 from core.planning.retakes import Retake
+from core.planning.schedule import has_failed_much
+from core.planning.sheet import SheetLine
+from core.planning.targets import even_odds_target
 from core.records.graduates import final_gpa
 from core.records.ledger import StudentLedger
-from core.records.program import Program
+from core.records.program import Basis, Program
 from core.records.records import Status
 from core.records.remaining import current_year
-from core.roadmap.wording import or_better, route_text
+from core.records.requirements import by_averages
+from core.records.transcript import status_text
+from core.roadmap.wording import or_better
 from core.words import chance, count, gpa_text, listed
 
+COMFORTABLE = 0.7  # The least chance that is called so.
+STRETCH = 0.25  # Under this chance a target is unlikely.
+NEAR_EVEN = 0.1  # A chance this near to a half has even odds, and no other target is offered.
+_MOST_NAMED = 4  # Courses in one sentence. More are counted.
 _NUMBERS = ["One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
 
 
@@ -27,7 +38,9 @@ def standing(ledger: StudentLedger) -> str:
     if ledger.name and ledger.student_id not in ledger.name:
         parts.append(ledger.student_id)
     parts.append(program.name)
-    parts.append(f"year {current_year(ledger)}" if ledger.status == Status.ENROLLED else ledger.status.word)
+    if track := ledger.records.students.track[0]:
+        parts.append(f"{track} track")
+    parts.append(f"year {current_year(ledger)}" if ledger.status == Status.ENROLLED else status_text(ledger))
     gpa = ledger.gpa()
     if gpa is not None and ledger.status != Status.GRADUATED:
         parts.append(f"GPA {program.policy.print_gpa(gpa)}")
@@ -35,14 +48,40 @@ def standing(ledger: StudentLedger) -> str:
     return " · ".join(parts)
 
 
-def graduated(ledger: StudentLedger) -> str:
+def ended(ledger: StudentLedger) -> str | None:
+    """The headline of a student for whom there is nothing to plan in this program."""
+    if ledger.status == Status.MOVED:
+        return "Moved to another program."
+    if ledger.status != Status.GRADUATED:
+        return None
     gpa = final_gpa(ledger)
-    return "Graduated." if gpa is None else f"Graduated with {ledger.policy.print_gpa(gpa)}."
+    start = "Graduated" if ledger.status_stated else "Presumed to have graduated"
+    return f"{start}." if gpa is None else f"{start} with {ledger.policy.print_gpa(gpa)}."
+
+
+def headline(planned: Planned) -> str:
+    """For a student who is short of the probation line, next term comes before the degree."""
+    if planned.way_back:
+        return next_term_answer(planned.record, planned.way_back)
+    return answer(planned)
+
+
+def lead(planned: Planned) -> list[str]:
+    """The short paragraphs under the headline."""
+    paragraphs = []
+    toward_target = [*odds(planned, planned.chance), *_even_odds(planned), *_finishing(planned)]
+    if planned.way_back:
+        paragraphs.append(" ".join([*next_term_details(planned.way_back), *_way_back_first(planned)]))
+        toward_target.insert(0, answer(planned))
+    paragraphs.append(" ".join(toward_target))
+    return [paragraph for paragraph in paragraphs if paragraph]
 
 
 def answer(planned: Planned) -> str:
-    program, plan = planned.ledger.records.program, planned.plan
-    sentence = _verdict(program, plan, f"{_finish(program)} with {gpa_text(plan.target)}", "your remaining")
+    if sentence := ended(planned.record):
+        return sentence
+    goal = _goal(planned.record.records.program, gpa_text(planned.plan.target))
+    sentence = _verdict(planned.record, planned.plan, goal, "your remaining")
     if planned.pinned:
         sentence = f"With {count(len(planned.pinned), 'pinned grade')}: {sentence[0].lower()}{sentence[1:]}"
     if keys := len(planned.key_lines):
@@ -51,107 +90,210 @@ def answer(planned: Planned) -> str:
     return sentence
 
 
-def _finish(program: Program) -> str:
-    """Where the end of the degree is unknown, nothing may be promised about graduating."""
-    return "finish the courses on record" if program.end_assumed and not program.confirmed else "graduate"
+def _goal(program: Program, gpa: str) -> str:
+    """Where the degree's length is unknown, nothing may be promised about graduating."""
+    return f"end this plan with {gpa}" if program.known_credits is None else f"graduate with {gpa}"
 
 
-def next_term_answer(program: Program, plan: Plan) -> str:
-    return _verdict(program, plan, f"end next term with {gpa_text(plan.target)}", "its")
+def next_term_answer(record: StudentLedger, plan: Plan) -> str:
+    when = "this term" if record.in_progress.any() else "next term"
+    if not record.records.program.seasons:
+        when = "this year"
+    if plan.verdict == "out_of_reach" and plan.best_gpa is not None and plan.remaining_credits:
+        best = record.policy.print_gpa(plan.best_gpa)
+        return (
+            f"Reaching {gpa_text(plan.target)} takes longer than {when}: top grades in it would give {best}."
+        )
+    return _verdict(record, plan, f"end {when} with {gpa_text(plan.target)}", "its")
 
 
-def _verdict(program: Program, plan: Plan, goal: str, whose: str) -> str:
+def next_term_details(plan: Plan) -> list[str]:
+    sentences = []
+    if again := [line.course for line in plan.lines if line.again]:
+        sentences.append(f"That counts on retaking {listed(again)}.")
+    if grades := [f"{line.grade} in {_short_name(line)}" for line in plan.lines if not line.average]:
+        sentences.append(f"For example: {', '.join(grades)}.")
+    return sentences
+
+
+def _short_name(line: SheetLine) -> str:
+    return "electives" if line.elective else line.course
+
+
+def _way_back_first(planned: Planned) -> list[str]:
+    """The sheet spreads its effort over the whole degree, so its first term may ask for less than this."""
+    near = planned.way_back
+    if not (near and near.lines and planned.terms and (gpa := planned.terms[0].gpa) is not None):
+        return []
+    if planned.record.policy.meets(gpa, near.target):
+        return []
+    return ["The grade sheet alone would get there later, so aim for this first."]
+
+
+def _verdict(record: StudentLedger, plan: Plan, goal: str, whose: str) -> str:
     if plan.best_gpa is None:
         return "No grade counts toward your GPA, and none is left to earn."
-    policy, work = program.policy, f"{whose} {amount(program, plan.remaining_credits)}"
+    program = record.records.program
+    policy = program.policy
+    work = f"{whose} {amount(program, plan.remaining_credits)}"
     best = policy.print_gpa(plan.best_gpa)
+    better = " or better" if policy.lower_is_better else ""
     if plan.verdict == "reachable":
-        assert plan.required_average is not None
-        better = " or better" if policy.lower_is_better else ""
         return f"To {goal} you need {plan.required_average}{better} over {work}."
     if plan.verdict == "secured":
-        work = f"{whose} {amount(program, sum((line.credits for line in plan.sheet), Decimal(0)))}"
-        return (
-            f"To {goal} you only need to pass {work}." if plan.sheet else f"Your {best} is enough to {goal}."
-        )
+        if not plan.sheet:
+            return f"Your {best} is enough to {goal}."
+        work = f"{whose} {amount(program, _credits(plan.sheet))}"
+        if has_failed_much(record):
+            return f"To {goal} you must pass every one of {work}."
+        return f"To {goal} you only need to pass {work}."
     alone = (
         f"Top grades over {work} would give {best}"
         if plan.remaining_credits
         else f"Your GPA stands at {best}"
     )
     if plan.verdict == "needs_retakes":
-        courses = [retake.course for retake in plan.retakes]
-        which = listed(courses) if len(courses) <= 3 else count(len(courses), "course")
-        return f"To {goal} you need to retake {which}. {alone}."
+        return (
+            f"To {goal} you need to retake {_courses([retake.course for retake in plan.retakes])}. {alone}."
+        )
     utmost = plan.best_with_retakes
     more = f", or {policy.print_gpa(utmost)} with every retake" if utmost and utmost != plan.best_gpa else ""
     return f"You can no longer {goal}. {alone}{more}."
 
 
+def _courses(codes: Sequence[str]) -> str:
+    return listed(codes) if len(codes) <= _MOST_NAMED else count(len(codes), "course")
+
+
+def _credits(lines: Sequence[SheetLine]) -> Decimal:
+    return sum((line.credits for line in lines), Decimal(0))
+
+
+def odds(planned: Planned, likely: float | None) -> list[str]:
+    """The one chance that a plan gives, or none where the forecast has nothing to add."""
+    if likely is None or planned.plan.verdict != "reachable":
+        return []
+    word = "comfortable" if likely >= COMFORTABLE else "a stretch" if likely >= STRETCH else "unlikely"
+    if planned.pinned:
+        return [f"If the pinned grades come true, that is {word}: your chance is {chance(likely)}."]
+    return [f"That is {word}: your chance is {chance(likely)}."]
+
+
+def offered_target(planned: Planned) -> Decimal | None:
+    """The target that has even odds, unless the present one has them too."""
+    if planned.chance is None or abs(planned.chance - 1 / 2) <= NEAR_EVEN:
+        return None
+    even = even_odds_target(planned.ledger.policy, planned.forecast)
+    return None if even == planned.plan.target else even
+
+
+def _even_odds(planned: Planned) -> list[str]:
+    even = offered_target(planned)
+    return [] if even is None else [f"A target of {gpa_text(even)} has even odds."]
+
+
+def _finishing(planned: Planned) -> list[str]:
+    if planned.last_period is None:
+        return []
+    when = planned.lines[-1].term or f"year {planned.lines[-1].year}"
+    if planned.record.records.program.known_credits is None:
+        return [f"The plan runs to {when}."]
+    return [f"At this pace you finish in {when}."]
+
+
 def caveats(planned: Planned) -> list[str]:
-    program, plan = planned.ledger.records.program, planned.plan
+    record = planned.record
+    if ended(record):
+        return []
     notes = []
-    if plan.target != planned.asked:
+    if record.status == Status.LEFT:
+        notes.append("The plan supposes a return next term.")
+    if record.records.carried.any():
+        notes.append("Work from before the change of major is included, as far as the policy allows.")
+    for waiver in planned.waivers:
+        instead = f"replaced by {waiver.instead}" if waiver.instead else "waived"
+        notes.append(f"{waiver.course} is {instead}.")
+    if retired := planned.retired_failures:
+        notes.append(f"No longer given, so not planned again: {listed(retired)}. Ask what takes its place.")
+    return [*notes, *program_caveats(planned)]
+
+
+def program_caveats(planned: Planned) -> list[str]:
+    """Those that hold for every student of the program."""
+    program = planned.record.records.program
+    plan = planned.plan
+    notes = []
+    if plan.target != planned.choices.target:
         notes.append(f"{program.name} needs {gpa_text(plan.target)} to graduate, so the plan aims at that.")
-    if reasons := estimate_reasons(program):
+    if reasons := estimate_reasons(planned):
         notes.append(f"This is an estimate: {', and '.join(reasons)}.")
+    if program.known_credits is None:
+        notes.append(
+            "It goes only as far as the records do, and says nothing about graduating. An admin can state "
+            "the credits to graduate on the Curriculum page, or with “gradepath program”."
+        )
     if program.policy.year_weights and plan.required_average is not None:
         notes.append("Averages are weighted by year, as the final mark is.")
     return notes
 
 
-def estimate_reasons(program: Program) -> list[str]:
+def estimate_reasons(planned: Planned) -> list[str]:
+    record = planned.record
+    program = record.records.program
     reasons = []
     if program.credits_assumed:
         reasons.append("the records give no credits, so every course counts the same")
-    if program.confirmed:
-        return reasons
-    if program.end_assumed:
-        return [
-            *reasons,
-            "with no graduate and no catalogue, the records do not show what the rest of the degree holds",
-        ]
-    return [*reasons, "the required courses and credits to graduate have not been confirmed"]
+    if not by_averages(record).item():
+        if planned.courses_learned:
+            reasons.append("its courses are those that recent students of the same track took")
+        elif not (program.confirmed or has_catalogue(program)):
+            reasons.append("the required courses have not been confirmed")
+    if program.credits_basis == Basis.UNKNOWN:
+        reasons.append("the degree's length is not known")
+    elif program.credits_basis == Basis.PRESUMED and not program.confirmed:
+        reasons.append(f"the degree's {amount(program, program.credits_to_graduate)} are presumed")
+    return reasons
 
 
 def sheet_summary(planned: Planned) -> str:
-    plan, printed = planned.plan, planned.ledger.policy.print_gpa
+    plan = planned.plan
+    printed = planned.ledger.policy.print_gpa
     if plan.sheet_gpa is None or plan.best_gpa is None:
         return "No sheet reaches the target."
-    if plan.verdict == "secured":
-        return f"The lowest passes give {printed(plan.sheet_gpa)}. Top grades would give {printed(plan.best_gpa)}."
-    best = f" Top grades would give {printed(plan.best_gpa)}." if plan.verdict == "reachable" else ""
-    return (
-        f"Earn these and you {_finish(planned.ledger.records.program)} with {printed(plan.sheet_gpa)}.{best}"
-    )
+    goal = _goal(planned.record.records.program, printed(plan.sheet_gpa))
+    sentences = [f"Earn at least these and you {goal}."]
+    if plan.verdict != "needs_retakes":
+        sentences.append(f"Top grades would give {printed(plan.best_gpa)}.")
+    if any(line.usual for line in plan.sheet):
+        sentences.append("“Usual” is what students at your level earn there: where it is better, aim for it.")
+    return " ".join(sentences)
+
+
+def term_summary(planned: Planned, term: SheetTerm) -> str:
+    program = planned.record.records.program
+    load = amount(program, term.credits)
+    return load if term.gpa is None else f"{load}, GPA by its end {program.policy.print_gpa(term.gpa)}"
+
+
+def tags(line: SheetLine) -> list[str]:
+    """What must be said of a line wherever it appears."""
+    said = {
+        "retake": line.again,
+        "in progress": line.in_progress,
+        "key course": line.minimum is not None,
+        "pinned": line.pinned,
+    }
+    return [tag for tag, holds in said.items() if holds]
 
 
 def key_minimums(planned: Planned) -> list[tuple[SheetLine, str]]:
     """Each key course still to take, with what the route asks of it: "B+ or better"."""
-    program, asked = planned.ledger.records.program, planned.route.minimums if planned.route else {}
-    return [(line, or_better(asked[line.course], program)) for line in planned.key_lines]
-
-
-def route_history(planned: Planned) -> str:
-    """What became of the past students on the plan's route."""
-    assert planned.route and planned.advice, "only a plan with a route has key courses"
-    return route_text(planned.route, planned.advice, planned.ledger.records.program).history
-
-
-def chance_now(plan: Plan, likely: float | None) -> list[str]:
-    """One sentence, or none where the forecast has nothing to add."""
-    return [f"Your chance of the target is {chance(likely)}."] if likely and plan.verdict != "secured" else []
-
-
-def chance_after(planned: Planned) -> list[str]:
-    """One sentence, or none where there is no such chance."""
-    if planned.chance_after_year is None or not chance_now(planned.plan, planned.chance):
-        return []
-    year, after = planned.milestones[0].year, planned.chance_after_year
-    sentence = f"If you earn exactly the sheet's grades for year {year}, the chance becomes {chance(after)}"
-    if after < (planned.chance or 0) - 0.01:
-        sentence += ": the sheet leaves no margin for later years, so beat it where you can"
-    return [f"{sentence}."]
+    program = planned.ledger.records.program
+    grades = {grade.text: grade for grade in program.ladder}
+    return [
+        (line, or_better(grades[line.minimum], program) if line.minimum in grades else f"{line.minimum}")
+        for line in planned.key_lines
+    ]
 
 
 def retake_sentence(retake: Retake) -> str:

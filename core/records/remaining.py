@@ -10,6 +10,7 @@ from core.arrays import Bools, Floats, Ints
 from core.records.gpa import PoolTotals, capped, credit_shares, pool_of
 from core.records.ledger import Ledger, StudentLedger
 from core.records.program import Program
+from core.records.requirements import Required, by_averages, completes, has_attempt, stated_requirements
 from core.records.suppose import with_attempts
 from core.records.units import UNIT, to_units
 
@@ -112,10 +113,13 @@ class StudentRemaining(Remaining):
         return policy.from_merit(float(np.clip(policy.merit(gpa), worst, best).item()))
 
 
-def remaining(ledger: Ledger) -> Remaining:
-    """Required courses not yet completed, courses in progress, and electives up to the credits to graduate."""
+def remaining(ledger: Ledger, required: Required | None = None) -> Remaining:
+    """Required courses not yet completed, courses in progress, and electives up to the credits to graduate.
+
+    What is required of each student is by default what the curriculum says.
+    """
     program = ledger.records.program.open_ended
-    named, earned_before = _named_courses(ledger)
+    named, earned_before = _named_courses(ledger, required or stated_requirements(ledger))
     # Credit is earned once, so repeating a passed course brings the degree no nearer.
     electives = _elective_credits(named.take(~earned_before))
     elective_student, elective_year = np.nonzero(electives)
@@ -128,8 +132,8 @@ def remaining(ledger: Ledger) -> Remaining:
     return work.take(np.lexsort((work.course, program.course_years[work.course], work.student)))
 
 
-def student_remaining(ledger: StudentLedger) -> StudentRemaining:
-    work = remaining(ledger)
+def student_remaining(ledger: StudentLedger, required: Required | None = None) -> StudentRemaining:
+    work = remaining(ledger, required)
     return StudentRemaining.of(ledger, course=work.course, credits=work.credits)
 
 
@@ -142,7 +146,7 @@ def current_years(ledger: Ledger) -> Ints:
     program = ledger.records.program
     required = program.required_courses
     finished = ledger.graded | ledger.passed
-    taken = _has_attempt(ledger, required, finished)
+    taken = has_attempt(ledger, required, finished)
     furthest = ledger.furthest_years(finished | ledger.in_progress)
     degree_credits = max(to_units(program.credits_to_graduate), 1)
     years_earned = ledger.earned_credits * program.years // degree_credits
@@ -164,21 +168,20 @@ def current_year(ledger: StudentLedger) -> int:
     return int(current_years(ledger).item())
 
 
-def _named_courses(ledger: Ledger) -> tuple[Remaining, Bools]:
+def _named_courses(ledger: Ledger, required: Required) -> tuple[Remaining, Bools]:
     """The courses in progress and the required ones still to take, and which of them have earned credit before."""
     program = ledger.records.program.open_ended
-    required = program.required_courses
 
     # A blank that a later attempt has overtaken is nothing to plan for.
     overtaken = ledger.before_another(ledger.in_progress | ledger.graded | ledger.passed)
-    waiting = ledger.in_progress & ~overtaken
+    waiting = ledger.in_progress & ~overtaken & ~ledger.records.is_term_result
     waiting_earned = ledger.after_another(ledger.earns | waiting)[waiting]
 
-    good_enough = ~ledger.graded | (ledger.merit >= program.floor_merits[ledger.course])
-    completes = ledger.passed & ~ledger.replaced & good_enough
-    due_student, due_column = np.nonzero(~_has_attempt(ledger, required, completes | waiting))
-    due_course = required[due_column]
-    due_earned = _has_attempt(ledger, required, ledger.earns)[due_student, due_column]
+    due = required.holds & ~has_attempt(ledger, required.courses, completes(ledger) | waiting)
+    due[by_averages(ledger)] = False
+    due_student, due_column = np.nonzero(due)
+    due_course = required.courses[due_column]
+    due_earned = has_attempt(ledger, required.courses, ledger.earns)[due_student, due_column]
 
     work = Remaining(
         ledger,
@@ -189,17 +192,6 @@ def _named_courses(ledger: Ledger) -> tuple[Remaining, Bools]:
     return work, np.concatenate((waiting_earned, due_earned))
 
 
-def _has_attempt(ledger: Ledger, courses: Ints, among: Bools) -> Bools:
-    """Students by these courses: whether the student has one of these attempts there."""
-    # Attempts at any other course land in a spare last column.
-    spare = len(courses)
-    column = np.full(len(ledger.records.program.courses), spare)
-    column[courses] = np.arange(len(courses))
-    table = np.zeros((len(ledger.records), spare + 1), dtype=bool)
-    table[ledger.records.attempts.student[among], column[ledger.course[among]]] = True
-    return table[:, :spare]
-
-
 def _elective_credits(named: Remaining) -> Ints:
     """Students by years: elective credits, filling each open year to an even load and the last with the rest."""
     ledger = named.ledger
@@ -207,8 +199,8 @@ def _elective_credits(named: Remaining) -> Ints:
     year_column = np.minimum(program.course_years, program.years) - 1
     load = np.zeros((len(ledger.records), program.years), dtype=np.int64)
     np.add.at(load, (named.student, year_column[named.course]), named.credits)
-    earned = ledger.earnings
-    np.add.at(load, (ledger.records.attempts.student, year_column[ledger.course]), earned)
+    earned_column = np.minimum(ledger.course_year, program.years) - 1
+    np.add.at(load, (ledger.records.attempts.student, earned_column), ledger.earnings)
 
     degree_credits = to_units(program.credits_to_graduate)
     missing = np.maximum(degree_credits - load.sum(axis=1, keepdims=True), 0)

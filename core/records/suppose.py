@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 
 import numpy as np
 
 from core.arrays import Bools, Ints
 from core.errors import GradepathError
 from core.records.ledger import AnyLedger, StudentLedger
-from core.records.policy import clean_mark
+from core.records.policy import TERM_GPA, Meaning, clean_mark, term_gpa_mark
 from core.records.program import Program
 from core.records.records import NOT_GIVEN, Attempts, RepeatFlag
+from core.records.requirements import by_averages
 from core.records.units import to_units
 
 MOST_CREDITS = 10_000  # Of one supposed grade. Far more would overflow the ledger's integers.
@@ -22,6 +23,7 @@ class Supposed:
     course: str
     grade: str
     credits: Decimal | None = None  # The course's own, unless given.
+    term: int | None = None  # The term's number, which tells one term's electives from another's.
 
 
 def with_attempts(
@@ -48,12 +50,14 @@ def suppose(ledger: StudentLedger, grades: Sequence[Supposed]) -> StudentLedger:
     """The ledger once these grades are earned. A course already taken becomes a retake."""
     if not grades:
         return ledger
-    program = ledger.records.program.open_ended
+    averages = by_averages(ledger).item()
+    marks = [_term_average(each.grade) if averages else clean_mark(each.grade) for each in grades]
+    program = _with_marks(ledger.records.program.open_ended, marks)
     after, _ = with_attempts(
-        ledger,
+        replace(ledger, records=replace(ledger.records, program=program)),
         student=np.zeros(len(grades), dtype=np.int64),
         course=np.array([_course(program, supposed.course) for supposed in grades]),
-        mark=np.array([_mark(program, supposed.grade) for supposed in grades]),
+        mark=np.array([program.marks.index(mark) for mark in marks]),
         credits=np.array([_credits(supposed.credits) for supposed in grades]),
     )
     return after
@@ -65,11 +69,25 @@ def _course(program: Program, code: str) -> int:
     return int(program.present_course[program.course_index[code]])
 
 
-def _mark(program: Program, grade: str) -> int:
-    mark = clean_mark(grade)
-    if mark not in program.marks:
-        raise GradepathError(f"“{grade}” is not a grade in {program.name}.")
-    return program.marks.index(mark)
+def _term_average(grade: str) -> str:
+    """A number is a term's GPA, even on a scale of letters."""
+    try:
+        return term_gpa_mark(Decimal(grade))
+    except InvalidOperation:
+        return clean_mark(grade)
+
+
+def _with_marks(program: Program, marks: list[str]) -> Program:
+    """The open-ended program, with any of these marks that it lacks. It still ends with the ladder."""
+    new = tuple(sorted(set(marks) - set(program.marks)))
+    if not new:
+        return program
+    for mark, (meaning, _) in zip(new, program.policy.read(new), strict=True):
+        if meaning != Meaning.GRADED:
+            raise GradepathError(f"“{mark.removeprefix(TERM_GPA)}” is not a grade in {program.name}.")
+    twin = replace(program, marks=(*program.marks, *new, *program.marks[program.first_ladder_mark :]))
+    vars(twin)["open_ended"] = twin
+    return twin
 
 
 def _credits(credits: Decimal | None) -> int:

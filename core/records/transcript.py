@@ -10,9 +10,10 @@ import numpy as np
 from core.arrays import Bools
 from core.records.ledger import StudentLedger
 from core.records.policy import clean_mark
-from core.records.records import NOT_GIVEN
+from core.records.records import NOT_GIVEN, Status
 from core.records.timeline import rewind
 from core.records.units import from_units
+from core.words import count
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,18 @@ class TranscriptTerm:
     gpa: Fraction | None
     cumulative_gpa: Fraction | None
     earned_credits: Decimal  # Up to and including this term.
-    lines: tuple[TranscriptLine, ...]
+    lines: tuple[TranscriptLine, ...]  # Empty for a term result.
+    term_credits: Decimal  # Attempted in this term.
+    term_earned: Decimal
+    is_open: bool  # Its grades are not all in.
+
+    @property
+    def credits_text(self) -> str:
+        if self.is_open:
+            return f"{count(self.term_credits, 'credit')} in progress"
+        if self.term_earned >= self.term_credits:
+            return f"{count(self.term_earned, 'credit')} earned"
+        return f"{self.term_earned} of {count(self.term_credits, 'credit')} earned"
 
 
 @dataclass(frozen=True)
@@ -43,6 +55,20 @@ class Transcript:
     terms: tuple[TranscriptTerm, ...]
     recorded_gpa: Decimal | None  # The registrar's own figure, where the file gave one.
 
+    @property
+    def term_results(self) -> list[TranscriptTerm]:
+        """The terms of which only the GPA and the credits are on record."""
+        return [term for term in self.terms if not term.lines]
+
+
+def status_text(ledger: StudentLedger) -> str:
+    """To be enrolled needs no proof, but an ending that nobody has stated is only presumed."""
+    if ledger.status == Status.MOVED:
+        return "moved to another program"
+    if ledger.status_stated or ledger.status == Status.ENROLLED:
+        return ledger.status.word
+    return f"presumed to have {ledger.status.word}"
+
 
 def transcript(ledger: StudentLedger) -> Transcript:
     notes = _notes(ledger)
@@ -51,7 +77,8 @@ def transcript(ledger: StudentLedger) -> Transcript:
     for name, label, own in _periods(ledger):
         so_far |= own
         then = rewind(ledger, so_far)
-        lines = [_line(ledger, row, notes[row]) for row in np.flatnonzero(own & ~ledger.superseded).tolist()]
+        courses = np.flatnonzero(own & ~ledger.records.is_term_result).tolist()
+        lines = [_line(ledger, row, notes[row]) for row in courses]
         term = TranscriptTerm(
             term=name,
             label=label,
@@ -59,6 +86,9 @@ def transcript(ledger: StudentLedger) -> Transcript:
             cumulative_gpa=then.gpa(),
             earned_credits=then.earned,
             lines=tuple(sorted(lines, key=lambda line: line.course)),
+            term_credits=from_units(ledger.credits[own & ~ledger.superseded].sum()),
+            term_earned=from_units(ledger.earnings[own].sum()),
+            is_open=bool(ledger.in_progress[own].any()),
         )
         terms.append(term)
     return Transcript(

@@ -14,6 +14,8 @@ class Row:
     course: str
     credits: str
     grade: str
+    note: str = ""  # After the course.
+    aside: str = ""  # After the grade.
     key: bool = False
 
 
@@ -37,6 +39,7 @@ class Report:
     name: str
     standing: str
     answer: str
+    lead: list[str]
     caveats: list[str]
     footer: str
     pages: list[list[Section]]

@@ -24,9 +24,14 @@
   v(-0.35em)
   set text(9.5pt)
   table(
-    columns: (1fr, auto, auto), align: (left, right, left), inset: (x: 3pt, y: 2.8pt),
+    columns: (1fr, auto, auto, auto), align: (left, right, left, left), inset: (x: 3pt, y: 2.8pt),
     stroke: (top: rule, rest: none), fill: (_, row) => if rows.at(row).key { tint },
-    ..rows.map(row => (row.course, text(quiet, row.credits), strong(row.grade))).flatten(),
+    ..rows.map(row => (
+      [#row.course #text(8.5pt, quiet, emph(row.note))],
+      text(quiet, row.credits),
+      strong(row.grade),
+      text(8.5pt, quiet, row.aside),
+    )).flatten(),
   )
 })
 
@@ -51,6 +56,7 @@
   v(-0.5em)
   text(quiet, data.standing)
   block(fill: tint, radius: 3pt, inset: 10pt, width: 100%, above: 1em, text(13pt, weight: "bold", data.answer))
+  for paragraph in data.lead { par(paragraph) }
   if data.caveats.len() > 0 { text(9pt, quiet, data.caveats.join(" ")) }
   sections(data.pages.first())
 })

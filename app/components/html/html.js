@@ -3,7 +3,9 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector("#root");
   if (root.shown !== data) {
     const focused = root.getRootNode().activeElement?.id;
+    const unfolded = [...root.querySelectorAll("details[id][open]")].map(({ id }) => id);
     root.innerHTML = root.shown = data;
+    for (const id of unfolded) root.querySelector(`#${CSS.escape(id)}`)?.setAttribute("open", "");
     if (focused) root.querySelector(`#${CSS.escape(focused)}`)?.focus({ preventScroll: true });
   }
   const report = ({ dataset, value }) => setTriggerValue("action", [dataset.action, dataset.subject, value ?? ""]);

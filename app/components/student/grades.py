@@ -13,31 +13,35 @@ from core.planning.planner import Planned
 from core.records.transcript import Transcript, transcript
 from core.words import gpa_text
 
-END = "Graduation"
+END = "Forecast"
 
 
-def grades_section(choices: PlanInputs, planned: Planned | None) -> None:
-    ledger = choices.record.ledger
+def grades_section(inputs: PlanInputs, planned: Planned | None) -> None:
+    ledger = inputs.record.ledger
     whole, program = transcript(ledger), ledger.records.program
     if not whole.terms:
         st.info("No grades yet. They appear here with the first upload that has one.")
         return
     if whole.gpa is not None:
-        _chart(choices, whole, planned)
+        _chart(inputs, whole, planned)
         printed = program.policy.print_gpa(whole.gpa)
         if whole.recorded_gpa is not None and program.policy.print_gpa(whole.recorded_gpa) != printed:
             why = ", with every course counting the same" if program.credits_assumed else ""
             st.caption(
                 literal(f"The registrar records {whole.recorded_gpa}. These grades give {printed}{why}.")
             )
-    credits = not program.credits_assumed
     show_html(
-        "transcript", "transcript", terms=whole.terms, printed=program.policy.print_gpa, show_credits=credits
+        "transcript",
+        "transcript",
+        terms=whole.terms,
+        results=whole.term_results,
+        printed=program.policy.print_gpa,
+        show_credits=not program.credits_assumed,
     )
 
 
-def _chart(choices: PlanInputs, whole: Transcript, planned: Planned | None) -> None:
-    policy = choices.record.ledger.policy
+def _chart(inputs: PlanInputs, whole: Transcript, planned: Planned | None) -> None:
+    policy = inputs.record.ledger.policy
     terms = [term for term in whole.terms if term.cumulative_gpa is not None and term.gpa is not None]
     if not terms:
         return
@@ -57,7 +61,9 @@ def _chart(choices: PlanInputs, whole: Transcript, planned: Planned | None) -> N
         "That term": [f"{gpa:.{policy.decimals}f}" for gpa in own],
         "Overall": [f"{gpa:.{policy.decimals}f}" for gpa in overall],
     }
-    if planned and (forecast := planned.forecast) and forecast.comparable:
+    # From the earned grades alone, as the rest of the chart is.
+    forecaster = planned.planner.forecaster if planned else None
+    if forecaster and (forecast := forecaster.predict_student(inputs.record.ledger)).comparable:
         low, gpa, high = (round(each, 2) for each in (forecast.low, forecast.gpa, forecast.high))
         last, name = labels[-1], f"Forecast {gpa:.2f}, likely {low:.2f}–{high:.2f}"
         band = {
@@ -80,7 +86,7 @@ def _chart(choices: PlanInputs, whole: Transcript, planned: Planned | None) -> N
         labels.append(END)
         for column, cell in zip(table.values(), (END, "", name), strict=True):
             column.append(cell)
-    aim, name = [float(choices.target)] * 2, f"Target {gpa_text(choices.target)}"
+    aim, name = [float(inputs.draft.choices.target)] * 2, f"Target {gpa_text(inputs.draft.choices.target)}"
     traces.append(
         go.Scatter(
             x=[labels[0], labels[-1]], y=aim, name=name, mode="lines", line={"color": ACCENT, "dash": "dash"}

@@ -9,11 +9,11 @@ from app.services.access import STAFF
 from app.services.notes import LONGEST_NOTE, add_note, private_notes, shared_notes
 
 
-def notes_section(choices: PlanInputs) -> None:
-    caller, whose = choices.caller, (choices.record.student_id, choices.record.program)
+def notes_section(inputs: PlanInputs) -> None:
+    caller, whose = inputs.caller, (inputs.record.student_id, inputs.record.program)
     staff = caller.user.role in STAFF
     if staff:
-        with st.form(f"note/{choices.key}", clear_on_submit=True, border=False, width=704):
+        with st.form(f"note/{inputs.key}", clear_on_submit=True, border=False, width=704):
             text = st.text_area("New note", max_chars=LONGEST_NOTE)
             with st.container(horizontal=True):
                 private = st.form_submit_button("Save for advisors only", icon=":material/lock:")
@@ -30,7 +30,7 @@ def notes_section(choices: PlanInputs) -> None:
         staff
         and (
             folded := st.expander(
-                "For advisors only", key=f"private/{choices.key}", on_change="rerun", width=704
+                "For advisors only", key=f"private/{inputs.key}", on_change="rerun", width=704
             )
         ).open
     ):

@@ -1,153 +1,144 @@
 """The plan: this year's key courses, the grade sheet with its what-if, retakes, and a nearer goal."""
 
+from dataclasses import replace
 from decimal import Decimal
 
 import streamlit as st
 
 from app.components.forecast import forecast_summary
-from app.components.html import Action, show_html
-from app.components.student.choices import PlanInputs, gpa_input
+from app.components.html import show_html
+from app.components.student.choices import PlanInputs, gpa_field, typed_gpa
+from app.components.student.saving import save_controls
+from app.components.student.sheet import grade_sheet
 from app.components.text import literal, messages
 from app.services.lines import get_lines
-from app.services.plans import agree_plan, agreed_plans, plan_next_term
+from app.services.plans import plan_next_term, plan_state
 from core.planning import wording
-from core.planning.plan import SheetLine
-from core.planning.planner import Planned, suggested_target
+from core.planning.choices import Choices
+from core.planning.planner import Planned
 from core.planning.retakes import first_tries
+from core.planning.schedule import lightest_load
 from core.records.records import Status
-from core.records.suppose import Supposed
-from core.words import day, gpa_text
+from core.records.units import UNIT, from_units
+from core.words import gpa_text
 
 
-def plan_section(choices: PlanInputs, planned: Planned) -> None:
-    record = choices.record
-    if planned.route and planned.key_lines:
+def plan_section(inputs: PlanInputs, planned: Planned) -> None:
+    record = inputs.record
+    today = record.after_year is None
+    if planned.key_lines:
         st.subheader("This year's key courses", anchor=False)
         show_html("key_courses", "key-courses", minimums=wording.key_minimums(planned))
-        st.caption(literal(wording.route_history(planned)))
-    if planned.plan.sheet or planned.plan.retakes or planned.pinned:
+    if planned.lines:
         st.subheader("Your grade sheet", anchor=False)
-        said = [
-            wording.sheet_summary(planned),
-            *wording.chance_now(planned.plan, planned.chance),
-            *wording.chance_after(planned),
-        ]
-        st.write(literal(" ".join(said)))
-        st.caption(
-            "What if? Change any grade, and the rest of the sheet, the roadmap and the forecast follow."
-        )
-        _sheet(choices, planned)
-    _retakes(choices, planned)
-    if choices.after_year is None and planned.plan.sheet_gpa is not None:
-        _agreeing(choices)
-    if record.status == Status.ENROLLED:
-        forecast_summary(choices.caller, record.program, planned.ledger, planned.plan.target)
-        if planned.pinned and planned.chance is not None:
-            st.caption("The forecast takes the pinned grades as earned.")
-
-    if choices.after_year is None and record.ledger.gpa() is not None:
-        _nearer_goal(choices)
-
-
-def _sheet(choices: PlanInputs, planned: Planned) -> None:
-    program = planned.ledger.records.program
-    grades = [grade.text for grade in reversed(program.ladder)]
-    lines = planned.lines
-    rows: dict[int, list[tuple[SheetLine, bool, bool]]] = {}
-    for line in lines:
-        pinned = any(line is pin for pin in planned.pinned)
-        rows.setdefault(line.year, []).append((line, pinned, pinned or line.course not in choices.pins))
-
-    def change(action: Action) -> None:
-        line = next((line for line in lines if line.course == action.subject), None)
-        if action.name == "unpin":
-            choices.pins.pop(action.subject, None)
-        elif line and action.value in grades:
-            choices.pins[line.course] = Supposed(line.course, action.value, line.credits)
-
-    gpas = {
-        stone.year: program.policy.print_gpa(stone.gpa)
-        for stone in planned.milestones
-        if stone.gpa is not None
-    }
-    show_html(
-        "sheet",
-        "sheet",
-        change,
-        years=rows,
-        gpas=gpas,
-        grades=grades,
-        show_credits=not program.credits_assumed,
-    )
-
-
-def _retakes(choices: PlanInputs, planned: Planned) -> None:
-    ledger, plan = choices.record.ledger, planned.plan
-    if helpful := [retake for retake in plan.retakes if not retake.needed]:
+        state = f"**{literal(plan_state(planned, inputs.saved))}** " if today else ""
+        st.write(state + literal(wording.sheet_summary(planned)))
+        grade_sheet(inputs.draft, planned)
+        st.caption("What if? Change a grade, move a course or set a pace, and the rest of the plan follows.")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if planned.lines:
+            _pace(inputs, planned)
+        _try_a_retake(inputs, planned)
+        _start_again(inputs)
+    if helpful := [retake for retake in planned.plan.retakes if not retake.needed]:
         listed = "".join(f"\n- {literal(wording.retake_sentence(retake))}" for retake in helpful)
         st.write(f"**Retakes that would help**, the most gain per credit first:\n{listed}")
-    key = f"retake/{choices.key}"
-    passed = {
-        name: retake for name, retake in first_tries(ledger).items() if retake.course not in choices.pins
-    }
+    if today:
+        save_controls(inputs, planned)
+    if today and record.ledger.gpa() is not None:
+        _nearer_goal(inputs)
+    if record.status == Status.ENROLLED and planned.planner.forecaster:
+        _forecast(inputs)
+
+
+def _pace(inputs: PlanInputs, planned: Planned) -> None:
+    draft = inputs.draft
+    program = planned.record.records.program
+    key = f"pace/{inputs.key}"
+    most = planned.scheduler.max_load
+    loads = {from_units(load) for load in (*range(lightest_load(most), most, UNIT), most)}
+    chosen = draft.choices.pacing.load
+    period = "term" if planned.scheduler.calendar.dated else "year"
+
+    def set_pace() -> None:
+        draft.choices = draft.choices.at_load(st.session_state[key])
+
+    st.session_state[key] = chosen if chosen in loads else None
+    st.selectbox(
+        "Pace",
+        sorted(loads, reverse=True),
+        index=None,
+        format_func=lambda load: f"{wording.amount(program, load)} a {period}",
+        key=key,
+        on_change=set_pace,
+        placeholder="The usual pace",
+        width=220,
+    )
+
+
+def _try_a_retake(inputs: PlanInputs, planned: Planned) -> None:
+    draft = inputs.draft
+    key = f"retake/{inputs.key}"
+    unavailable = {line.course for line in planned.lines} | planned.closed_codes
+    tries = first_tries(planned.record)
+    tries = {name: retake for name, retake in tries.items() if retake.course not in unavailable}
 
     def add() -> None:
-        if chosen := passed.get(st.session_state[key]):
-            choices.pins[chosen.course] = chosen
+        if chosen := tries.get(st.session_state[key]):
+            draft.choices = draft.choices.pinning(chosen)
         st.session_state[key] = None
 
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        if passed:
-            st.selectbox(
-                "Try a retake", passed, None, key=key, on_change=add, placeholder="Choose a course", width=340
-            )
-        if choices.pins:
-            st.button("Unpin all grades", on_click=choices.pins.clear)
+    if tries:
+        st.selectbox(
+            "Try a retake", tries, None, key=key, on_change=add, placeholder="Choose a course", width=340
+        )
 
 
-def _agreeing(choices: PlanInputs) -> None:
-    caller, record = choices.caller, choices.record
-    seen_key = f"seen/{choices.key}"
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Save as the agreed plan", type="primary", icon=":material/handshake:"):
-            with messages():
-                pins = list(choices.pins.values())
-                agree_plan(
-                    caller,
-                    record.student_id,
-                    choices.target,
-                    record.program,
-                    pins,
-                    st.session_state.get(seen_key, 0),
-                )
-                st.toast("Saved. Student and advisor both see it under Progress.")
-        latest = agreed_plans(caller, record.student_id, record.program)[:1]
-        st.session_state[seen_key] = latest[0].version if latest else 0
-        for saved in latest:
-            st.caption(
-                literal(
-                    f"Agreed plan: {gpa_text(saved.plan.target)}, saved by {saved.saved_by} on {day(saved.saved_at)}."
-                )
-            )
+def _start_again(inputs: PlanInputs) -> None:
+    draft = inputs.draft
+    choices = draft.choices
+
+    def change_to(changed: Choices) -> None:
+        draft.choices = changed
+
+    if choices.pins:
+        st.button("Unpin all grades", on_click=change_to, args=(replace(choices, pins=frozenset()),))
+    if choices.pacing.moves:
+        unmoved = replace(choices, pacing=replace(choices.pacing, moves={}))
+        st.button("Undo all moves", on_click=change_to, args=(unmoved,))
 
 
-def _nearer_goal(choices: PlanInputs) -> None:
-    record, policy = choices.record, choices.record.ledger.policy
-    lines, gpa = get_lines(choices.caller, record.program), record.ledger.gpa() or Decimal(0)
-    short = lines.probation is not None and not policy.meets(gpa, lines.probation)
-    goal = st.expander(
-        "A nearer goal: next term", expanded=short, key=f"nearer/{choices.key}", on_change="rerun"
-    )
+def _nearer_goal(inputs: PlanInputs) -> None:
+    record = inputs.record
+    choices = inputs.draft.choices
+    goal = st.expander("A nearer goal: next term", key=f"nearer/{inputs.key}", on_change="rerun")
     if not goal.open:
         return
     with goal, messages():
-        first = (lines.probation if short else lines.scholarship) or suggested_target(record.ledger)
-        target = gpa_input("GPA by the end of next term", policy, first, f"next-term/{choices.key}")
-        plan = plan_next_term(choices.caller, record.student_id, target, record.program)
-        st.write(f"**{literal(wording.next_term_answer(record.ledger.records.program, plan))}**")
-        if grades := plan.grades():
-            st.write(
-                literal(f"For example: {', '.join(f'{each.grade} in {each.course}' for each in grades)}.")
-            )
+        policy = record.ledger.policy
+        lines = get_lines(inputs.caller, record.program)
+        short = lines.probation is not None and not policy.meets(
+            record.ledger.gpa() or Decimal(0), lines.probation
+        )
+        first = (lines.probation if short else lines.scholarship) or choices.target
+        typed = st.number_input(
+            "GPA by the end of next term",
+            value=float(first),
+            key=f"next-term/{inputs.key}",
+            **gpa_field(policy),
+        )
+        plan = plan_next_term(
+            inputs.caller, record.student_id, typed_gpa(typed), record.program, choices.pacing
+        )
+        st.write(f"**{literal(wording.next_term_answer(record.ledger, plan))}**")
+        st.write(literal(" ".join(wording.next_term_details(plan))))
         named = {"Good standing": lines.probation, "Scholarships": lines.scholarship}
         st.caption(" ".join(f"{name}: {gpa_text(line)}." for name, line in named.items() if line is not None))
+
+
+def _forecast(inputs: PlanInputs) -> None:
+    """Folded, and with no target of its own, so that the page gives one chance for one target."""
+    folded = st.expander("Where students like you ended up", key=f"forecast/{inputs.key}", on_change="rerun")
+    if folded.open:
+        with folded:
+            forecast_summary(inputs.caller, inputs.record.program, inputs.record.ledger, None)

@@ -16,12 +16,12 @@ from core.planning.earned_value import EarnedValue
 from core.words import day, gpa_text
 
 
-def progress_section(choices: PlanInputs) -> None:
-    following = follow_plan(choices.caller, choices.record.student_id, choices.record.program)
+def progress_section(inputs: PlanInputs) -> None:
+    following = follow_plan(inputs.caller, inputs.record.student_id, inputs.record.program)
     if following.value:
         _earned_value(following.value)
     if following.versions:
-        _agreed(choices, following)
+        _agreed(inputs, following)
     else:
         st.info(
             "No plan is agreed yet. Choose a target and save it under Plan, and new grades will be set against it here."
@@ -54,16 +54,17 @@ def _earned_value(value: EarnedValue) -> None:
     show_chart(go.Figure(traces, layout), table, "earned-value", height=260)
 
 
-def _agreed(choices: PlanInputs, following: Following) -> None:
-    record, latest = choices.record, following.versions[0]
+def _agreed(inputs: PlanInputs, following: Following) -> None:
+    record, latest = inputs.record, following.versions[0]
     st.subheader(f"The agreed plan: {gpa_text(latest.plan.target)}", anchor=False)
     if following.comparisons:
         corrected = plan_student(
-            choices.caller,
+            inputs.caller,
             record.student_id,
             latest.plan.target,
             record.program,
             open_pins(record.ledger, latest.plan),
+            pacing=latest.plan.pacing,
         )
         met = sum(bool(result.met) for result in following.comparisons)
         tally = f"{met} of {len(following.comparisons)} new grades met the plan."
@@ -77,9 +78,7 @@ def _agreed(choices: PlanInputs, following: Following) -> None:
         for v in following.versions
     }
     if len(names) > 1:
-        saved = names[
-            st.selectbox("Version", names, key=f"version/{choices.key}/{latest.version}", width=440)
-        ]
+        saved = names[st.selectbox("Version", names, key=f"version/{inputs.key}/{latest.version}", width=440)]
     else:
         saved = latest
         st.caption(literal(f"Saved by {saved.saved_by} on {day(saved.saved_at)}."))

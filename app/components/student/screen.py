@@ -21,61 +21,90 @@ from app.services.reports import student_report
 from app.services.students import StudentRecord
 from core.plain import to_json
 from core.planning import wording
+from core.planning.choices import Choices
 from core.planning.planner import Planned
 from core.records.records import Status
-from core.records.suppose import Supposed
+from core.words import gpa_text
 
 
 def student_screen(caller: Caller, record: StudentRecord) -> None:
     st.title(literal(record.name), anchor=False)
     answer = st.container(gap="xsmall")
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        choices = choose(caller, record)
-        record, planned, pins = choices.record, None, list(choices.pins.values())
-        link = download_url(
-            student_report,
-            student_id=record.student_id,
-            program=record.program,
-            target=choices.target,
-            pins=to_json(pins).decode(),
-            after_year=choices.after_year,
-        )
-        st.link_button("PDF", link, icon=":material/print:", help="The standing, roadmap and plan, on paper")
+    controls = st.container(horizontal=True, vertical_alignment="bottom")
+    with controls:
+        inputs = choose(caller, record)
+    record = inputs.record
+    draft = inputs.draft
+    draft.outdated = False
+    choices = draft.choices
+    planned = None
     with answer, messages():
-        if record.status != Status.GRADUATED:
+        if ending := wording.ended(record.ledger):
+            _ended(record, ending)
+        else:
             planned = plan_student(
-                caller, record.student_id, choices.target, record.program, pins, choices.after_year
+                caller,
+                record.student_id,
+                choices.target,
+                record.program,
+                pins=choices.pins_in_order,
+                after_year=record.after_year,
+                pacing=choices.pacing,
             )
-        st.subheader(
-            literal(wording.answer(planned) if planned else wording.graduated(record.ledger)), anchor=False
-        )
-        notes = (
-            wording.caveats(planned)
-            if planned
-            else ["To try a target, choose an earlier year under “As of”."]
-        )
-        st.caption(literal(" ".join([wording.standing(record.ledger), *notes])))
+            _answer(planned)
+    with controls:
+        if planned and (even := wording.offered_target(planned)) is not None:
+            st.button(f"Aim for {gpa_text(even)}", on_click=draft.aim_at, args=(even,))
+        _pdf_link(record, choices)
     training_progress(caller, record.program)
-    _tabs(choices, planned, pins)
+    _tabs(inputs, planned, choices)
+
+
+def _answer(planned: Planned) -> None:
+    st.subheader(literal(wording.headline(planned)), anchor=False)
+    for paragraph in wording.lead(planned):
+        st.write(literal(paragraph))
+    st.caption(literal(" ".join([wording.standing(planned.record), *wording.caveats(planned)])))
+
+
+def _ended(record: StudentRecord, ending: str) -> None:
+    st.subheader(literal(ending), anchor=False)
+    notes = [wording.standing(record.ledger)]
+    if record.status == Status.GRADUATED:
+        notes.append("To try a target, choose an earlier year under “As of”.")
+    st.caption(literal(" ".join(notes)))
+
+
+def _pdf_link(record: StudentRecord, choices: Choices) -> None:
+    link = download_url(
+        student_report,
+        student_id=record.student_id,
+        program=record.program,
+        target=choices.target,
+        pins=to_json(choices.pins_in_order).decode(),
+        pacing=to_json(choices.pacing).decode(),
+        after_year=record.after_year,
+    )
+    st.link_button("PDF", link, icon=":material/print:", help="The standing, roadmap and plan, on paper")
 
 
 @st.fragment
 @in_turn()
-def _tabs(choices: PlanInputs, planned: Planned | None, pins: list[Supposed]) -> None:
-    """A fragment, so that a change of tab does not make the plan again. `pins` are those that it was made with."""
-    if list(choices.pins.values()) != pins:
+def _tabs(inputs: PlanInputs, planned: Planned | None, choices: Choices) -> None:
+    """A fragment, so that a change of tab does not make the plan again. `choices` are those that it was made with."""
+    if inputs.draft.outdated or inputs.draft.choices != choices:
         st.rerun()
-    record = choices.record
+    record = inputs.record
     sections: dict[str, Callable[[], None]] = {
-        "Plan": lambda: plan_section(choices, planned) if planned else None,
-        "Roadmap": lambda: _roadmap_section(choices, planned),
-        "Grades": lambda: grades_section(choices, planned),
-        "Progress": lambda: progress_section(choices),
-        "Notes": lambda: notes_section(choices),
+        "Plan": lambda: plan_section(inputs, planned) if planned else None,
+        "Roadmap": lambda: _roadmap_section(inputs, planned),
+        "Grades": lambda: grades_section(inputs, planned),
+        "Progress": lambda: progress_section(inputs),
+        "Notes": lambda: notes_section(inputs),
     }
     if planned is None:
         del sections["Plan"]
-    if record.status == Status.GRADUATED or choices.after_year is not None:
+    if wording.ended(record.ledger) or record.after_year is not None:
         del sections["Progress"]
     tabs = st.tabs(list(sections), key=f"tab/{record.program}/{record.student_id}", on_change="rerun")
     for tab, draw in zip(tabs, sections.values(), strict=True):
@@ -84,14 +113,14 @@ def _tabs(choices: PlanInputs, planned: Planned | None, pins: list[Supposed]) ->
                 draw()
 
 
-def _roadmap_section(choices: PlanInputs, planned: Planned | None) -> None:
-    caller, record = choices.caller, choices.record
-    ledger = planned.ledger if planned else record.ledger
+def _roadmap_section(inputs: PlanInputs, planned: Planned | None) -> None:
+    """On earned grades alone. With no plan there is no target, so a graduate is told to retake nothing."""
+    caller = inputs.caller
+    record = inputs.record
+    if planned and planned.pinned:
+        st.caption("The roadmap follows the grades that you have earned, and leaves the pinned ones aside.")
+    target = planned.plan.target if planned else None
     year = planned.year if planned else 1
-    if planned and planned.plan.verdict == "reachable" and planned.route and not planned.route.meets_target:
-        st.caption(
-            "Your grade sheet reaches the target. The roadmap shows where such grades have usually led."
-        )
-    roadmap_panel(caller, record.program, ledger, choices.target, year, f"roadmap/{choices.key}")
+    roadmap_panel(caller, record.program, record.ledger, target, year, f"roadmap/{inputs.key}")
     if caller.user.role in STAFF:
         class_tree_panel(caller, record.program, record.ledger)

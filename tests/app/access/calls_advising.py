@@ -25,6 +25,7 @@ CALLS = {
     "students.student_programs": (EVERYONE, lambda c, w: students.student_programs(c, w.student_id)),
     "students.student_record": (EVERYONE, lambda c, w: students.student_record(c, w.student_id)),
     "plans.plan_student": (EVERYONE, lambda c, w: plans.plan_student(c, w.student_id, TARGET)),
+    "plans.first_target": (EVERYONE, lambda c, w: plans.first_target(c, w.student_id, w.program)),
     "plans.plan_program": ("admin", lambda c, w: list(plans.plan_program(c, w.program, TARGET))),
     "plans.plan_next_term": (EVERYONE, lambda c, w: plans.plan_next_term(c, w.student_id, TARGET)),
     "plans.agree_plan": (EVERYONE, lambda c, w: plans.agree_plan(c, w.student_id, TARGET, w.program, [], 0)),

@@ -31,21 +31,23 @@ def struggling(admin):
 
 
 def test_a_student_on_probation_is_shown_the_way_out_unasked(view, struggling):
-    assert "To end next term with 2.00 you need 3.00 over its 6 credits." in said(view("student", struggling))
+    assert (
+        headline(view("student", struggling))
+        == "To end this year with 2.00 you need 2.50 over its 12 credits."
+    )
 
 
 def test_a_degree_class_sets_the_target(view, struggling):
     app = view("student", struggling)
     next(box for box in app.selectbox if box.label == "or degree class").set_value("C").run()
-    assert headline(app) == "To graduate with 2.50 you need 3.50 over your remaining 12 credits."
+    assert "To graduate with 2.50 you need 3.50 over your remaining 12 credits." in said(app)
 
 
 def test_trying_a_retake_pins_it_a_letter_higher(view, struggling):
     app = view("student", struggling)
     next(box for box in app.selectbox if box.label == "Try a retake").set_value("C0 (D)").run()
-    assert (
-        headline(app)
-        == "With 1 pinned grade: to graduate with 1.60 you need 1.45 over your remaining 12 credits."
+    assert "With 1 pinned grade: to graduate with 2.00 you need 2.25 over your remaining 12 credits." in said(
+        app
     )
 
 
@@ -84,7 +86,7 @@ def test_the_program_page_lists_whom_to_reach_in_a_key_course(view, admin):
 def test_the_grades_pinned_in_an_agreed_plan_are_there_for_the_student_and_on_paper(view, struggling, admin):
     agree_plan(admin, "7", Decimal(2), "Test", [Supposed("C4", "A")], 0)
     answer = "With 1 pinned grade: to graduate with 2.00 you need 2.00 over your remaining 9 credits."
-    assert headline(view("student", struggling)) == answer
+    assert answer in said(view("student", struggling))
     [page] = PdfReader(io.BytesIO(student_report(struggling, "7").content)).pages
     assert answer in " ".join(page.extract_text().split())
 

@@ -127,7 +127,7 @@ def small_case(draw):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_the_sheet_is_the_likeliest_of_all_that_reach_the_target_by_brute_force(seed):
+def test_no_sheet_reaches_the_target_with_less_effort_in_its_hardest_course_by_brute_force(seed):
     draw = random.Random(seed)
     for _ in range(25):
         ledger, prospects, target = small_case(draw)
@@ -139,10 +139,8 @@ def test_the_sheet_is_the_likeliest_of_all_that_reach_the_target_by_brute_force(
         ]
         key = draw.choice(passing[:4])
         plan = plan_for(ledger, target, prospects, {"C4": ladder[key]})
-        codes, costs = (
-            [work.program.courses[c].code for c in work.course],
-            prospects.costs(ledger, work.course),
-        )
+        codes = [work.program.courses[c].code for c in work.course]
+        efforts = prospects.expected(ledger, work.course).efforts
         sheets = list(itertools.product(passing, repeat=len(codes)))
         enough = [
             rungs
@@ -155,10 +153,12 @@ def test_the_sheet_is_the_likeliest_of_all_that_reach_the_target_by_brute_force(
         assert (plan.verdict in ("needs_retakes", "out_of_reach")) == (not enough)
         if plan.verdict == "reachable":
             rows = np.arange(len(codes))
-            best = min(costs[rows, rungs].sum() for rungs in enough if rungs[codes.index("C4")] >= key)
+            floors = np.array([key if code == "C4" else passing[0] for code in codes])
+            efforts[np.arange(len(ladder)) <= floors[:, None]] = -np.inf
+            least = min(efforts[rows, rungs].max() for rungs in enough if (rungs >= floors).all())
             chosen = [[grade.text for grade in ladder].index(line.grade) for line in plan.sheet]
             assert tuple(chosen) in enough
-            assert costs[rows, chosen].sum() == pytest.approx(best)
+            assert efforts[rows, chosen].max() == least
 
 
 def test_earning_any_plan_reaches_its_target_and_no_grade_can_be_lowered():
@@ -180,3 +180,19 @@ def test_earning_any_plan_reaches_its_target_and_no_grade_can_be_lowered():
                 eased = [*grades[:index], replace(asked, grade=lower.text), *grades[index + 1 :]]
                 assert not reaches(ledger, eased, target)
     assert len(verdicts) == 4
+
+
+def test_a_large_block_of_electives_is_asked_no_more_than_a_single_course():
+    courses = [listed_course(f"C{number}") for number in range(21)]
+    given = {"credits_to_graduate": Decimal(87), "given": frozenset({"credits_to_graduate"})}
+    plan = plan_for(student([("C0", "5.5")], courses, PRESETS["0-10"], **given), "7")
+    assert {line.grade for line in plan.sheet} == {"7.0", "7.1"}
+
+
+def test_a_perfect_mark_is_the_last_thing_asked_for_even_in_the_easiest_course():
+    easy_and_hard = {"EASY": CourseProspect(9, 1, 1.4), "HARD": CourseProspect(5, 1, 1)}
+    prospects = Prospects(CourseProspect(6, 1, 1.2), easy_and_hard)
+    courses = [listed_course("DONE"), listed_course("EASY"), listed_course("HARD", credits=12)]
+    plan = plan_for(student([("DONE", "6")], courses, PRESETS["0-10"]), "8", prospects)
+    assert plan.required_average == Decimal("8.40")
+    assert [(line.grade, line.usual) for line in plan.sheet] == [("9.6", "9.0"), ("8.1", "5.0")]

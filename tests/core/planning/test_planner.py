@@ -4,10 +4,9 @@ from decimal import Decimal
 import pytest
 
 from core.planning import wording
-from core.planning.planner import Planner, suggested_target
+from core.planning.planner import Planner
 from core.planning.prospects import fit_prospects
 from core.progress import unreported
-from core.records.graduates import graduates
 from core.records.ledger import Ledger, StudentLedger
 from core.records.presets import PRESETS
 from core.records.records import Status
@@ -33,18 +32,21 @@ def test_every_sheet_of_a_program_reaches_the_target_and_honours_its_route(scale
     enrolled = Ledger(ledger.records.take(ledger.records.students.status == Status.ENROLLED))
     points = {grade.text: ledger.policy.merit(grade.units) for grade in ledger.records.program.ladder}
     keys = 0
-    for planned, _ in Planner(fit_prospects(graduates(ledger)), roadmaps).plan_each(enrolled, target):
+    for planned, _ in Planner(fit_prospects(ledger), roadmaps).plan_each(enrolled, target):
         if planned.plan.verdict != "out_of_reach":
             assert ledger.policy.meets(suppose(planned.ledger, planned.plan.grades()).gpa(), target)
         sheet = {line.course: line.grade for line in planned.plan.sheet}
-        for code in planned.route.open if planned.route else ():
+        for line in planned.key_lines:
             keys += 1
-            assert points[sheet[code]] >= points[planned.route.minimums[code].text]
-    assert keys > 30
+            assert points[sheet[line.course]] >= points[planned.route.minimums[line.course].text]
+            assert planned.route.met >= 10
+            assert planned.route.reached >= planned.route.met / 2
+    assert keys > 10
 
 
 def test_the_answer_comes_as_one_sentence_with_a_number():
-    planned = Planner().plan(student("B B B B", confirmed=True), Decimal("3.3"))
+    stated = {"credits_to_graduate": Decimal(24), "given": frozenset({"credits_to_graduate"})}
+    planned = Planner().plan(student("B B B B", confirmed=True, **stated), Decimal("3.3"))
     assert wording.answer(planned) == "To graduate with 3.30 you need 3.60 over your remaining 12 credits."
     assert wording.caveats(planned) == []
 
@@ -70,18 +72,13 @@ def test_a_pinned_retake_replaces_the_old_grade():
     assert Planner().plan(student("D B B B"), Decimal(3), [Supposed("C0", "B")]).plan.required_average == 3
 
 
-def test_leaving_probation_is_planned_over_next_terms_courses_only():
+def test_leaving_probation_is_planned_over_next_years_courses_where_there_are_no_terms():
     plan = Planner().next_term(student("D C C D"), Decimal(2))
-    assert (plan.remaining_credits, plan.required_average) == (6, 3)
-
-
-def test_the_suggested_target_is_the_next_round_gpa_on_any_scale():
-    assert suggested_target(student("B B+")) == Decimal("3.2")
-    assert suggested_target(student("A A")) == 4
-    assert suggested_target(student("2.0 2.3", PRESETS["german"])) == Decimal("2.1")
+    assert (plan.remaining_credits, plan.required_average) == (12, Decimal("2.5"))
 
 
 def test_records_that_do_not_show_where_the_degree_ends_promise_nothing_about_graduating():
     planned = Planner().plan(StudentLedger(records_of([("s", "MAT101", "A", 3, "Fall 2026")])), Decimal(3))
-    assert wording.answer(planned) == "Your 4.00 is enough to finish the courses on record with 3.00."
-    assert "do not show what the rest of the degree holds" in wording.caveats(planned)[0]
+    assert wording.answer(planned) == "Your 4.00 is enough to end this plan with 3.00."
+    assert planned.graduation_term is None
+    assert "An admin can state the credits to graduate" in wording.caveats(planned)[-1]
