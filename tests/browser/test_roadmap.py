@@ -34,7 +34,7 @@ def test_a_student_explores_a_roadmap_by_pointer_and_by_keyboard(trained, server
 
     settle(page).keyboard.press("Home")
     page.keyboard.press("Enter")
-    expect(page.get_by_text("trees grown on resampled graduates")).to_be_visible()
+    expect(page.get_by_text("trees grown on resampled students")).to_be_visible()
     page.keyboard.press("Space")
     expect(nodes).to_have_count(1)
     page.keyboard.press("Space")
