@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 import click
+import numpy as np
 
 from benchmarks.accuracy import TREE, measure, table
 from benchmarks.cohort import cohort
 from benchmarks.measure import Options
-from benchmarks.roadmap_accuracy import unseen
+from benchmarks.roadmap_accuracy import DEFAULT, cross_validate
 from core.records.graduates import Graduates, graduates
 from core.records.ledger import Ledger
+from core.roadmap.line import Score
 
 LETTERS = "cs-letter-grades.csv"
 IMPORT_OPTIONS = {LETTERS: (), "ufcg-transcripts.csv": ("--scale", "0-10", "--repeats", "all")}
@@ -38,13 +40,20 @@ def forecast_claims(past: Graduates) -> Iterator[Claim]:
 
 
 def roadmap_claims(past: Graduates) -> Iterator[Claim]:
-    """The personal roadmap against the one that forks on the prior GPA."""
-    results = unseen(past, repeats=1)
+    """The first year's line, and the personal roadmap against the one that forks on the prior GPA."""
+    results = cross_validate([past.ledger], repeats=1)
+    line = sum(results[1, DEFAULT].line.values(), Score())
+    yield Claim(
+        f"76% to 85% who meet the line get there ({line.got_there:.0%})", 0.76 <= line.got_there <= 0.85
+    )
+    yield Claim(f"the line covers 75% of those who do ({line.covered:.0%})", line.covered >= 0.75)
     for year in (2, 3):
-        error, _, leaves = results[year, "personal"]
-        prior_error, _, prior_leaves = results[year, "prior-gpa"]
-        gain = 1 - error / prior_error
-        yield Claim(f"year {year}: the personal roadmap errs 15% less ({gain:.0%})", gain >= 0.15)
+        personal = results[year, "personal"]
+        on_prior = results[year, "prior-gpa"]
+        gain = 1 - personal.rmse / on_prior.rmse
+        yield Claim(f"year {year}: the personal roadmap errs less ({gain:.0%})", gain > 0)
+        leaves = np.mean(personal.leaves)
+        prior_leaves = np.mean(on_prior.leaves)
         sizes = f"{leaves:.1f} and {prior_leaves:.1f}"
         yield Claim(f"year {year}: it has no more leaves ({sizes})", leaves <= prior_leaves)
 

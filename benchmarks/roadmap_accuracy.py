@@ -133,12 +133,6 @@ def cross_validate(ledgers: list[Ledger], repeats: int = REPEATS) -> Results:
     return results
 
 
-def unseen(past: Graduates, repeats: int = REPEATS) -> dict[tuple[int, str], tuple[float, float, float]]:
-    """By year and kind: RMSE, correlation and mean leaves."""
-    results = cross_validate([past.ledger], repeats)
-    return {which: (t.rmse, t.correlation, float(np.mean(t.leaves))) for which, t in results.items()}
-
-
 def against_later_outcomes(ledgers: list[Ledger], outcomes: Path) -> Results:
     """Students who were too junior to learn from, against the official GPA that they later graduated with."""
     table = pd.read_csv(outcomes)
