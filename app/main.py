@@ -4,6 +4,7 @@ from contextlib import nullcontext
 
 import streamlit as st
 
+from app.components.actions import page_of_actions
 from app.components.frame import LOGO, show_frame
 from app.components.session import current_visit
 from app.components.text import messages
@@ -18,5 +19,5 @@ st.set_page_config(f"{page.title} · Gradepath")
 # The admin's own pages may take seconds, so only the advising pages take turns.
 with in_turn() if page.url_path in ("", *(name for name, *_ in PAGES["Advising"])) else nullcontext():
     show_frame(visit)
-    with messages():
+    with page_of_actions(), messages():
         page.run()

@@ -71,8 +71,11 @@ def invite(caller: Caller, user: User, address: str) -> Invitation:
 
 
 @service(ADMIN)
-def new_link(caller: Caller, username: str, address: str) -> Invitation:
-    """For a forgotten password. Earlier links stop working; the password works until the link is used."""
+def new_link(caller: Caller, username: str, address: str, keep_access: bool = False) -> Invitation:
+    """For a forgotten or stolen password. It ends earlier links, the password and the account's sign-ins.
+
+    With `keep_access`, the password and the sign-ins last until the link is used.
+    """
     with caller.db.write() as connection:
         account = _open(connection, username)
         if account.single_sign_on:
@@ -81,7 +84,11 @@ def new_link(caller: Caller, username: str, address: str) -> Invitation:
             )
         if account.disabled:
             raise GradepathError(f"{account.user.username} is disabled. Enable the account first.")
-        sign_ins.withdraw_links(connection, username)
+        if keep_access:
+            sign_ins.withdraw_links(connection, username)
+        else:
+            accounts.change(connection, username, password_hash=None)
+            sign_ins.shut_out(connection, username)
         return _link(connection, caller, account.user, address, "made a password link for")
 
 

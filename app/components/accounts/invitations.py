@@ -5,8 +5,9 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from app import config
+from app.components.actions import Action
 from app.components.pickers import pick_program
-from app.components.text import literal, messages
+from app.components.text import literal
 from app.services import accounts
 from app.services.access import Caller
 from app.services.accounts import Invitation
@@ -28,6 +29,7 @@ def address() -> str:
 def invite_one(caller: Caller) -> None:
     roles = [Role.ADVISOR, Role.STUDENT, Role.ADMIN]
     role = st.segmented_control("Role", roles, default=roles[0], required=True, format_func=str.capitalize)
+    inviting = Action[Invitation]("invite", role)
     with st.form("invite", border=False, width=560):
         if role == Role.STUDENT:
             student_id = st.text_input("Student ID")
@@ -39,10 +41,11 @@ def invite_one(caller: Caller) -> None:
         else:
             user = User(st.text_input("Username"), Role.ADMIN)
             st.caption("An admin sees and changes every record and account.")
-        submitted = st.form_submit_button("Make the invitation link", type="primary")
-    if submitted:
-        with messages():
-            show_invitation(accounts.invite(caller, user, address()))
+        inviting.submit_button(
+            "Make the invitation link", lambda: accounts.invite(caller, user, address()), type="primary"
+        )
+    if inviting.result:
+        show_invitation(inviting.result)
 
 
 def advisor_fields(caller: Caller, user: User, key: str) -> User:

@@ -1,14 +1,13 @@
 """The list of accounts, and what an admin can do to one."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from app.components.accounts.invitations import address, advisor_fields, show_invitation
-from app.components.text import literal, messages
+from app.components.actions import Action
+from app.components.text import literal
 from app.services import accounts
 from app.services.access import Caller
-from app.services.accounts import Account
+from app.services.accounts import Account, Invitation
 from core.users import Role, User
 from core.words import count, listed
 
@@ -80,21 +79,36 @@ def _edit(caller: Caller, username: str) -> None:
     st.write(literal(f"{user.role.capitalize()}, with access to {count(reach.students, 'student')}."))
     if user.role != Role.STUDENT:
         _edit_rights(caller, account)
+    _show_actions(caller, account)
+
+
+def _show_actions(caller: Caller, account: Account) -> None:
+    username = account.user.username
+    new_link = Action[Invitation]("new link", username)
+    switch = "Enable" if account.disabled else "Disable"
     with st.container(horizontal=True):
-        wants_link = st.button("New password link", disabled=account.disabled or account.single_sign_on)
-        toggled = st.button(
-            "Enable" if account.disabled else "Disable", help="Disabling also ends their open tabs."
+        with new_link.confirmation("New password link", disabled=account.disabled or account.single_sign_on):
+            end_access = st.checkbox(
+                "End the present password and every sign-in now", value=True, key=f"end-access-{username}"
+            )
+            new_link.button(
+                "Make the link",
+                lambda: accounts.new_link(caller, username, address(), keep_access=not end_access),
+                type="primary",
+            )
+        Action[None](switch, username).button(
+            switch,
+            lambda: accounts.set_disabled(caller, username, not account.disabled),
+            help="Disabling also ends their open tabs.",
         )
-        with st.popover("Remove"):
+        removal = Action[None]("remove account", username)
+        with removal.confirmation("Remove"):
             st.write("The account goes; records, plans and notes stay.")
-            removed = st.button("Remove this account", type="primary", key=f"remove-{username}")
-    if wants_link:
-        with messages():
-            show_invitation(accounts.new_link(caller, username, address()))
-    if toggled:
-        _apply(lambda: accounts.set_disabled(caller, username, not account.disabled))
-    if removed:
-        _apply(lambda: accounts.remove_account(caller, username))
+            removal.button(
+                f"Remove {username}", lambda: accounts.remove_account(caller, username), type="primary"
+            )
+    if new_link.result:
+        show_invitation(new_link.result)
 
 
 def _edit_rights(caller: Caller, account: Account) -> None:
@@ -114,11 +128,7 @@ def _edit_rights(caller: Caller, account: Account) -> None:
             if role == Role.ADVISOR
             else User(user.username, role)
         )
-        if wanted != user and st.button("Save", type="primary"):
-            _apply(lambda: accounts.set_rights(caller, wanted))
-
-
-def _apply(change: Callable[[], None]) -> None:
-    with messages():
-        change()
-        st.rerun()
+        if wanted != user:
+            Action[None]("save rights", user.username).button(
+                "Save", lambda: accounts.set_rights(caller, wanted), type="primary"
+            )

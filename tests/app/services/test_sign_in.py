@@ -60,15 +60,27 @@ def test_a_link_survives_a_weak_password_but_not_a_week(admin, wait):
 
 
 def test_no_password_link_or_cookie_is_stored_as_it_is(admin):
-    cookie, link = joined(admin), token_of(accounts.new_link(admin, "advisor1", ""))
+    cookie = joined(admin)
+    link = token_of(accounts.new_link(admin, "advisor1", "", keep_access=True))
     stored = traces(admin.db)
     assert b"$argon2id$" in stored
     assert not [secret for secret in (PASSWORD, cookie, link) if secret.encode() in stored]
 
 
+@pytest.mark.both_engines
+def test_a_new_link_ends_the_password_and_every_sign_in_at_once_unless_they_are_kept(admin):
+    cookie = joined(admin)
+    accounts.new_link(admin, "advisor1", "", keep_access=True)
+    assert who(admin.db, cookie) == ADVISOR
+    assert sign_in.check_password(admin.db, "advisor1", PASSWORD)
+    accounts.new_link(admin, "advisor1", "")
+    assert who(admin.db, cookie) is None
+    assert not sign_in.check_password(admin.db, "advisor1", PASSWORD)
+
+
 def test_a_reset_replaces_earlier_links_the_password_and_every_sign_in(admin):
     db, cookie = admin.db, joined(admin)
-    first, second = (token_of(accounts.new_link(admin, "advisor1", "")) for _ in range(2))
+    first, second = (token_of(accounts.new_link(admin, "advisor1", "", keep_access=True)) for _ in range(2))
     with pytest.raises(GradepathError):
         sign_in.with_link(db, first, "some other words")
     sign_in.with_link(db, second, "some other words")
@@ -132,7 +144,7 @@ def test_a_sign_in_ends_after_an_idle_hour_and_after_a_week_of_use(admin, wait, 
 
 def test_disabling_ends_sign_ins_and_links_for_good(admin):
     db, cookie = admin.db, joined(admin)
-    link = token_of(accounts.new_link(admin, "advisor1", ""))
+    link = token_of(accounts.new_link(admin, "advisor1", "", keep_access=True))
     accounts.set_disabled(admin, "advisor1", True)
     with pytest.raises(GradepathError, match="do not match"):
         sign_in.with_password(db, "advisor1", PASSWORD, "")

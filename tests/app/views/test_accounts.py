@@ -2,6 +2,7 @@ import pytest
 
 from app.services import accounts, privacy, sign_in
 from core.simulate import simulate
+from core.users import Role, User
 from tests.build import records_of, store
 
 
@@ -50,3 +51,15 @@ def test_erasing_takes_a_tick_and_a_click_and_then_the_id_leaves_the_screen(view
         act().run()
     assert [entry.student_id for entry in privacy.search_log(admin, action="erased")] == ["(erased)"]
     assert not [field for field in app.text_input if field.value]
+
+
+def test_a_password_link_ends_the_password_and_is_shown_only_beside_its_account(view, admin, quick_hashes):
+    invitation = accounts.invite(admin, User("advisor1", Role.ADVISOR), "")
+    sign_in.with_link(admin.db, invitation.link.partition("token=")[2], "four unrelated words")
+    app = view("accounts", admin)
+    labelled(app.text_input, "Find an account").input("advisor1").run()
+    labelled(app.button, "Make the link").click().run()
+    assert not sign_in.check_password(admin.db, "advisor1", "four unrelated words")
+    assert "/welcome?token=" in app.run().code[0].value
+    for text in ("nobody", "advisor1"):
+        assert not labelled(app.text_input, "Find an account").input(text).run().code
