@@ -27,6 +27,7 @@ from db.schema import USERNAME, metadata
 from db.students import students
 
 ERASED = "(erased)"
+_ENTRIES_AT_ONCE = 10_000
 
 audit = Table(
     "audit",
@@ -96,3 +97,23 @@ def _insert(connection: Connection, entry: dict[str, object], ids: Sequence[str]
     ]
     if rows:
         connection.execute(insert(audit), rows)
+
+
+def has_entry_at(connection: Connection, at: datetime) -> bool:
+    """Times are to the microsecond, so one entry in common shows that two logs are of one database."""
+    return connection.scalar(select(audit.c.id).where(audit.c.at == at).limit(1)) is not None
+
+
+def span(connection: Connection) -> tuple[datetime, datetime] | None:
+    """The times of the first and the last entry."""
+    first, last = connection.execute(select(func.min(audit.c.at), func.max(audit.c.at))).one()
+    return None if first is None else (first, last)
+
+
+def add_missing(source: Connection, target: Connection) -> None:
+    """The entries of one log that the other lacks."""
+    known = set(target.scalars(select(audit.c.at)))
+    columns = [column for column in audit.columns if column is not audit.c.id]
+    for rows in source.execute(select(*columns).order_by(audit.c.id)).partitions(_ENTRIES_AT_ONCE):
+        if missing := [row._asdict() for row in rows if row.at not in known]:
+            target.execute(insert(audit), missing)

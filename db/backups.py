@@ -62,6 +62,11 @@ def kept_copies(db: Connections) -> list[Path]:
     return _beside(db, ".backup")
 
 
+def neighbouring_copies(db: Connections) -> list[Path]:
+    """Of any PostgreSQL database that this user of the machine works with."""
+    return [] if db.file else sorted(_copies_stem(db).parent.glob("*.before-*.backup"))
+
+
 @contextmanager
 def scratch(db: Connections, parent: Path | None = None) -> Iterator[Path]:
     """A private folder for a copy of the records. A note says where, so that erasure finds it after a kill."""

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from time import monotonic, sleep
 from typing import Any
@@ -13,6 +13,14 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from core.errors import GradepathError
 
 _PATIENCE = 600  # Seconds that a writer waits for its turn: far longer than the largest import takes.
+
+_NO_RIGHT = "The database's user lacks a right that Gradepath needs. Make it the owner of the database and its schema."
+# By PostgreSQL's error code.
+_REFUSALS = {
+    "42501": _NO_RIGHT,
+    "3F000": _NO_RIGHT,
+    "25006": "The database is read-only, as a standby is. Name one that can be written to.",
+}
 
 
 class StorageError(GradepathError):
@@ -39,7 +47,10 @@ class Connections:
         )
         if self.file:
             _create_private(self.file)
+            _create_private(_turn_file(self.file))
             event.listen(self.engine, "connect", _tune_sqlite)
+        else:
+            event.listen(self.engine, "connect", _check_encoding, insert=True)
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -52,12 +63,27 @@ class Connections:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """All or nothing. Writers take turns, so what one reads here stays true until it commits."""
-        with self.explained(), self.engine.begin() as connection:
+        with self.explained(), self.turn(), self.engine.begin() as connection:
             connection.exec_driver_sql(
                 "BEGIN IMMEDIATE" if self.is_sqlite else "SELECT pg_advisory_xact_lock(1)"
             )
             yield connection
         self.commits += 1
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        """On SQLite, keeps every other write and checkpoint away, in any process.
+
+        Before 3.51.3, a write that starts just as another connection checkpoints can corrupt the file. A commit
+        checkpoints after it has let go of SQLite's own lock, so this holds that of an empty file beside it.
+        """
+        if self.file is None:
+            yield
+            return
+        with closing(sqlite3.connect(_turn_file(self.file), timeout=_PATIENCE, isolation_level=None)) as lock:
+            lock.execute("PRAGMA journal_mode=OFF")
+            lock.execute("BEGIN IMMEDIATE")
+            yield
 
     @contextmanager
     def explained(self) -> Iterator[None]:
@@ -67,6 +93,8 @@ class Connections:
             yield
         except (DBAPIError, driver.Error) as error:
             cause = getattr(error, "orig", error)
+            if refusal := _REFUSALS.get(getattr(cause, "sqlstate", "")):
+                raise StorageError(f"{refusal} The step under way changed nothing.") from error
             of_machine = type(cause) is sqlite3.DatabaseError or isinstance(cause, driver.OperationalError)
             if not of_machine or getattr(cause, "sqlite_errorname", "") == "SQLITE_ERROR":
                 raise
@@ -89,6 +117,20 @@ def _parse(text: str) -> URL:
     raise GradepathError(
         "The database's address must look like sqlite:///path/to/file.db or postgresql://user@host/name."
     )
+
+
+def _turn_file(file: Path) -> Path:
+    return Path(f"{file.resolve()}-turn")
+
+
+def _check_encoding(connection: Any, _record: object) -> None:
+    encoding = connection.info.parameter_status("server_encoding")
+    if encoding != "UTF8":
+        connection.close()
+        raise StorageError(
+            f"The database is in {encoding}, which cannot hold every name. "
+            "Make one with: createdb --encoding UTF8 --template template0 NAME"
+        )
 
 
 def _create_private(file: Path) -> None:

@@ -1,24 +1,17 @@
 """Finding and removing all that is held about one student. It follows what the tables declare: their foreign
 keys, and the columns that are marked as holding a username or free text."""
 
-import re
-from collections.abc import Iterator
-from pathlib import Path
-from time import sleep
+from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Table, delete, or_, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, Table, delete, or_, select, tuple_, update
 
-from db import backups, jobs, restoring, sign_ins
+from db import mentions, models, programs, sign_ins
 from db.accounts import accounts
 from db.audit import ERASED
-from db.database import Database
 from db.people import people
-from db.schema import FREE_TEXT, USERNAME, all_tables
+from db.schema import USERNAME, all_tables, columns_marked
 from db.students import students
-
-# Anything shorter could as well be a grade, a year or a course number.
-_SHORTEST_MENTION = 5
 
 
 def rows_about(connection: Connection, student_id: str) -> dict[str, list[dict[str, Any]]]:
@@ -39,21 +32,28 @@ def rows_about(connection: Connection, student_id: str) -> dict[str, list[dict[s
     return {name: [row._asdict() for row in rows] for name, rows in found.items() if rows}
 
 
-def erase(connection: Connection, student_id: str) -> None:
+def erase(
+    connection: Connection,
+    student_id: str,
+    strike: Collection[str],
+    *,
+    by: str,
+    known_to: Connection | None = None,
+) -> None:
+    """`strike` has the keys of mentions to strike out. For a copy, `known_to` may know more of their names."""
+    for knowing in filter(None, (connection, known_to)):
+        mentions.strike_out(connection, mentions.names_of(knowing, student_id), strike)
     usernames = set(
         connection.scalars(select(accounts.c.username).where(accounts.c.student_id == student_id))
     )
-    own_details = select(students.c.name, students.c.email).where(students.c.id == student_id)
-    mentions = {student_id, *usernames, *(text for row in connection.execute(own_details) for text in row)}
-    mentions = {text for text in mentions if len(text) >= _SHORTEST_MENTION}
+
+    # A model may keep the rows that it learned from, so it must not wait to be replaced.
+    for program in connection.scalars(select(students.c.program).where(students.c.id == student_id)).all():
+        models.forget(connection, program)
+        programs.mark_changed(connection, program, by)
 
     # Every key to a person deletes its row with them, but for the log's, which becomes NULL.
     connection.execute(delete(people).where(people.c.id == student_id))
-
-    # A namesake's own notes must stay as they are.
-    shared = or_(students.c.name.in_(mentions), students.c.email.in_(mentions))
-    namesakes = connection.execute(select(students.c.name, students.c.email).where(shared))
-    _strike_out(connection, mentions - {text for row in namesakes for text in row})
 
     # What was done under an account that has since been removed stands under the ID.
     if not connection.execute(select(accounts).where(accounts.c.username == student_id)).first():
@@ -65,42 +65,5 @@ def erase(connection: Connection, student_id: str) -> None:
 
 def rename_user(connection: Connection, old: str, new: str) -> None:
     """Wherever a row says who did something."""
-    for column in _columns_marked(USERNAME):
+    for column in columns_marked(USERNAME):
         connection.execute(update(column.table).where(column == old).values({column: new}))
-
-
-def erase_from_copy(db: Database, file: Path, student_id: str) -> None:
-    """A copy in an older format is brought up to the present one, whose keys say where a student is."""
-    with restoring.opened(db, file) as copy:
-        with copy.write() as connection:
-            erase(connection, student_id)
-            connection.execute(delete(jobs.jobs))
-        backups.back_up(copy, file, owner=db)
-
-
-def leave_no_trace(db: Database) -> None:
-    """Deleted rows linger in the unused parts of pages, and in SQLite's write-ahead log."""
-    with db.explained(), db.engine.connect() as connection:
-        if not db.is_sqlite:
-            connection.execution_options(isolation_level="AUTOCOMMIT").exec_driver_sql("VACUUM")
-            return
-        connection.exec_driver_sql("VACUUM")
-        # It waits for readers by itself, but not for another process's checkpoint.
-        while connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").one()[0]:
-            sleep(0.05)
-
-
-def _columns_marked(mark: dict[str, str]) -> Iterator[Column[str]]:
-    for table in all_tables().sorted_tables:
-        yield from (column for column in table.columns if column.info == mark)
-
-
-def _strike_out(connection: Connection, mentions: set[str]) -> None:
-    if not mentions:
-        return
-    longest_first = "|".join(map(re.escape, sorted(mentions, key=len, reverse=True)))
-    pattern = re.compile(rf"(?<![^\W_])(?:{longest_first})(?![^\W_])", re.IGNORECASE)
-    for column in _columns_marked(FREE_TEXT):
-        for text in set(filter(pattern.search, connection.scalars(select(column).where(column != "")))):
-            struck = pattern.sub(ERASED, text)
-            connection.execute(update(column.table).where(column == text).values({column: struck}))

@@ -29,3 +29,7 @@ def drop_unused(connection: Connection) -> None:
         key for table in all_tables().sorted_tables for key in table.foreign_keys if key.references(people)
     )
     connection.execute(delete(people).where(*(~exists().where(key.parent == people.c.id) for key in keys)))
+
+
+def everyone(connection: Connection) -> list[str]:
+    return list(connection.scalars(select(people.c.id)))

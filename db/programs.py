@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import cached_property
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -12,6 +13,7 @@ from sqlalchemy import (
     DateTime,
     Integer,
     LargeBinary,
+    Row,
     String,
     Table,
     UniqueConstraint,
@@ -27,6 +29,7 @@ from core.plain import to_json
 from core.records.program import Program
 from core.records.records import NOT_GIVEN
 from db import curriculum
+from db.connections import StorageError
 from db.documents import new_stamp, remembered
 from db.schema import USERNAME, metadata
 
@@ -94,22 +97,32 @@ def load(connection: Connection, name: str) -> StoredProgram | None:
     if row is None:
         return None
 
-    def build() -> tuple[StoredProgram, int]:
-        definition = connection.execute(_DEFINITION, {"name": name}).scalar_one()
+    return remembered(f"{row.revision} of {name}", lambda: _read(connection, name, row))
+
+
+def check(connection: Connection, name: str) -> None:
+    """Reads it afresh, and raises where it is damaged."""
+    _read(connection, name, connection.execute(_ABOUT, {"name": name}).one())
+
+
+def _read(connection: Connection, name: str, row: Row[Any]) -> tuple[StoredProgram, int]:
+    """With about how many bytes it takes."""
+    definition = connection.execute(_DEFINITION, {"name": name}).scalar_one()
+    try:
         courses = curriculum.load_courses(connection, row.program_no)
         terms = curriculum.load_terms(connection, row.program_no)
         bare = msgspec.convert(msgspec.json.decode(definition) | {"name": name}, Program)
-        stored = StoredProgram(
-            program=replace(bare, courses=tuple(courses.values()), terms=tuple(terms.values())),
-            revision=row.revision,
-            changed_at=row.changed_at,
-            program_no=row.program_no,
-            courses=Numbering(tuple(courses)),
-            terms=Numbering(tuple(terms)),
-        )
-        return stored, len(definition) + _BYTES_PER_COURSE * len(courses)
-
-    return remembered(f"{row.revision} of {name}", build)
+    except (msgspec.MsgspecError, ValueError, TypeError):
+        raise StorageError(f"The stored program {name} is damaged. Restore a backup.") from None
+    stored = StoredProgram(
+        program=replace(bare, courses=tuple(courses.values()), terms=tuple(terms.values())),
+        revision=row.revision,
+        changed_at=row.changed_at,
+        program_no=row.program_no,
+        courses=Numbering(tuple(courses)),
+        terms=Numbering(tuple(terms)),
+    )
+    return stored, len(definition) + _BYTES_PER_COURSE * len(courses)
 
 
 def get(connection: Connection, name: str) -> StoredProgram:

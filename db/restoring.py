@@ -9,6 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Table, delete, func, select, update
 
 from core.errors import GradepathError
+from db import audit, erased, erasure, people
 from db.backups import copy_rows, scratch
 from db.connections import StorageError
 from db.database import Database
@@ -17,6 +18,8 @@ from db.schema import all_tables
 
 # A restored sign-in or link would let back in someone who has since been shut out.
 _NOT_RESTORED = {"sign_ins", "links", "guesses", "jobs"}
+_NEVER_REPLACED = {"people", "audit", "erased"}
+_ACCOUNTS = {"accounts", "account_settings", "guesses"}
 
 
 @contextmanager
@@ -48,12 +51,39 @@ def clear(connection: Connection) -> None:
 
 
 def replace_contents(target: Connection, source: Connection, by: str) -> None:
-    clear(target)
-    for table in all_tables().sorted_tables:
+    """The records go back in time. Erasures and the log do not, nor do accounts where the target's are newer.
+
+    `source` is a passing copy, and is changed.
+    """
+    goes_on = _goes_on_from(target, source)
+    if not goes_on:
+        erased.copy(source, target)
+    # They are erased before they are copied, so that they never reach the target's files.
+    for connection in (source, target):
+        for student_id in erased.among(target, people.everyone(connection)):
+            erasure.erase(connection, student_id, strike=(), by=by)
+
+    kept = _NEVER_REPLACED | _ACCOUNTS if goes_on else _NEVER_REPLACED
+    replaced = [table for table in all_tables().sorted_tables if table.name not in kept]
+    for table in reversed(replaced):
+        target.execute(delete(table))
+    people.add(target, people.everyone(source))
+    for table in replaced:
         if table.name not in _NOT_RESTORED:
             copy_rows(source, target, table, table)
         continue_numbering(target, table)
+    audit.add_missing(source, target)
+    people.drop_unused(target)
     target.execute(update(programs).values(changed_by=by))  # Any training that is now due is their doing.
+
+
+def _goes_on_from(target: Connection, source: Connection) -> bool:
+    """Whether the backup is an earlier state of this very database, and not of one that it is to replace."""
+    theirs = audit.span(source)
+    ours = audit.span(target)
+    if theirs is None or ours is None:
+        return False
+    return audit.has_entry_at(target, theirs[0]) and ours[1] >= theirs[1]
 
 
 def continue_numbering(connection: Connection, table: Table) -> None:

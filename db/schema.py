@@ -5,7 +5,7 @@ from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from sqlalchemy import ForeignKey, ForeignKeyConstraint, Index, MetaData
+from sqlalchemy import Column, ForeignKey, ForeignKeyConstraint, Index, MetaData
 
 metadata = MetaData(
     naming_convention={
@@ -56,3 +56,7 @@ def all_tables() -> MetaData:
     for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
         import_module(f"db.{module.name}")
     return metadata
+
+
+def columns_marked(mark: dict[str, str]) -> list[Column[str]]:
+    return [column for table in all_tables().sorted_tables for column in table.columns if column.info == mark]

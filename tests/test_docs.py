@@ -26,7 +26,10 @@ def test_the_documented_session_runs(gradepath, admin, tmp_path, monkeypatch):
     for line in session.splitlines():
         result = gradepath(*shlex.split(line)[1:])
         assert result.exit_code == 0, (line, result.stderr)
-    assert "GPA" in gradepath("transcript", "--student", "S0170").stdout
+    assert "GPA" in gradepath("transcript", "--student", "S0171").stdout
+    assert gradepath("transcript", "--student", "S0170").exit_code == 1, (
+        "a restore revives nobody who was erased"
+    )
 
 
 def test_every_option_that_the_manual_gives_a_command_exists(gradepath):
@@ -43,5 +46,9 @@ def test_every_command_and_setting_is_documented():
 
 
 def test_every_link_leads_to_a_file():
-    links = [(page, to) for page, text in PAGES.items() for to in re.findall(r"\]\((?!http|#)([^)#]+)", text)]
+    links = [
+        (page, to)
+        for page, text in PAGES.items()
+        for to in re.findall(r"\]\((?!http|#)([^)#\s,]+)[)#]", text)
+    ]
     assert [(page.name, to) for page, to in links if not (page.parent / to).exists()] == []

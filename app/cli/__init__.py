@@ -1,5 +1,8 @@
 """The `gradepath` command. A subcommand's module is imported only when it runs, for a short start-up."""
 
+import io
+import re
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -27,6 +30,7 @@ COMMANDS = {
     "backup": "upkeep",
     "restore": "upkeep",
 }
+_UNDECODED_BYTE = re.compile("[\ud800-\udfff]")  # How Python holds a byte that it could not decode.
 
 
 class Commands(click.Group):
@@ -40,6 +44,19 @@ class Commands(click.Group):
             import_module(f"app.cli.{COMMANDS[cmd_name]}"), f"{cmd_name}_command"
         )
         return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # Redirected on Windows, these would be in a code page that lacks many names' letters.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8")
+        for argument in args:
+            if _UNDECODED_BYTE.search(argument):
+                shown = _UNDECODED_BYTE.sub("?", argument)
+                raise click.UsageError(
+                    f"“{shown}” is not UTF-8 text. Type it in a terminal that is set to UTF-8."
+                )
+        return super().parse_args(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:

@@ -1,10 +1,14 @@
 """What the commands share: who runs them, their options, and how they print."""
 
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
 import click
 import msgspec
 
 from app import config
 from app.services.access import Caller
+from core.errors import GradepathError
 from core.users import COMMAND_LINE, Role, User
 from db.database import Database
 
@@ -22,6 +26,22 @@ def print_json(value: object) -> None:
 
 def print_progress(done: float, doing: str) -> None:
     click.echo(f"{done:4.0%}  {doing}", err=True)
+
+
+def write_file(path: Path, content: bytes) -> None:
+    """Readable only by its owner. It appears whole or not at all, and a failure leaves an older file as it was."""
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(content)  # A pipe or a device.
+            return
+        path = path.resolve()
+        with TemporaryDirectory(dir=path.parent, prefix=".gradepath-") as folder:
+            draft = Path(folder, path.name)
+            draft.touch(mode=0o600)
+            draft.write_bytes(content)
+            draft.replace(path)
+    except OSError as error:
+        raise GradepathError(f"{path} could not be written: {error.strerror}.") from None
 
 
 program_option = click.option("--program", required=True, metavar="NAME", help="The program's name.")

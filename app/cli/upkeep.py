@@ -6,7 +6,8 @@ import click
 
 from app import config
 from app.cli.common import admin, print_progress
-from app.services import accounts, backups, privacy, training
+from app.services import accounts, backups, erasure, training
+from app.services.erasure import Mention
 from app.services.programs import program_names
 from app.services.sign_in import LINK_LIFE
 from core.errors import GradepathError
@@ -71,19 +72,45 @@ def invite_command(
 @click.command("erase")
 @click.option("--student", "student_id", required=True, metavar="ID", help="The student's ID.")
 @click.option("--yes", is_flag=True, help="Go ahead. It cannot be undone.")
-def erase_command(student_id: str, yes: bool) -> None:
-    """Remove all that is held about a student, and train the models again without them."""
+@click.option(
+    "--strike", multiple=True, metavar="KEY", help="Also strike the student out of this possible mention."
+)
+@click.option("--allow-again", is_flag=True, help="Let files bring back a student who was erased.")
+def erase_command(student_id: str, yes: bool, strike: tuple[str, ...], allow_again: bool) -> None:
+    """Remove all that is held about a student, and train the models again without them.
+
+    Later imports pass over their rows. Without --yes it says what would go, and lists the notes about
+    others that may mention them.
+    """
     caller = admin()
+    if allow_again:
+        erasure.allow_again(caller, student_id)
+        click.echo("The next file that has this student brings them back.")
+        return
     if not yes:
-        held = privacy.holdings(caller, student_id)
+        held = erasure.holdings(caller, student_id)
+        _print_mentions(held.mentions, "These may mention the student. Add --strike KEY for each that does:")
         where = f" from {listed(held.programs)}" if held.programs else ""
         raise GradepathError(
             f"This would erase {held.name or student_id}{where} for good. Add --yes to go ahead."
         )
-    held = privacy.erase(caller, student_id)
-    click.echo("The student is erased. Backups that you made earlier still hold them.")
-    for program in held.programs:
+    done = erasure.erase(caller, student_id, strike)
+    click.echo(
+        "The student is erased, and imports will pass them over. Backups that you made earlier still hold them."
+    )
+    left = [mention for mention in done.held.mentions if mention.key not in strike]
+    _print_mentions(left, "These may mention the student, and were left as they are:")
+    for warning in done.warnings:
+        click.echo(warning, err=True)
+    for program in done.held.programs:
         training.train_if_stale(caller, program, print_progress)
+
+
+def _print_mentions(mentions: list[Mention], heading: str) -> None:
+    if mentions:
+        click.echo(heading)
+    for mention in mentions:
+        click.echo(f"  {mention.key}  {mention.text!r}")
 
 
 @click.command("backup")
@@ -105,11 +132,9 @@ def restore_command(file: Path, yes: bool) -> None:
     """Replace the whole database with the backup in FILE. The server may keep running."""
     caller = admin()
     if not yes and (names := program_names(caller)):
-        raise GradepathError(
-            f"This would replace {count(len(names), 'program')} and all accounts. Add --yes to go ahead."
-        )
+        raise GradepathError(f"This would replace {count(len(names), 'program')}. Add --yes to go ahead.")
     before = backups.restore(caller, file)
     click.echo(
         f"Restored {count(len(program_names(caller)), 'program')}; everyone must sign in again. "
-        f"What was there before is in {before}.\nErase again any student who was erased after this backup was made."
+        f"What was there before is in {before}."
     )

@@ -2,22 +2,36 @@
 
 from pathlib import Path
 
+from sqlalchemy import Connection
+
 from app.services.access import ADMIN, Caller, log_access, service
 from app.services.demo import is_simulated, refuse_real_records
 from app.services.downloads import Download, download
 from core.errors import GradepathError
 from db import audit, backups, programs, restoring
+from db.connections import StorageError
 
 
 @service(ADMIN)
 def back_up(caller: Caller, file: Path, overwrite: bool = False) -> None:
     live = caller.db.file
-    if live and str(file.resolve()) in (f"{live.resolve()}{end}" for end in ("", "-wal", "-shm")):
+    if live and str(file.resolve()) in (f"{live.resolve()}{end}" for end in ("", "-wal", "-shm", "-turn")):
         raise GradepathError(f"{file} is the database itself. Name another file for the backup.")
     if file.exists() and not overwrite:
         raise GradepathError(f"{file} exists already. Name a new file, or add --overwrite.")
     backups.back_up(caller.db, file)
     log_access(caller, "exported a backup")
+    # A damaged database is worth copying, but nobody should rely on that copy.
+    try:
+        with caller.db.read() as connection:
+            _check_programs(connection)
+    except StorageError as error:
+        raise StorageError(f"{error} The backup {file} was written, and has the same damage.") from None
+
+
+def _check_programs(connection: Connection) -> None:
+    for name in programs.names(connection):
+        programs.check(connection, name)
 
 
 @download
@@ -32,7 +46,8 @@ def backup_file(caller: Caller) -> Download:
 @service(ADMIN)
 def restore(caller: Caller, file: Path) -> Path:
     """One transaction replaces everything, and signs everyone out. Gives the copy of what was there before."""
-    with restoring.opened(caller.db, file) as backup, backup.read() as source, caller.db.write() as target:
+    with restoring.opened(caller.db, file) as backup, backup.write() as source, caller.db.write() as target:
+        _check_programs(source)
         if not is_simulated(source):
             refuse_real_records(target)
         before = backups.keep_copy(caller.db, f"restore-{programs.now():%Y%m%d-%H%M%S-%f}")

@@ -1,6 +1,5 @@
-"""What is held about a student, who has looked at it, and removing it for good."""
+"""What is held about a student, and who has looked at it."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,7 +9,6 @@ from sqlalchemy import Connection
 from app.services.access import ADMIN, Caller, Forbidden, log_access, open_student, service
 from app.services.downloads import Download, csv_download, download
 from app.services.forecasts import Audience, stored_audience
-from app.services.notes import WROTE_NOTE
 from core.errors import GradepathError
 from core.records.ledger import StudentLedger
 from core.records.records import TEXT_DETAILS
@@ -19,9 +17,7 @@ from core.users import Role
 from db import (
     attempts,
     audit,
-    backups,
     erasure,
-    jobs,
     programs,
     scores,
     standings,
@@ -30,11 +26,11 @@ from db import (
     visibility,
 )
 from db.audit import LogEntry
-from db.connections import StorageError
 
 __all__ = ["LogEntry"]
 
-_SECRET_COLUMNS = {"password_hash", "digest"}
+# A gap between the IDs of rows would show that some were left out.
+_SECRET_COLUMNS = {"password_hash", "digest", "id"}
 _RECORD_TABLES = {
     students.students.name,
     attempts.attempts.name,
@@ -42,14 +38,6 @@ _RECORD_TABLES = {
     scores.scores.name,
 }  # Given as transcripts.
 _FORECAST_TABLES = {standings.standings.name, standings.handled.name}
-
-
-@dataclass(frozen=True)
-class Holdings:
-    student_id: str
-    name: str
-    programs: tuple[str, ...]
-    rows: dict[str, int]  # By table.
 
 
 @service(ADMIN)
@@ -84,14 +72,6 @@ def log_file(
     return csv_download("Access log.csv", ("time_utc", "username", "action", "program", "student_id"), rows)
 
 
-@service(ADMIN)
-def holdings(caller: Caller, student_id: str) -> Holdings:
-    with caller.db.read() as connection:
-        found = _holdings(connection, student_id)
-    log_access(caller, "viewed what is held", ids=(student_id,))
-    return found
-
-
 @download
 @service(frozenset({Role.ADMIN, Role.STUDENT}))
 def own_data(caller: Caller, student_id: str) -> Download:
@@ -99,22 +79,19 @@ def own_data(caller: Caller, student_id: str) -> Download:
     if caller.user.role == Role.STUDENT and student_id != caller.user.student_id:
         raise Forbidden("You may download only your own data.")
     with caller.db.read() as connection:
-        _holdings(connection, student_id)  # Refuses an ID of which nothing is held.
-        names = [name for name, _ in visibility.programs_of(connection, caller.user, student_id)]
         held = erasure.rows_about(connection, student_id)
-        held = {name: rows for name, rows in held.items() if name not in _RECORD_TABLES}
-        hidden = any(stored_audience(connection, name) != Audience.EVERYONE for name in names)
-        if hidden and caller.user.role == Role.STUDENT:
-            # These quote the forecast, which the university has chosen not to show to students.
-            held = {name: rows for name, rows in held.items() if name not in _FORECAST_TABLES}
+        if not held:
+            raise GradepathError(f"Nothing is held about a student with the ID “{student_id}”.")
+        names = [name for name, _ in visibility.programs_of(connection, caller.user, student_id)]
+        left_out = set(_RECORD_TABLES)
+        # The file is for the student, whoever makes it.
+        if any(stored_audience(connection, name) != Audience.EVERYONE for name in names):
+            left_out |= _FORECAST_TABLES
         records = [_record(connection, caller, student_id, program) for program in names]
     tables = {
-        name: [
-            {column: _readable(value) for column, value in row.items() if column not in _SECRET_COLUMNS}
-            for row in rows
-            if row.get("shared", True) and row.get("action") != WROTE_NOTE
-        ]
+        name: [_shown(row) for row in rows if not _is_private(row)]
         for name, rows in held.items()
+        if name not in left_out
     }
     log_access(caller, "exported all of a student's data", ids=(student_id,))
     # Neither an emptied table nor the log may tell that there are private notes.
@@ -128,39 +105,13 @@ def own_data(caller: Caller, student_id: str) -> Download:
     )
 
 
-@service(ADMIN)
-def erase(caller: Caller, student_id: str) -> Holdings:
-    """Gives what was held. The student's programs become stale, and so are trained again without them."""
-    with caller.db.write() as connection:
-        held = _holdings(connection, student_id)
-        # The copies go first: if this is cut short, the student is still there to be erased again.
-        backups.remove_unfinished(caller.db)
-        for file in backups.kept_copies(caller.db):
-            erasure.erase_from_copy(caller.db, file, student_id)
-        erasure.erase(connection, student_id)
-        jobs.forget_student(connection, student_id, held.name)
-        for name in held.programs:
-            programs.mark_changed(connection, name, caller.user.username)
-        for name in held.programs or ("",):
-            audit.log(connection, caller.user.username, "erased student", name, [audit.ERASED])
-    try:
-        erasure.leave_no_trace(caller.db)
-    except StorageError as error:
-        raise StorageError(
-            "The student is erased, but the database could not be compacted, so traces may be left in its "
-            "files. Make room on the disk, and run VACUUM on it."
-        ) from error
-    return held
+def _is_private(row: dict[str, Any]) -> bool:
+    """A log entry about notes would tell that there are more than the student has seen."""
+    return not row.get("shared", True) or "note" in row.get("action", "")
 
 
-def _holdings(connection: Connection, student_id: str) -> Holdings:
-    held = erasure.rows_about(connection, student_id)
-    if not held:
-        raise GradepathError(f"Nothing is held about a student with the ID “{student_id}”.")
-    own = held.get(students.students.name, [])
-    name = next((row["name"] for row in own if row["name"]), "")
-    counts = {table: len(rows) for table, rows in held.items()}
-    return Holdings(student_id, name, tuple(sorted(row["program"] for row in own)), counts)
+def _shown(row: dict[str, Any]) -> dict[str, object]:
+    return {column: _readable(value) for column, value in row.items() if column not in _SECRET_COLUMNS}
 
 
 def _record(connection: Connection, caller: Caller, student_id: str, program: str) -> dict[str, Any]:

@@ -11,21 +11,28 @@ from core.records.attendance import Attendance
 from core.records.degree import NEARLY_FULL, Degree
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
-from core.records.records import NOT_GIVEN, Status
+from core.records.records import NOT_GIVEN, Status, Students
 
-NEARLY_ALL = (
-    0.95  # What is missing beyond it is a course still to take, and no longer an oddity of the records.
-)
+# What is missing beyond this share is a course still to take, and no longer an oddity of the records.
+NEARLY_ALL = 0.95
+WHOLE_LIST = 0.75
 
 
 def statuses(ledger: Ledger, degree: Degree, attending: Attendance) -> Ints:
     """Per student. A stated status, and a move to another program, stay as they are."""
     students = ledger.records.students
     presumed = np.where(attending.gone, Status.LEFT, Status.ENROLLED)
-    if not ledger.records.program.only_stated_graduates:
-        presumed[_have_finished(ledger, degree, attending)] = Status.GRADUATED
+    finished = _have_finished(ledger, degree, attending)
+    if not ledger.records.program.only_stated_graduates and not _degrees_are_listed(students, finished):
+        presumed[finished] = Status.GRADUATED
     stays = students.status_given | (students.status == Status.MOVED)
     return np.where(stays, students.status, presumed).astype(np.int8)
+
+
+def _degrees_are_listed(students: Students, finished: Bools) -> bool:
+    """A table of degrees that has most of those who seem to have finished is the registrar's whole list."""
+    listed = finished & (students.graduated_on != "")
+    return bool(listed.sum() >= WHOLE_LIST * finished.sum())
 
 
 def _have_finished(ledger: Ledger, degree: Degree, attending: Attendance) -> Bools:

@@ -97,6 +97,7 @@ def _curriculum(schema: sa.MetaData) -> None:
 
 def _students(schema: sa.MetaData) -> None:
     sa.Table("people", schema, _key("id", sa.String))
+    sa.Table("erased", schema, _key("digest", sa.LargeBinary), *_filled(sa.LargeBinary, "key"))
     sa.Table(
         "students",
         schema,

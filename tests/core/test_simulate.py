@@ -18,6 +18,6 @@ def test_each_demo_program_has_students_in_every_year_with_retakes_withdrawals_a
     for records in university():
         ledger, status = Ledger(records), records.students.status
         assert set(current_years(ledger)[status == Status.ENROLLED]) == {1, 2, 3, 4}
-        assert set(status) == set(Status)
+        assert set(status) >= {Status.ENROLLED, Status.GRADUATED, Status.LEFT}
         assert ledger.retake.any()
         assert records.program.marks.index("W") in records.attempts.mark

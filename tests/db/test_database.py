@@ -1,6 +1,9 @@
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
+from sqlalchemy import event
 
 from core.errors import GradepathError
 from db import settings
@@ -60,7 +63,7 @@ def test_the_files_are_readable_only_by_their_owner(tmp_path):
     with db.write() as connection:
         settings.save_for_site(connection, "counter", 1)
     assert {path.name: path.stat().st_mode & 0o777 for path in file.parent.iterdir()} == dict.fromkeys(
-        ["records.db", "records.db-wal", "records.db-shm"], 0o600
+        ["records.db", "records.db-wal", "records.db-shm", "records.db-turn"], 0o600
     )
     db.close()
     file.chmod(0o644)
@@ -88,3 +91,24 @@ def test_an_unreachable_server_is_explained_without_its_password(tmp_path):
     with pytest.raises(StorageError, match="could not be used") as raised:
         Database(f"postgresql://me:hunter2@/records?host={tmp_path}")
     assert "hunter2" not in str(raised.value)
+
+
+def test_no_write_can_begin_while_another_commits_and_so_may_checkpoint(tmp_path):
+    """That race corrupts a database in SQLite before 3.51.3."""
+    db = Database(f"sqlite:///{tmp_path / 'records.db'}")
+    free = []
+
+    @event.listens_for(db.engine, "checkin")
+    def after_the_commit(*_):
+        with closing(sqlite3.connect(tmp_path / "records.db-turn", timeout=0, isolation_level=None)) as other:
+            try:
+                other.execute("BEGIN IMMEDIATE")
+                free.append(True)
+            except sqlite3.OperationalError:
+                free.append(False)
+
+    with db.write() as connection:
+        settings.save_for_site(connection, "counter", 1)
+    with db.read():
+        pass
+    assert free == [False, True]

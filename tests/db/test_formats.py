@@ -12,6 +12,7 @@ from sqlalchemy import MetaData
 from app.services import (
     backups,
     caseload,
+    erasure,
     forecasts,
     history,
     imports,
@@ -140,7 +141,7 @@ def test_erasure_reaches_the_copy_that_was_kept_before_a_migration(database_url,
     with closing(Database(database_url)) as db:
         [copy] = copies.kept_copies(db)
         assert b"Student A1" in copy.read_bytes()
-        privacy.erase(Caller(db, User("admin", Role.ADMIN)), "A1")
+        erasure.erase(Caller(db, User("admin", Role.ADMIN)), "A1")
         assert b"Student A1" not in copy.read_bytes()
         with restoring.opened(db, copy) as kept:
             assert contents(kept)["attempts"] == contents(db)["attempts"]

@@ -97,7 +97,7 @@ def test_erasure_follows_a_key_whatever_its_column_is_called(admin):
     run(admin.db, "INSERT INTO prizes VALUES ('007'), ('008')")
     with admin.db.write() as connection:
         assert len(erasure.rows_about(connection, "007")["attempts"]) == 2
-        erasure.erase(connection, "007")
+        erasure.erase(connection, "007", strike=(), by="admin")
         assert people.known(connection, ["007", "008"]) == {"008"}
     assert (
         run(admin.db, "SELECT * FROM prizes") == run(admin.db, "SELECT student_id FROM grades") == [("008",)]

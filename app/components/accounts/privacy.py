@@ -1,18 +1,32 @@
 """Searching the log, and erasing a student."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
 from app.components.jobs import training_progress
 from app.components.text import literal, messages
-from app.services import privacy
+from app.services import erasure, privacy
 from app.services.access import Caller
 from app.services.downloads import download_url
+from app.services.erasure import Holdings
 from app.services.programs import program_names
 from core.words import count, listed
 
 _PERIODS = {0: "Any time", 1: "The last day", 7: "The last week", 31: "The last month", 366: "The last year"}
 _SHOWN = 500
 _NOUNS = {"plans": "saved plan", "notes": "note", "accounts": "account"}
+_MENTIONS_IN_SIGHT = 6
+_MENTIONS_HEIGHT = 320
+
+
+@dataclass(frozen=True)
+class _Done:
+    """It outlives the erasure on the screen, so it names nobody."""
+
+    message: str
+    programs: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
 
 def show_log(caller: Caller) -> None:
@@ -42,33 +56,71 @@ def show_log(caller: Caller) -> None:
 
 def show_erasure(caller: Caller) -> None:
     # A new key empties the field, so that the ID does not stay on the screen after the erasure.
-    erased: list[tuple[str, ...]] = st.session_state.setdefault("erased", [])
-    student_id = st.text_input("Student ID", key=f"erase-{len(erased)}", width=360).strip()
+    done: list[_Done] = st.session_state.setdefault("erased", [])
+    student_id = st.text_input("Student ID", key=f"erase-{len(done)}", width=360).strip()
     if student_id:
         with messages():
-            _offer_erasure(caller, student_id, erased)
-    elif erased:
-        st.success("The student is erased. Backups that you made earlier still hold them.")
-        for program in sorted(set(erased[-1]) & set(program_names(caller))):
+            _offer_erasure(caller, erasure.holdings(caller, student_id), done)
+    elif done:
+        st.success(done[-1].message)
+        for warning in done[-1].warnings:
+            st.warning(literal(warning))
+        for program in sorted(set(done[-1].programs) & set(program_names(caller))):
             training_progress(caller, program)
     else:
         st.caption("Enter an ID to see what is held about that student, download it for them, or erase it.")
 
 
-def _offer_erasure(caller: Caller, student_id: str, erased: list[tuple[str, ...]]) -> None:
-    held = privacy.holdings(caller, student_id)
-    parts = [f"grades in {name}" for name in held.programs]
-    parts += [count(held.rows[table], noun) for table, noun in _NOUNS.items() if table in held.rows]
+def _offer_erasure(caller: Caller, held: Holdings, done: list[_Done]) -> None:
+    student_id = held.student_id
     who = f"{held.name} ({student_id})" if held.name else student_id
-    st.write(literal(f"{who} has {listed(parts) or 'only entries in the log or in the import history'}."))
-    url = download_url(privacy.own_data, student_id=student_id)
-    st.link_button("Download their data (JSON)", url, icon=":material/download:")
+    if held.rows:
+        parts = [f"a record in {name}" for name in held.programs]
+        parts += [count(held.rows[table], noun) for table, noun in _NOUNS.items() if table in held.rows]
+        st.write(literal(f"{who} has {listed(parts) or 'only entries in the log'}."))
+        url = download_url(privacy.own_data, student_id=student_id)
+        st.link_button("Download their data (JSON)", url, icon=":material/download:")
+    elif held.copies:
+        st.write(
+            literal(
+                f"{who} is no longer on record, but is in a copy that was kept before an upgrade or a restore."
+            )
+        )
+    if held.erased:
+        st.info("This student was erased, and imports pass over their rows.")
+        if st.button("Let files bring them back", key=f"allow-{student_id}"):
+            erasure.allow_again(caller, student_id)
+            done.append(_Done("The next file that has this student brings them back."))
+            st.rerun()
+
+    strike = _chosen_mentions(held)
     st.warning(
         "Erasing removes all of this, makes their log entries anonymous and trains the models again without "
-        "them. It cannot be undone. Take them out of your next upload too, or it will bring them back."
+        "them. It cannot be undone. Later imports pass over their rows."
     )
     sure = st.checkbox(literal(f"Erase {who} for good"), key=f"sure-{student_id}")
-    if st.button("Erase", type="primary", disabled=not sure):
+    if st.button("Erase", type="primary", disabled=not sure, key=f"erase-now-{student_id}"):
         with st.spinner("Erasing"):
-            erased.append(privacy.erase(caller, student_id).programs)
+            erased = erasure.erase(caller, student_id, strike)
+            message = "The student is erased. Backups that you made earlier still hold them."
+            done.append(_Done(message, erased.held.programs, tuple(erased.warnings)))
         st.rerun()
+
+
+def _chosen_mentions(held: Holdings) -> list[str]:
+    if not held.mentions:
+        return []
+    st.write(
+        "These notes about others may mention the student. Tick those that do, and the words are struck out."
+    )
+    with st.container(
+        border=True, height=_MENTIONS_HEIGHT if len(held.mentions) > _MENTIONS_IN_SIGHT else "content"
+    ):
+        return [
+            mention.key
+            for mention in held.mentions
+            if st.checkbox(
+                f"**{literal(listed(mention.words))}** in: {literal(mention.text)}",
+                key=f"strike-{held.student_id}-{mention.key}",
+            )
+        ]

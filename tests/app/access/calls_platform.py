@@ -1,8 +1,9 @@
-from app.services import accounts, backups, jobs, privacy, sign_in
+from app.services import accounts, backups, erasure, jobs, privacy, sign_in
 from app.services.downloads import Download
 from core.plain import to_json
 from core.users import Role, User
 from db import accounts as stored_accounts
+from db import erased
 from db import jobs as stored_jobs
 
 NEWCOMER = User("newcomer", Role.ADVISOR)
@@ -37,6 +38,12 @@ def change_password(caller, _world):
     accounts.change_password(caller, PASSWORD, "some other words")
 
 
+def allow_again(caller, _world):
+    with caller.db.write() as connection:
+        erased.add(connection, "gone")
+    return erasure.allow_again(caller, "gone")
+
+
 CALLS = {
     "accounts.find_accounts": ("admin", lambda c, w: accounts.find_accounts(c)),
     "accounts.get_account": ("admin", lambda c, w: accounts.get_account(c, newcomer(w))),
@@ -62,7 +69,8 @@ CALLS = {
     "jobs.training_status": ("admin advisor student", lambda c, w: jobs.training_status(c, w.program)),
     "privacy.search_log": ("admin", lambda c, w: privacy.search_log(c, w.student_id)),
     "privacy.log_file": ("admin", lambda c, w: privacy.log_file(c)),
-    "privacy.holdings": ("admin", lambda c, w: privacy.holdings(c, w.student_id)),
+    "erasure.holdings": ("admin", lambda c, w: erasure.holdings(c, w.student_id)),
     "privacy.own_data": ("admin student", lambda c, w: privacy.own_data(c, w.student_id)),
-    "privacy.erase": ("admin", lambda c, w: privacy.erase(c, w.student_id)),
+    "erasure.allow_again": ("admin", allow_again),
+    "erasure.erase": ("admin", lambda c, w: erasure.erase(c, w.student_id)),
 }

@@ -33,7 +33,7 @@ def test_a_restore_puts_everything_back_under_a_reader_and_keeps_what_was_there(
         assert sign_in.find(reader, cookie)
         kept = backups.restore(admin, backup)
         assert sign_in.find(reader, cookie)
-    assert contents(db) == before
+    assert contents(db) == before | {"accounts": later["accounts"]}
     with db.read() as reader:
         assert sign_in.find(reader, cookie) is None
     assert privacy.search_log(admin)[0].action == "restored a backup"

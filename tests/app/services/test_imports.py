@@ -4,7 +4,7 @@ from decimal import Decimal
 import pytest
 from sqlalchemy import insert
 
-from app.services import curriculum, exports, history, imports, privacy, roster
+from app.services import curriculum, erasure, exports, history, imports, roster
 from core.errors import GradepathError
 from core.intake.plain_file import TEMPLATES
 from core.records.policy_file import read_policy
@@ -140,7 +140,7 @@ def test_undo_keeps_what_was_edited_since(admin):
 def test_undo_does_not_bring_back_a_student_who_was_erased(admin):
     upload(admin, FALL)
     upload(admin, SPRING)
-    privacy.erase(admin, "1")
+    erasure.erase(admin, "1")
     history.undo(admin)
     assert stored(admin).students.id.tolist() == ["2", "3"]
 

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from app.services import backups, jobs, privacy, training
+from app.services import backups, erasure, jobs, training
 from app.services.access import Caller, Forbidden
 from app.services.jobs import State
 from core.simulate import simulate
@@ -19,7 +19,7 @@ def _records(db):
 
 @pytest.mark.both_engines
 def test_a_job_gives_what_the_service_would_and_its_refusals_too(admin, run_jobs):
-    found, missing = (jobs.submit(admin, privacy.holdings, student_id=id) for id in ("S0001", "nobody"))
+    found, missing = (jobs.submit(admin, erasure.holdings, student_id=id) for id in ("S0001", "nobody"))
     run_jobs()
     assert jobs.result(admin, found).name == "Student S0001"
     assert "Nothing is held" in jobs.status(admin, missing).error

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.services import history, notes, privacy, students
+from app.services import erasure, history, notes, privacy, students
 from app.services.access import Caller, Forbidden
 from core.users import Role, User
 from tests.contents import contents
@@ -73,7 +73,7 @@ def test_a_snapshot_is_undone(admin):
 def test_erasure_reaches_every_program_that_a_student_has_been_in(admin):
     send(admin, BIOLOGY)
     send(admin, ECONOMICS)
-    privacy.erase(admin, "S1")
+    erasure.erase(admin, "S1")
     assert "S1" not in repr(contents(admin.db, leaving_out=()))
     history.undo(admin)
     assert stored(admin, "Biology").students.id.tolist() == ["S2"]

@@ -7,6 +7,7 @@ import pytest
 
 from app.services import (
     accounts,
+    erasure,
     forecasts,
     jobs,
     notes,
@@ -43,7 +44,7 @@ def student(admin, gradepath, tmp_path, quick_hashes, run_jobs):
     sign_in.with_link(admin.db, link.partition("token=")[2], "four unrelated words")
     caller = Caller(admin.db, STUDENT)
     jobs.submit(admin, backup_file)
-    jobs.submit(admin, privacy.holdings, student_id=ID)
+    jobs.submit(admin, erasure.holdings, student_id=ID)
     run_jobs()
     plans.agree_plan(caller, ID, Decimal(3), "Simulated", (), 0)
     notes.add_note(admin, ID, "Simulated", "Agreed to see a tutor.", shared=True)
@@ -60,7 +61,7 @@ def student(admin, gradepath, tmp_path, quick_hashes, run_jobs):
 def test_erasure_leaves_neither_id_nor_name_in_any_file_and_retrains(admin, student, gradepath):
     db = admin.db
     copy, entries = backups.keep_copy(db, "migration-0000"), len(privacy.search_log(admin))
-    jobs.submit(admin, privacy.holdings, student_id=ID)
+    jobs.submit(admin, erasure.holdings, student_id=ID)
     assert "Add --yes" in gradepath("erase", "--student", ID).stderr
     assert NAME.encode() in traces(db)
 
@@ -77,14 +78,14 @@ def test_erasure_leaves_neither_id_nor_name_in_any_file_and_retrains(admin, stud
         assert models.stale_programs(connection) == []
     with restoring.opened(db, copy) as old:
         assert len(contents(old)["students"]) == len(contents(db)["students"]) == 70
-    assert "Nothing is held" in gradepath("erase", "--student", ID, "--yes").stderr
+    assert "Nothing is held" in gradepath("erase", "--student", f"{ID}0", "--yes").stderr
 
 
 def test_a_view_that_is_logged_late_and_an_undone_import_bring_no_erased_student_back(
     admin, student, gradepath
 ):
     admin.db.start_writer()
-    privacy.erase(admin, ID)
+    erasure.erase(admin, ID)
     log_access(student, "viewed something else", "Simulated", (ID,))
     admin.db.flush()
     assert gradepath("undo").exit_code == 0
@@ -103,7 +104,7 @@ def test_erasure_removes_what_a_killed_backup_left_behind(admin, tmp_path):
     subprocess.run([sys.executable, "-c", dies_before_the_rename, admin.db.url, folder / "a"], check=False)
     [draft] = folder.glob("*/backup")
     assert b"S0001" in draft.read_bytes()
-    privacy.erase(admin, "S0001")
+    erasure.erase(admin, "S0001")
     assert list(folder.iterdir()) == list(admin.db.file.parent.glob("*.scratch")) == []
 
 
@@ -115,7 +116,7 @@ def test_the_only_student_of_a_program_can_be_erased(db, gradepath):
 
 def test_a_removed_account_leaves_no_name_behind_either(admin, student):
     accounts.remove_account(admin, USERNAME)
-    privacy.erase(admin, ID)
+    erasure.erase(admin, ID)
     assert USERNAME.encode() not in traces(admin.db)
 
 
@@ -132,8 +133,13 @@ def test_a_student_downloads_all_of_their_data_but_no_secret_and_no_private_note
     assert {"plans", "accounts", "audit", "standings"} <= data.keys()
     assert notes.WROTE_NOTE not in content, "two entries beside one shared note would betray the other"
     assert "argon2" not in content and CLASSMATE not in content
+    notes.private_notes(admin, ID, "Simulated")
     forecasts.set_audience(admin, "Simulated", forecasts.Audience.STAFF)
-    assert "standings" not in json.loads(privacy.own_data(student, ID).content)
+    for maker in (student, admin):
+        data = json.loads(privacy.own_data(maker, ID).content)
+        assert "standings" not in data
+        assert not any("note" in entry["action"] or "id" in entry for entry in data["audit"])
+        assert "id" not in data["notes"][0]
 
 
 @pytest.mark.both_engines
@@ -157,4 +163,4 @@ def test_the_log_says_who_saw_whom_once_per_view_and_every_time_for_an_export(ad
 def test_the_logs_own_markers_are_not_students(admin, student_id):
     log_access(admin, "viewed record", ids=("", "gone"))
     with pytest.raises(GradepathError, match="Nothing is held"):
-        privacy.erase(admin, student_id)
+        erasure.erase(admin, student_id)

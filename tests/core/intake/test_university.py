@@ -300,3 +300,14 @@ def test_the_order_of_the_files_does_not_change_the_result(seed):
     orders = list(permutations(files))
     for choice in np.random.default_rng(seed).choice(len(orders), 10, replace=False):
         assert state(university(*orders[choice], level="undergraduate")) == expected
+
+
+@pytest.mark.parametrize(("listed", "graduates"), [(3, 12), (10, 10)])
+def test_a_table_of_degrees_that_has_most_finishers_is_the_whole_list(listed, graduates):
+    rows = [f"S{n},Fall {year},3.0,30" for n in range(12) for year in range(2015, 2019)]
+    rows += [f"N{n},Fall {year},3.0,30" for n in range(12) for year in (2020, 2021)]
+    degrees = [f"S{n},2019-06-01" for n in range(listed)]
+    files = ["\n".join(["id,term,term_gpa,term_credits", *rows]), "\n".join(["id,graduated_on", *degrees])]
+    assert (
+        university(*files, program="P").records("P").students.status == Status.GRADUATED
+    ).sum() == graduates
