@@ -9,7 +9,7 @@ run: install
 install: .venv/installed
 
 .venv/installed: pyproject.toml requirements.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint requirements.txt --editable ".[dev]"
 	touch $@
 

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from importlib import import_module
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import plotly.graph_objects as go
@@ -22,6 +23,7 @@ from app.services.access import register_all
 from app.web import files, sign_in, single_sign_on
 from app.web.gate import VISIT_HEADER, Gate
 from app.web.site import Site
+from core.trees.layout import run_graphviz
 
 _APP = Path(__file__).parents[1]
 
@@ -94,5 +96,7 @@ def _warm_up() -> None:
     for name in ("pandas", "pyarrow"):
         import_module(name)
     go.Figure([go.Scatter(), go.Bar()]).to_json()
+    # In the background, since the first page that anyone opens has no tree.
+    Thread(target=run_graphviz, args=["digraph {}", "plain"], name="gradepath-graphviz").start()
     gc.collect()
     gc.freeze()

@@ -1,11 +1,11 @@
 import json
 from xml.etree import ElementTree
 
-import pygraphviz
 import pytest
 
 from core.records.presets import PRESETS
 from core.simulate import simulate
+from core.trees.layout import run_graphviz
 from tests.build import store
 
 
@@ -25,7 +25,7 @@ def test_every_format_shows_the_same_tree(roadmap):
     assert f"{route['landed_reached']}" in text
     assert all(code in text for code in route["minimums"])
     assert text.count("final GPA ") - 1 == sum(node["split"] is None for node in nodes)
-    assert len(pygraphviz.AGraph(string=roadmap(*options, "dot").stdout)) == len(nodes)
+    assert run_graphviz(roadmap(*options, "dot").stdout, "plain").count("\nnode ") == len(nodes)
     assert len(ElementTree.fromstring(roadmap(*options, "svg").stdout).findall(".//{*}title")) == len(nodes)
 
 

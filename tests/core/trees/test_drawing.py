@@ -2,11 +2,10 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from xml.etree import ElementTree
 
-import pygraphviz
 import pytest
 
 from core.trees.drawing import SHADES, draw_dot, draw_svg, leaf_colours
-from core.trees.layout import lay_out, title_lines
+from core.trees.layout import lay_out, run_graphviz, title_lines
 from core.trees.picture import DrawnNode
 from tests.hostile import HOSTILE
 
@@ -62,9 +61,7 @@ def test_a_title_stays_text_in_svg_and_dot(text):
         "title",
     }
     assert next(svg.iter(f"{SVG}title")).text == text
-    by_graphviz = ElementTree.fromstring(
-        pygraphviz.AGraph(string=draw_dot(nodes)).draw(format="svg", prog="dot")
-    )
+    by_graphviz = ElementTree.fromstring(run_graphviz(draw_dot(nodes), "svg"))
     assert sorted(" ".join(t.text.split()) for t in by_graphviz.iter(f"{SVG}text")) == sorted(
         ["3.00", *[" ".join(text.split())] * 2]
     )
