@@ -1,5 +1,6 @@
 """What a program's students really do: which courses each track takes and when, and how much at a time."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -16,14 +17,17 @@ from core.records.units import UNIT
 
 MODEL = "customs"
 
-USUAL_SHARE = 0.7  # A course is usual once this share of an intake has taken it.
+USUAL_SHARE = 0.75  # A course is usual once this share of an intake has taken it.
 DROPPED_SHARE = 0.5  # It stops being usual when an intake takes it at under this share of the earlier rate.
+TELLING_SHARE = 0.3  # Of an intake. A rate lower than this cannot be seen to fall.
+ONE_TERM_SHARE = 0.75  # Of its takers. A course has a term of its own where so many take it in the same one.
 RETIRED_SHARE = (
     0.15  # It is no longer given when a year's new takers fall under this share of its best year's.
 )
 STRAY_SHARE = 0.02  # Of the takers of a track's commonest course. So few do not make a course the track's.
-SEASON_SHARE = 0.1  # It is given in the seasons that hold this share of its recent attempts.
+SEASON_SHARE = 0.4  # It is given in the seasons that hold this share of its recent attempts.
 SEASON_YEARS = 2  # What "recent" means there.
+DUE_SHARE = 0.75  # It is due in the term by which this share of its takers have begun it.
 MAX_LOAD_QUANTILE = 0.9
 FEWEST_LOADS = 30  # Terms of single students. Fewer say little about what a program allows.
 
@@ -41,6 +45,7 @@ class Track:
     pathways: tuple[Pathway, ...] = ()  # Oldest first.
     given: frozenset[str] = frozenset()  # The courses that more than a stray few of its students take.
     retired: frozenset[str] = frozenset()
+    seasons: dict[str, tuple[int, ...]] = field(default_factory=dict)  # Where they are the track's own.
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,9 @@ class Customs:
 
     def track_of(self, ledger: StudentLedger) -> Track:
         return self.tracks.get(ledger.records.students.track[0], Track())
+
+    def seasons_for(self, ledger: StudentLedger) -> dict[str, tuple[int, ...]]:
+        return self.seasons | self.track_of(ledger).seasons
 
     def of_other_tracks(self, ledger: StudentLedger) -> frozenset[str]:
         """The courses that other tracks take, and the student's own does not."""
@@ -97,22 +105,25 @@ def learn_customs(ledger: Ledger) -> Customs:
     codes = np.array([course.code for course in program.courses], dtype=object)
     per_year = terms_a_year(program)
     track_names = ledger.records.students.track
+    recent = takings.regular & (takings.number > closed - SEASON_YEARS * per_year)
+    if takings.number.min(initial=closed) > closed - per_year + 1:
+        recent[:] = False  # Less than a year shows no seasons.
     tracks = {}
     for name in sorted(set(track_names.tolist())):
-        own = takings.take((track_names == name)[takings.student])
+        on_track = (track_names == name)[takings.student]
+        own = takings.take(on_track)
         takers = np.bincount(own.course, minlength=len(codes))
         tracks[name] = Track(
             pathways=_pathways(own.take(own.number <= closed), codes.tolist(), per_year),
             given=frozenset(codes[takers > STRAY_SHARE * takers.max(initial=0)]),
             retired=frozenset(codes[_retired(own, len(codes), closed, per_year)]),
+            seasons=_seasons(ledger, takings.take(on_track & recent)),
         )
-    recent = takings.take(takings.regular & (takings.number > closed - SEASON_YEARS * per_year))
-    whole_year = takings.number.min(initial=closed) <= closed - per_year + 1
     return replace(
         customs,
         tracks=tracks,
         terms={codes[course]: nth for course, nth in _usual_terms(takings, len(codes)).items()},
-        seasons=_seasons(ledger, recent) if whole_year else {},
+        seasons=_seasons(ledger, takings.take(recent)),
     )
 
 
@@ -145,20 +156,21 @@ def _taken_by_term(takings: _Takings, courses: int) -> Ints:
     return np.bincount(cell, minlength=courses * width).reshape(courses, width).cumsum(axis=1)
 
 
-def _median_terms(by_term: Ints | Floats) -> Ints:
-    terms: Ints = (2 * by_term < by_term[:, -1:]).sum(axis=1)
+def _due_terms(by_term: Ints | Floats) -> Ints:
+    terms: Ints = (by_term < DUE_SHARE * by_term[:, -1:]).sum(axis=1)
     return terms
 
 
 def _usual_terms(takings: _Takings, courses: int) -> dict[int, int]:
     by_term = _taken_by_term(takings, courses)
-    medians = _median_terms(by_term)
-    return {course: int(medians[course]) for course in np.flatnonzero(by_term[:, -1]).tolist()}
+    due = _due_terms(by_term)
+    return {course: int(due[course]) for course in np.flatnonzero(by_term[:, -1]).tolist()}
 
 
 def _pathways(takings: _Takings, codes: list[str], per_year: int) -> tuple[Pathway, ...]:
     """Each intake inherits the pathway of the one before, and corrects it as far as it has got."""
-    inherited: dict[int, Floats] = {}  # By course: the share that had taken it, term by term.
+    position = {code: index for index, code in enumerate(codes)}
+    sources: dict[int, Floats] = {}  # By course: the shares of the latest intake in which it was usual.
     terms: dict[int, int] = {}
     pathways = []
     for intake in np.unique(takings.intake).tolist():
@@ -166,16 +178,33 @@ def _pathways(takings: _Takings, codes: list[str], per_year: int) -> tuple[Pathw
         if shares is None:
             continue
         reached = shares.shape[1] - 1
-        for course, earlier in list(inherited.items()):
-            by_now = earlier[min(reached, len(earlier) - 1)]
-            if reached >= terms[course] and shares[course, -1] < DROPPED_SHARE * by_now:
-                del inherited[course], terms[course]
-        medians = _median_terms(shares)
+        for course, earlier in list(sources.items()):
+            # Whoever no longer takes English 2 will not go on to English 3.
+            before = position.get(_numbered_before(codes[course]), course)
+            sign = course if shares[course, -1] or reached >= terms[course] else before
+            by_now = earlier[sign, min(reached, earlier.shape[1] - 1)]
+            if by_now >= TELLING_SHARE and shares[sign, -1] < DROPPED_SHARE * by_now:
+                del sources[course], terms[course]
+            elif reached >= terms[course] and shares[course, -1] < USUAL_SHARE:
+                terms[course] = reached + per_year  # This intake is taking it later.
+        due = _due_terms(shares)
         for course in np.flatnonzero(shares[:, -1] >= USUAL_SHARE).tolist():
-            inherited[course] = shares[course]
-            terms[course] = int(medians[course])
+            sources[course] = shares
+            terms[course] = int(due[course])
+            if not _has_a_term(shares[course]):
+                terms[course] = max(terms[course], reached) + per_year
         pathways.append(Pathway(intake, {codes[course]: nth for course, nth in terms.items()}))
     return tuple(pathways)
+
+
+def _has_a_term(shares: Floats) -> bool:
+    """Most of its takers take it in one and the same term. Any other course is fitted in wherever it suits."""
+    return bool(np.diff(shares).max() >= ONE_TERM_SHARE * shares[-1])
+
+
+def _numbered_before(code: str) -> str:
+    """The code with its last number one lower."""
+    return re.sub(r"[0-9]{1,9}(?=[^0-9]*$)", lambda found: f"{int(found[0]) - 1:0{len(found[0])}}", code)
 
 
 def _shares(intake: _Takings, courses: int, per_year: int) -> Floats | None:
@@ -216,10 +245,10 @@ def _seasons(ledger: Ledger, recent: _Takings) -> dict[str, tuple[int, ...]]:
     counts = np.zeros((len(program.courses), terms_a_year(program)), dtype=np.int64)
     np.add.at(counts, (recent.course, season_of(program, recent.number)), 1)
     totals = counts.sum(axis=1)
-    given = (counts >= SEASON_SHARE * totals[:, None]) | (counts >= SMALLEST_GROUP)
+    given = counts >= min(SEASON_SHARE, 1 / terms_a_year(program)) * totals[:, None]
     return {
         program.courses[course].code: tuple(np.flatnonzero(given[course]).tolist())
-        for course in np.flatnonzero((totals >= SMALLEST_GROUP) & ~given.all(axis=1))
+        for course in np.flatnonzero(totals >= SMALLEST_GROUP)
     }
 
 

@@ -27,6 +27,7 @@ class Loads:
     usual: int
     most: int
     course: int  # Of a typical course. Less room than this holds no elective.
+    at_first: int  # The most in the first term.
     chosen: bool = False  # The student chose `most`, and wants terms filled to it.
 
 
@@ -95,14 +96,17 @@ class Layout:
         if self.on_time is not None:
             terms = min(terms, self.on_time - term + 1)
         terms = max(terms, math.ceil(left / self.loads.most), 1)
-        return min(math.ceil(left / terms / UNIT) * UNIT, self.loads.most)
+        return min(math.ceil(left / terms / UNIT) * UNIT, self._most(term))
+
+    def _most(self, term: int) -> int:
+        return self.loads.at_first if term == self.first else self.loads.most
 
     def _electives_for(self, term: int, even: int, electives: int) -> int:
         if term in self.no_electives:
             return 0
         room = max(even - self.used[term], 0)
         # Less than a course is not left over for another term.
-        if electives - room < self.loads.course and self.used[term] + electives <= self.loads.most:
+        if electives - room < self.loads.course and self.used[term] + electives <= self._most(term):
             return electives
         if self.used[term] and room < self.loads.course:
             return 0
@@ -114,7 +118,7 @@ class Layout:
 
     def _fits(self, task: Task, term: int, load: int | None = None) -> bool:
         """A course that is larger than a whole load has a term to itself."""
-        return not self.used[term] or self.used[term] + task.credits <= (load or self.loads.most)
+        return not self.used[term] or self.used[term] + task.credits <= (load or self._most(term))
 
     def _place(self, index: int, task: Task, term: int) -> None:
         self.terms[index] = term

@@ -23,6 +23,7 @@ from core.records.suppose import Supposed
 from core.records.units import UNIT, from_units, to_units
 
 FAILED_MUCH = 0.2  # Of the credits attempted.
+RECOVERY_SHARE = 0.7  # Of the usual load: the next term of a student who has failed much.
 LIGHTEST_SHARE = 0.2  # Of the maximum load: the lightest pace that can be chosen.
 
 
@@ -118,7 +119,7 @@ class Scheduler:
             due=self._due(course),
             urgent=course in self._tried,
             moved=moved if moved and self.calendar.first <= moved <= self._horizon else None,
-            seasons=self.customs.seasons.get(code, ()),
+            seasons=self._seasons.get(code, ()),
         )
 
     def dated(self, line: SheetLine, term: int) -> SheetLine:
@@ -201,9 +202,12 @@ class Scheduler:
             if not (load.is_finite() and load > 0):
                 raise GradepathError(f"{load} is not a number of credits.")
             chosen = max(to_units(min(load, from_units(most))), lightest_load(most))
-            return Loads(usual=chosen, most=chosen, course=min(course, chosen), chosen=True)
-        # Whoever fails much is not helped by an overload, however far behind they are.
-        return Loads(usual=usual, most=usual if has_failed_much(self.ledger) else most, course=course)
+            return Loads(usual=chosen, most=chosen, at_first=chosen, course=min(course, chosen), chosen=True)
+        if has_failed_much(self.ledger) and self.calendar.dated and self.customs.usual_load:
+            # However far behind they are, an overload would not help. They first need a term that goes well.
+            lighter = math.ceil(usual * RECOVERY_SHARE / UNIT) * UNIT
+            return Loads(usual=usual, most=usual, at_first=min(lighter, usual), course=course)
+        return Loads(usual=usual, most=most, at_first=most, course=course)
 
     @cached_property
     def _numbers(self) -> list[int]:
@@ -231,6 +235,10 @@ class Scheduler:
     def _tried(self) -> set[int]:
         ledger = self.ledger
         return set(ledger.course[ledger.graded & ~self.program.course_repeatable[ledger.course]].tolist())
+
+    @cached_property
+    def _seasons(self) -> dict[str, tuple[int, ...]]:
+        return self.customs.seasons_for(self.ledger)
 
     @cached_property
     def _usual_terms(self) -> dict[str, int]:
