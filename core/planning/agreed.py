@@ -9,7 +9,6 @@ from decimal import Decimal
 import numpy as np
 
 from core.arrays import Ints
-from core.planning.calendar import term_numbers
 from core.planning.pace import student_terms_finished
 from core.planning.plan import Plan
 from core.planning.schedule import Pacing
@@ -19,6 +18,7 @@ from core.records.policy import TERM_GPA, Meaning, clean_mark
 from core.records.program import Program
 from core.records.requirements import by_averages
 from core.records.suppose import Supposed, suppose
+from core.records.term_numbers import term_numbers
 from core.records.units import from_units
 
 MILESTONE_DECIMALS = 6  # More than any registrar prints, so cutting there changes no printed digit.

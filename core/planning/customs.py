@@ -6,12 +6,12 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.planning.calendar import latest_closed, season_of, seasons_of, term_numbers, terms_a_year
 from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Meaning
 from core.records.program import MOST_YEARS
 from core.records.records import Status
+from core.records.term_numbers import latest_closed, season_of, seasons_of, term_numbers, terms_a_year
 from core.records.timeline import entry_times, term_seasons
 from core.records.units import UNIT
 
@@ -38,6 +38,7 @@ class Pathway:
 
     intake: int  # The year of entry.
     terms: dict[str, int]  # By course: the term of study in which it is usually taken, from 1.
+    loose: frozenset[str] = frozenset()  # Those that have no term of their own, and are fitted in anywhere.
 
 
 @dataclass(frozen=True)
@@ -185,20 +186,22 @@ def _pathways(takings: _Takings, codes: list[str], per_year: int) -> tuple[Pathw
             by_now = earlier[sign, min(reached, earlier.shape[1] - 1)]
             if by_now >= TELLING_SHARE and shares[sign, -1] < DROPPED_SHARE * by_now:
                 del sources[course], terms[course]
-            elif reached >= terms[course] and shares[course, -1] < USUAL_SHARE:
-                terms[course] = reached + per_year  # This intake is taking it later.
         due = _due_terms(shares)
         for course in np.flatnonzero(shares[:, -1] >= USUAL_SHARE).tolist():
             sources[course] = shares
             terms[course] = int(due[course])
-            if not _has_a_term(shares[course]):
-                terms[course] = max(terms[course], reached) + per_year
-        pathways.append(Pathway(intake, {codes[course]: nth for course, nth in terms.items()}))
+        put_off = {c for c, nth in terms.items() if nth <= reached and shares[c, -1] < USUAL_SHARE}
+        spread_out = {course for course, source in sources.items() if not _has_a_term(source[course])}
+        pathway = Pathway(
+            intake,
+            terms={codes[course]: nth for course, nth in terms.items()},
+            loose=frozenset(codes[course] for course in put_off | spread_out),
+        )
+        pathways.append(pathway)
     return tuple(pathways)
 
 
 def _has_a_term(shares: Floats) -> bool:
-    """Most of its takers take it in one and the same term. Any other course is fitted in wherever it suits."""
     return bool(np.diff(shares).max() >= ONE_TERM_SHARE * shares[-1])
 
 

@@ -7,10 +7,11 @@ from typing import Self
 import numpy as np
 
 from core.arrays import Floats, Ints
-from core.planning.calendar import Calendar, latest_closed, term_numbers, terms_a_year
+from core.planning.calendar import Calendar
 from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Meaning
 from core.records.program import Program
+from core.records.term_numbers import latest_closed, term_numbers, terms_a_year
 from core.records.timeline import entry_times
 from core.records.units import UNIT
 

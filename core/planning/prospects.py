@@ -80,7 +80,8 @@ class Prospects:
         known = np.array([program.courses[course].code in self.courses for course in courses], dtype=bool)
         if self.typical:
             known |= courses >= program.first_stand_in
-        return Expected(program, mean=mean + slope * level, spread=spread, known=known)
+        mean = np.maximum(mean + slope * level, _clear_fail(program.policy))
+        return Expected(program, mean=mean, spread=spread, known=known)
 
     def _table(self, program: Program, courses: Ints) -> Floats:
         """Three rows: the mean, the slope and the spread of each course."""

@@ -10,8 +10,8 @@ from functools import cache, cached_property
 import numpy as np
 
 from core.errors import GradepathError
-from core.planning.calendar import Calendar, term_numbers, terms_a_year
-from core.planning.customs import Customs
+from core.planning.calendar import Calendar
+from core.planning.customs import Customs, Pathway
 from core.planning.layout import Layout, Loads, Task
 from core.planning.pace import Pace
 from core.planning.sheet import SheetLine
@@ -20,6 +20,7 @@ from core.records.policy import Meaning
 from core.records.program import MOST_YEARS, Program
 from core.records.remaining import StudentRemaining
 from core.records.suppose import Supposed
+from core.records.term_numbers import term_numbers, terms_a_year
 from core.records.units import UNIT, from_units, to_units
 
 FAILED_MUCH = 0.2  # Of the credits attempted.
@@ -119,7 +120,7 @@ class Scheduler:
             due=self._due(course),
             urgent=course in self._tried,
             moved=moved if moved and self.calendar.first <= moved <= self._horizon else None,
-            seasons=self._seasons.get(code, ()),
+            seasons=self._seasons_of(course),
         )
 
     def dated(self, line: SheetLine, term: int) -> SheetLine:
@@ -179,12 +180,11 @@ class Scheduler:
 
     def _layout(self) -> Layout:
         calendar = self.calendar
-        years = self.program.known_years
         layout = Layout(
             first=calendar.first,
             per_year=calendar.per_year,
             loads=self._loads(),
-            on_time=None if years is None else calendar.entry + years * calendar.per_year - 1,
+            on_time=self._on_time,
             used=self._graded_in_open_terms(),
         )
         if calendar.dated:
@@ -236,14 +236,24 @@ class Scheduler:
         ledger = self.ledger
         return set(ledger.course[ledger.graded & ~self.program.course_repeatable[ledger.course]].tolist())
 
+    def _seasons_of(self, position: int) -> tuple[int, ...]:
+        """Empty for all. A model may be older than the calendar, so seasons that are gone are left out."""
+        learned = self._seasons.get(self.program.courses[position].code, ())
+        return tuple(season for season in learned if season < self.calendar.per_year)
+
     @cached_property
     def _seasons(self) -> dict[str, tuple[int, ...]]:
         return self.customs.seasons_for(self.ledger)
 
     @cached_property
-    def _usual_terms(self) -> dict[str, int]:
-        pathway = self.customs.pathway_of(self.ledger)
-        return self.customs.terms | pathway.terms if pathway else self.customs.terms
+    def _pathway(self) -> Pathway:
+        return self.customs.pathway_of(self.ledger) or Pathway(intake=0, terms={})
+
+    @cached_property
+    def _on_time(self) -> int | None:
+        """The last term of a degree that is finished on time."""
+        years = self.program.known_years
+        return None if years is None else self.calendar.entry + years * self.calendar.per_year - 1
 
     def _due(self, position: int) -> int:
         """When such a course is usually taken. A stated year outranks what students have done."""
@@ -252,7 +262,16 @@ class Scheduler:
             return calendar.first
         course = self.program.courses[position]
         start_of_year = (course.year - 1) * calendar.per_year + 1
-        nth = self._usual_terms.get(course.code, start_of_year)
+        nth = self._pathway.terms.get(course.code) or self.customs.terms.get(course.code, start_of_year)
         if "year" in course.given and not start_of_year <= nth < start_of_year + calendar.per_year:
             nth = start_of_year
-        return calendar.entry + nth - 1
+        due = calendar.entry + nth - 1
+        if course.code in self._pathway.loose and "year" not in course.given:
+            # Next term is for the courses that the student's classmates will be taking.
+            due = max(due, calendar.first + 1)
+        if self._on_time is None:
+            return due
+        # Custom makes nobody late: it is due by the last term on time that is in its season.
+        seasons = self._seasons_of(position)
+        last_year = range(self._on_time, self._on_time - calendar.per_year, -1)
+        return min(due, next(t for t in last_year if not seasons or (t - 1) % calendar.per_year in seasons))

@@ -23,6 +23,7 @@ from core.words import chance, count, gpa_text, listed
 COMFORTABLE = 0.7  # The least chance that is called so.
 STRETCH = 0.25  # Under this chance a target is unlikely.
 NEAR_EVEN = 0.1  # A chance this near to a half has even odds, and no other target is offered.
+STEEP = 0.15  # Of the scale: an average this far above the usual one is pointed out, even with no forecast.
 _MOST_NAMED = 4  # Courses in one sentence. More are counted.
 _NUMBERS = ["One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine"]
 
@@ -171,12 +172,28 @@ def _credits(lines: Sequence[SheetLine]) -> Decimal:
 
 def odds(planned: Planned, likely: float | None) -> list[str]:
     """The one chance that a plan gives, or none where the forecast has nothing to add."""
-    if likely is None or planned.plan.verdict != "reachable":
+    if planned.plan.verdict != "reachable":
         return []
+    if likely is None:
+        return ["That is well above what students at your level usually earn."] if _is_steep(planned) else []
     word = "comfortable" if likely >= COMFORTABLE else "a stretch" if likely >= STRETCH else "unlikely"
     if planned.pinned:
         return [f"If the pinned grades come true, that is {word}: your chance is {chance(likely)}."]
-    return [f"That is {word}: your chance is {chance(likely)}."]
+    # A forecast is of those who finish, which for some is the greater doubt.
+    proviso = ", if you complete the degree" if has_failed_much(planned.record) else ""
+    return [f"That is {word}: your chance is {chance(likely)}{proviso}."]
+
+
+def _is_steep(planned: Planned) -> bool:
+    policy = planned.record.policy
+    lines = [line for line in planned.plan.sheet if line.usual and line.credits]
+    points = {grade.text: grade.points for grade in planned.record.records.program.ladder}
+    usual = [points[line.usual] for line in lines if line.usual in points]
+    if not usual or planned.plan.required_average is None:
+        return False
+    lowest, highest = policy.span
+    above = policy.merit(float(planned.plan.required_average) - sum(usual) / len(usual))
+    return above > STEEP * float(highest - lowest)
 
 
 def offered_target(planned: Planned) -> Decimal | None:
@@ -196,6 +213,8 @@ def _finishing(planned: Planned) -> list[str]:
     if planned.last_period is None:
         return []
     when = planned.lines[-1].term or f"year {planned.lines[-1].year}"
+    if when[0].isdigit():
+        when = f"term {when}"
     if planned.record.records.program.known_credits is None:
         return [f"The plan runs to {when}."]
     return [f"At this pace you finish in {when}."]

@@ -12,6 +12,8 @@ from core.records.ledger import Ledger, StudentLedger
 from core.records.program import Program
 from core.records.requirements import Required, by_averages, completes, has_attempt, stated_requirements
 from core.records.suppose import with_attempts
+from core.records.term_numbers import latest_closed, term_numbers, terms_a_year
+from core.records.timeline import entry_times
 from core.records.units import UNIT, to_units
 
 # Once a later year has begun, a year is over when this share of its required courses have grades.
@@ -141,7 +143,8 @@ def current_years(ledger: Ledger) -> Ints:
     """Per student: the first year of study that is not over, or the last year.
 
     A year is over once its required courses all have grades. After a later year has begun, half of them
-    are enough, and so is that many years' share of the credits.
+    are enough, and so is that many years' share of the credits. Where there are terms, the year must also have
+    gone by, or its credits have been earned.
     """
     program = ledger.records.program
     required = program.required_courses
@@ -161,7 +164,22 @@ def current_years(ledger: Ledger) -> Ints:
         else:
             over = has_the_credits
         years[~over] = year
-    return years
+    return np.minimum(years, np.maximum(_years_by_the_clock(ledger), years_earned + 1))
+
+
+def _years_by_the_clock(ledger: Ledger) -> Ints:
+    """Per student: the year of study in which they go on from their latest term. With no terms, any year."""
+    records = ledger.records
+    program = records.program
+    closed = latest_closed(program)
+    if closed is None:
+        return np.full(len(records), program.years)
+    taken = term_numbers(program, program.term_times)[records.attempts.term]
+    going_on_in = np.where(taken <= closed, taken + 1, taken)
+    latest = np.full(len(records), np.nan)
+    np.fmax.at(latest, records.attempts.student, going_on_in)
+    years = (latest - term_numbers(program, entry_times(records))) // terms_a_year(program) + 1
+    return np.nan_to_num(years, nan=program.years).astype(np.int64)
 
 
 def current_year(ledger: StudentLedger) -> int:
