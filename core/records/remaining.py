@@ -164,7 +164,8 @@ def current_years(ledger: Ledger) -> Ints:
         else:
             over = has_the_credits
         years[~over] = year
-    return np.minimum(years, np.maximum(_years_by_the_clock(ledger), years_earned + 1))
+    at_most: Ints = np.maximum(_years_by_the_clock(ledger), years_earned + 1)
+    return np.where(years < at_most, years, at_most)
 
 
 def _years_by_the_clock(ledger: Ledger) -> Ints:
@@ -178,7 +179,7 @@ def _years_by_the_clock(ledger: Ledger) -> Ints:
     going_on_in = np.where(taken <= closed, taken + 1, taken)
     latest = np.full(len(records), np.nan)
     np.fmax.at(latest, records.attempts.student, going_on_in)
-    years = (latest - term_numbers(program, entry_times(records))) // terms_a_year(program) + 1
+    years: Floats = (latest - term_numbers(program, entry_times(records))) // terms_a_year(program) + 1
     return np.nan_to_num(years, nan=program.years).astype(np.int64)
 
 
