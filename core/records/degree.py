@@ -123,7 +123,9 @@ def _finishers_by_calendar(ledger: Ledger, attending: Attendance) -> Bools:
             ended |= members
     finishers = furthest(earned, ended & attending.stopped)
     are_few = finishers.sum() < SMALLEST_GROUP
-    shortest = SHORTEST_DEGREE if are_few else SHORTEST_SEEN
+    # Most students pass through a program such as general studies, and those who stop in it have not finished.
+    passed_through = np.count_nonzero(records.students.status == Status.MOVED) > finishers.sum()
+    shortest = SHORTEST_DEGREE if are_few or passed_through else SHORTEST_SEEN
     if finishers.sum() < FEWEST_FINISHERS or median(years_studied(records)[finishers]) < shortest:
         return nobody
 

@@ -93,4 +93,4 @@ def test_midfields_three_files_go_in_with_each_student_in_one_of_85_majors(grade
     summary = imported(gradepath, "midfield-b/students.csv", "--map", "group=sex")
     statuses = [program["statuses"] for program in summary["programs"]]
     assert sum(own["enrolled"] + own["graduated"] + own["left"] for own in statuses) == 16176
-    assert sum(own["graduated"] for own in statuses) >= 8991
+    assert 8991 <= sum(own["graduated"] for own in statuses) < 9040, "next to none are presumed"

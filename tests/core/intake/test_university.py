@@ -311,3 +311,12 @@ def test_a_table_of_degrees_that_has_most_finishers_is_the_whole_list(listed, gr
     assert (
         university(*files, program="P").records("P").students.status == Status.GRADUATED
     ).sum() == graduates
+
+
+def test_those_who_stop_in_a_program_that_most_pass_through_are_no_graduates():
+    rows = [f"S{n},General,Fall {year},3.0,24" for n in range(40) for year in (2015, 2016)]
+    rows += [f"S{n},Law,Fall {year},3.0,24" for n in range(25) for year in (2017, 2018, 2019)]
+    rows += [f"N{n},General,Fall 2020,3.0,24" for n in range(12)]
+    general = university("\n".join(["id,program,term,term_gpa,term_credits", *rows])).records("General")
+    assert Status.GRADUATED not in general.students.status
+    assert general.program.known_credits is None
