@@ -1,6 +1,7 @@
 """Check the manual's claims of accuracy on real records: `python -m benchmarks.claims FOLDER`.
 
-The folder holds cs-letter-grades.csv and ufcg-transcripts.csv. The exit code is 1 if a claim is missed.
+The folder holds cs-letter-grades.csv, ufcg-transcripts.csv, uit-2017 and uit-2022. The exit code is 1 if a claim
+is missed.
 """
 
 import sys

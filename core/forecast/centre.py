@@ -1,6 +1,6 @@
 """The middle of a forecast: a ridge regression at each stage of the degree, in which no weight is negative."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,9 @@ LEFT_SIZE = 3.0
 COURSE_SIZE = 0.4  # There are many courses, and each says little that the averages do not.
 YEAR_END_WEIGHT = 4.0  # Most forecasts are read between years.
 FEWEST_AT_A_STAGE = 5  # Students. A stage with fewer takes the regression of the nearest one.
+HALF_TRUSTED = (
+    15  # So many students of its own move a program's borrowed forecast by half of their mean miss.
+)
 CLOSE_ENOUGH = 1e-5  # The solver's tolerance. At its default it stops early enough to show in the last year.
 
 
@@ -96,3 +99,13 @@ def fit_centre(norms: Norms, examples: Snapshots, final: Floats) -> Centre:
         weights=np.array([ridge.coef_ for ridge in ridges]),
         intercepts=np.array([ridge.intercept_ for ridge in ridges]),
     )
+
+
+def moved_toward(centre: Centre, norms: Norms, examples: Snapshots, final: Floats) -> Centre:
+    """For a few students who are too few to fit weights to, but show whether their program marks high or low."""
+    misses = (final - centre.at(norms, examples.situations)) / norms.spread
+    shifts = []
+    for near in examples.situations.stage_weights.T:
+        weight = once_each(examples.student, near)
+        shifts.append(weight @ misses / (weight.sum() + HALF_TRUSTED))
+    return replace(centre, intercepts=centre.intercepts + shifts)

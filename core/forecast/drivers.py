@@ -4,11 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.forecast.model import Forecaster
+from core.forecast.model import SHOWS, Forecaster
 from core.records.ledger import Ledger, StudentLedger
 from core.records.records import NOT_GIVEN
 
-SHOWS = 0.005  # The least effect that can show in a printed GPA.
 
 
 @dataclass(frozen=True)

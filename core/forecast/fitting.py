@@ -8,7 +8,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.forecast.centre import Centre, fit_centre
 from core.forecast.history import History
-from core.forecast.model import Forecaster, within_reach
+from core.forecast.model import SHOWS, Forecaster, bounds, within_reach
 from core.forecast.norms import Norms, fit_norms
 from core.forecast.situations import STAGES, Situations
 from core.forecast.snapshots import Snapshots, snapshots
@@ -16,10 +16,11 @@ from core.forecast.source import Source
 from core.forecast.spread import Spread, fit_spread
 from core.forecast.unwalked import Unwalked, fit_unwalked
 from core.records.graduates import Graduates
-from core.records.timeline import study_years
+from core.records.timeline import as_of, study_years
 
 FOLDS = 5
 UNEXPLAINED = 0.025  # Of the scale: the usual gap beyond which final GPAs do not come from these grades.
+MOST_OUTSIDE = 0.1  # The share of past students that bounds may miss. Any more, and an 80% range cannot hold.
 FAR_BELOW = 0.5  # Standard deviations of the past students' leads.
 
 
@@ -65,6 +66,7 @@ class Fitting:
         return Forecaster(
             source=Source(len(history), history.past.outcome),
             degree_credits=float(np.median(history.degree_credits)),
+            explained=self._explained,
             bounded=self._explained,
             norms=self.norms,
             centre=self.centre_of(everyone),
@@ -111,6 +113,18 @@ def explained(past: Graduates) -> bool:
     span = float(highest - lowest)
     gaps = np.nan_to_num(np.abs(past.ledger.gpas - past.final_gpa), nan=span)
     return bool(np.median(gaps) <= UNEXPLAINED * span)
+
+
+def bounds_hold(past: Graduates) -> bool:
+    """Whether nearly all finished within what seemed possible as their last year began.
+
+    They do not where the degree really takes more than the records show, as when failed credits look earned.
+    """
+    policy = past.ledger.policy
+    worst, best = bounds(as_of(past.ledger, past.ledger.records.program.years - 1), bounded=True)
+    final = policy.merit(past.final_gpa)
+    outside = np.abs(final - final.clip(worst, best)) > SHOWS
+    return bool(outside.mean() <= MOST_OUTSIDE)
 
 
 def _floors(past: Situations) -> Floats:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Bools, Floats
 from core.forecast.centre import Centre
 from core.forecast.completion import Completion
 from core.forecast.norms import Norms
@@ -20,6 +20,7 @@ from core.records.policy import Policy
 from core.records.remaining import remaining
 
 FORECASTER = "forecaster"  # Its name among a program's stored models.
+SHOWS = 0.005  # The least difference that can show in a printed GPA.
 LEFT_OUT = 0.1  # On each side of the 80% range.
 ROUNDING = 1e-11  # Of floats. A bound that equals a target must count as reaching it.
 
@@ -61,22 +62,25 @@ class Forecasts:
     def _quantile(self, share: float) -> Floats:
         return self.quantiles[:, np.abs(SHARES - share).argmin()]
 
-    def _share_under(self, values: Floats) -> Floats:
-        step = (self.quantiles[:, 1:-1] < values[:, None]).sum(axis=1)
-        start, end = self._between(step)
-        part = (values - start) / np.maximum(end - start, 1e-12)
+    def _shares_under(self, merits: Floats) -> Floats:
+        """Students by these merits: the chance of finishing below, read off between the two nearest quantiles."""
+        step = (self.quantiles[:, 1:-1, None] < merits).sum(axis=1)
+        start = np.take_along_axis(self.quantiles, step, axis=1)
+        end = np.take_along_axis(self.quantiles, step + 1, axis=1)
+        part = (merits - start) / np.maximum(end - start, ROUNDING)
         shares: Floats = np.interp(step + part, np.arange(len(SHARES)), SHARES)
         return shares
 
-    def _between(self, step: Ints) -> tuple[Floats, Floats]:
-        rows = np.arange(len(step))
-        return self.quantiles[rows, step], self.quantiles[rows, step + 1]
+    def chances(self, targets: Floats) -> Floats:
+        """Students by targets: of that final GPA or better. Exactly 0 or 1 only where arithmetic settles it."""
+        goals = self.policy.merit(targets) - ROUNDING
+        chances = np.where(self.comparable[:, None], 1 - self._shares_under(goals), np.nan)
+        certain = self.worst[:, None] >= goals
+        impossible = self.best[:, None] < goals
+        return np.select([certain, impossible], [1.0, 0.0], chances)
 
     def chance(self, target: float) -> Floats:
-        """Of this final GPA or better. Exactly 0 or 1 only where arithmetic settles it."""
-        goal = np.full(len(self.centre), self.policy.merit(float(target)) - ROUNDING)
-        chance = np.where(self.comparable, 1 - self._share_under(goal), np.nan)
-        return np.where(self.worst >= goal, 1.0, np.where(self.best < goal, 0.0, chance))
+        return self.chances(np.array([float(target)]))[:, 0]
 
     def class_chances(self) -> dict[str, Floats]:
         """Best class first. They sum to one: whatever misses every cut counts with the last class."""
@@ -140,7 +144,8 @@ class StudentForecast:
 class Forecaster:
     source: Source
     degree_credits: float
-    bounded: bool  # False where the records cannot say which final GPAs are still possible.
+    explained: bool  # False where final GPAs rest on grades that the records do not hold.
+    bounded: bool  # False where the curriculum cannot say which final GPAs are still possible.
     norms: Norms
     centre: Centre
     spread: Spread
@@ -158,7 +163,7 @@ class Forecaster:
 
     def forecast(self, policy: Policy, now: Situations, worst: Floats, best: Floats) -> Forecasts:
         centre = self.centre.at(self.norms, now)
-        if self.bounded:
+        if self.explained:
             centre = within_reach(policy, now, centre)
         doubt = self._score_doubt(now) + self.unwalked.doubt(now)
         return Forecasts(

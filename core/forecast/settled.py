@@ -11,6 +11,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.records.gpa import credit_shares, pool_of, pool_weights
 from core.records.ledger import Ledger
+from core.records.policy import Policy
 from core.records.suppose import with_attempts
 from core.records.units import UNIT, to_units
 
@@ -31,6 +32,11 @@ class Settled:
     def final_at(self, average: float) -> Floats:
         """The merit of the final GPA, with this average merit on what is left."""
         return self.merit + self.left * average
+
+
+def always_replaces(policy: Policy) -> bool:
+    """Whether a better retake always takes the old grade's place."""
+    return policy.repeats in ("latest", "best") and policy.replacement_cap is None
 
 
 def first_of(ledger: Ledger, among: Bools) -> Bools:
@@ -79,12 +85,15 @@ def settled(ledger: Ledger, degree_credits: Floats | float, every_fail: bool) ->
 
 
 def _pool_averages(ledger: Ledger) -> Floats:
-    """Students by pools: the average merit, but never under a pass, since a bare pass would then raise it."""
+    """Students by pools: the average merit."""
     policy = ledger.policy
     totals = ledger.totals
     averages = policy.merit(totals.quality_points / np.maximum(totals.credits, 1) / UNIT)
     passing = policy.merit(float(policy.passing))
-    return np.where(totals.credits > 0, np.maximum(averages, passing), passing)
+    if not always_replaces(policy):
+        # A fail stays beside its bare pass. Under an average that low, the two could look better than one pass.
+        averages = np.maximum(averages, passing)
+    return np.where(totals.credits > 0, averages, passing)
 
 
 def _by_pool(ledger: Ledger, credits: Floats, degree: Floats) -> Ints:

@@ -8,13 +8,15 @@ import numpy as np
 
 from core.errors import NotEnoughHistory
 from core.forecast.card import CARD, ModelCard
+from core.forecast.centre import moved_toward
 from core.forecast.completion import fit_completion, with_known_outcome
-from core.forecast.fitting import Fitting
+from core.forecast.fitting import Fitting, bounds_hold
 from core.forecast.history import history_of, pooled, some_of
 from core.forecast.model import FORECASTER, Forecaster
+from core.forecast.snapshots import snapshots
 from core.forecast.trials import model_card
 from core.progress import Progress, unreported
-from core.records.graduates import ENOUGH_STUDENTS, Graduates, graduates, reasons_left_out
+from core.records.graduates import ENOUGH_STUDENTS, SMALLEST_GROUP, Graduates, graduates, reasons_left_out
 from core.records.ledger import Ledger
 from core.records.program import Program
 
@@ -69,13 +71,13 @@ def train_forecasts(
     past = graduates(ledger)
     lent = university() if len(past) < ENOUGH_ALONE else None
     if lent and lent.forecaster.source.students >= WORTH_BORROWING * len(past):
-        forecaster = _for_program(lent.forecaster, ledger.records.program)
+        forecaster = fit_borrowed(lent, past)
         card = lent.card
     elif missing := _what_is_missing(past, has_grades=bool(ledger.graded.any())):
         return {FORECASTER: missing, CARD: missing}
     else:
         fitting = Fitting(history_of(past).sample())
-        forecaster = _for_program(fitting.forecaster, ledger.records.program)
+        forecaster = _for_program(fitting.forecaster, fitting.history.past)
         progress(0.6, "Trying the forecast on unseen students")
         card = model_card(fitting, bounded=forecaster.bounded)
 
@@ -90,7 +92,18 @@ def fit_forecaster(past: Graduates) -> Forecaster:
     """From these students alone, with no model card and no chance of completing."""
     if missing := _what_is_missing(past, has_grades=False):
         raise missing
-    return _for_program(Fitting(history_of(past).sample()).forecaster, past.ledger.records.program)
+    return _for_program(Fitting(history_of(past).sample()).forecaster, past)
+
+
+def fit_borrowed(lent: UniversityForecast, past: Graduates) -> Forecaster:
+    """The university's forecaster, moved by part of what it misses this program's own past students by."""
+    forecaster = _for_program(lent.forecaster, past)
+    if not past.ledger.graded.any() or past.outcome.is_final != forecaster.source.outcome.is_final:
+        return forecaster
+    credits = np.full(len(past), forecaster.degree_credits)
+    examples = snapshots(forecaster.norms, past.ledger, credits, past.ledger.records.program.years)
+    final = history_of(past).final[examples.student]
+    return replace(forecaster, centre=moved_toward(forecaster.centre, forecaster.norms, examples, final))
 
 
 def _what_is_missing(past: Graduates, has_grades: bool) -> NotEnoughHistory | None:
@@ -108,12 +121,14 @@ def _what_is_missing(past: Graduates, has_grades: bool) -> NotEnoughHistory | No
     return None
 
 
-def _for_program(forecaster: Forecaster, program: Program) -> Forecaster:
-    """With this program's degree. One of unknown length sets no bounds, and keeps the history's length."""
-    credits = program.known_credits
+def _for_program(forecaster: Forecaster, past: Graduates) -> Forecaster:
+    """With their program's degree. One of unknown length sets no bounds, and keeps the history's length."""
+    credits = past.ledger.records.program.known_credits
     if credits is None:
         return replace(forecaster, bounded=False, source=replace(forecaster.source, length_known=False))
-    return replace(forecaster, degree_credits=float(credits))
+    can_tell = past.outcome.is_final and len(past) >= SMALLEST_GROUP
+    bounded = forecaster.explained and (not can_tell or bounds_hold(past))
+    return replace(forecaster, degree_credits=float(credits), bounded=bounded)
 
 
 def _with_completion(forecaster: Forecaster, ledger: Ledger) -> Forecaster:

@@ -12,7 +12,7 @@ from core.forecast.model import ROUNDING, Forecaster, Forecasts
 from core.forecast.spread import Spread
 from core.records.ledger import Ledger
 
-TARGETS = np.linspace(-2, 2, 17)  # In standard deviations of the final GPA.
+TARGETS = np.linspace(-2, 2, 81)  # In standard deviations of the final GPA.
 
 
 @dataclass(frozen=True)
@@ -85,6 +85,6 @@ def scored(
         average=np.full(len(final), spread.mean),
         width=forecasts.high - forecasts.low,
         covered=(forecasts.low - ROUNDING <= gpas) & (gpas <= forecasts.high + ROUNDING),
-        chances=np.column_stack([forecasts.chance(policy.from_merit(target)) for target in targets]),
+        chances=forecasts.chances(policy.from_merit(targets)),
         reached=final[:, None] >= targets,
     )

@@ -187,7 +187,7 @@ def learning_section(card: ModelCard, forecaster: Forecaster) -> None:
         inputs.insert(0, "grades so far")
     reads = f"It reads {listed(inputs)}, and nothing else about a student." if inputs else ""
     st.write(literal(f"The forecast learned from {source.who}{whose}. {reads}"))
-    if not forecaster.bounded and source.length_known and norms.course_means:
+    if not forecaster.explained and norms.course_means:
         st.warning(
             "Graduates' recorded GPAs are far from what their grades give, so the forecast follows the recorded "
             "ones and is held only to the ends of the scale. Check the grading policy, and whether grades are missing."

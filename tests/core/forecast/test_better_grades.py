@@ -11,7 +11,7 @@ from benchmarks.claims import IMPORT_OPTIONS
 from benchmarks.cohort import cohort
 from benchmarks.measure import Options
 from core.forecast.drivers import drivers
-from core.forecast.settled import made_good
+from core.forecast.settled import always_replaces, made_good
 from core.forecast.training import fit_forecaster
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
@@ -102,8 +102,7 @@ def test_a_better_retake_never_lowers_the_forecast_unless_it_lowers_the_gpa_itse
 
 def costs_gpa(before, after):
     """Where replacements are limited or none, a retake can be one more grade under the average."""
-    policy = before.policy
-    if policy.repeats in ("latest", "best") and policy.replacement_cap is None:
+    if always_replaces(before.policy):
         return np.zeros(len(before.records), dtype=bool)
     old, new = (made_good(ledger, every_fail=False) for ledger in (before, after))
     return (after.gpa_merits < before.gpa_merits) | (new.gpa_merits < old.gpa_merits)

@@ -175,3 +175,12 @@ def test_term_results_alone_or_mixed_with_courses_give_a_forecast_that_holds(sha
     card = train_forecasts(Ledger(joined(records.program, parts)))[CARD]
     assert len(card.years) == 4
     assert all(year.error < year.carried_error and 0.74 < year.coverage < 0.86 for year in card.years)
+
+
+def test_bounds_that_past_students_often_broke_are_not_used():
+    _, past, forecaster, _ = history()
+    records = past.ledger.records
+    electives = tuple(replace(course, required=False) for course in records.program.courses)
+    too_short = replace(records.program, courses=electives, credits_to_graduate=records.program.credits_to_graduate / 2)
+    assert forecaster.bounded
+    assert not fit_forecaster(replace(past, ledger=Ledger(replace(records, program=too_short)))).bounded
