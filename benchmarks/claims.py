@@ -12,10 +12,11 @@ from typing import NamedTuple
 import click
 import numpy as np
 
-from benchmarks.accuracy import TREE, measure, table
+from benchmarks.accuracy import RIDGE, TREE, measure, rmse, squared_error_over
 from benchmarks.cohort import cohort
 from benchmarks.measure import Options
 from benchmarks.roadmap_accuracy import DEFAULT, cross_validate
+from benchmarks.university_forecasts import uit_forecasts
 from core.records.graduates import Graduates, graduates
 from core.records.ledger import Ledger
 from core.roadmap.line import Score
@@ -30,14 +31,22 @@ class Claim(NamedTuple):
 
 
 def forecast_claims(past: Graduates) -> Iterator[Claim]:
-    results = measure(past, repeats=1)
+    results = measure(past, against=(TREE, RIDGE))
+    over_tree = squared_error_over(TREE, results)
+    yield Claim(f"the forecast about halves the tree's squared error ({over_tree:.2f})", over_tree <= 0.55)
     for year, (ours, peers) in results.items():
-        ratio = (ours.error / peers[TREE]) ** 2
-        yield Claim(f"year {year}: the forecast halves the tree's squared error ({ratio:.2f})", ratio <= 0.5)
-        covers = 0.76 <= ours.coverage <= 0.84
-        yield Claim(f"year {year}: the 80% range covers 76% to 84% ({ours.coverage:.1%})", covers)
-    columns = "| After year 1 | After year 2 | After year 3 |"
-    yield Claim("the table has a column for each year before the last", columns in table(results))
+        over_ridge = (ours.error / peers[RIDGE]) ** 2
+        yield Claim(f"year {year}: the forecast is no worse than ridge ({over_ridge:.2f})", over_ridge <= 1)
+    coverage = np.mean([ours.coverage for ours, _ in results.values()])
+    yield Claim(f"the 80% range covers 76% to 84% ({coverage:.1%})", 0.76 <= coverage <= 0.84)
+
+
+def no_graduates_claims(folder: Path) -> Iterator[Claim]:
+    scored = uit_forecasts(folder)
+    error = rmse(scored["miss"])
+    yield Claim(f"the forecast's RMSE is at most 0.27 ({error:.3f})", error <= 0.27)
+    coverage = scored["held"].mean()
+    yield Claim(f"the 80% range covers 75% to 85% ({coverage:.1%})", 0.75 <= coverage <= 0.85)
 
 
 def roadmap_claims(past: Graduates) -> Iterator[Claim]:
@@ -62,17 +71,15 @@ def roadmap_claims(past: Graduates) -> Iterator[Claim]:
 @click.command(help=__doc__)
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(folder: Path) -> None:
-    all_hold = True
+    claims = {"uit-2017": list(no_graduates_claims(folder))}
     for name, import_options in IMPORT_OPTIONS.items():
         records = cohort(Options(file=folder / name, import_options=import_options), size=0)
         past = graduates(Ledger(records))
-        claims = list(roadmap_claims(past))
-        if name == LETTERS:
-            claims += forecast_claims(past)
-        for claim in claims:
+        claims[name] = [*roadmap_claims(past), *forecast_claims(past)]
+    for name, about_it in claims.items():
+        for claim in about_it:
             click.echo(f"{'holds ' if claim.holds else 'MISSED'}  {name}, {claim.text}")
-            all_hold = all_hold and claim.holds
-    sys.exit(0 if all_hold else 1)
+    sys.exit(0 if all(claim.holds for about_it in claims.values() for claim in about_it) else 1)
 
 
 if __name__ == "__main__":

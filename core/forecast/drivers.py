@@ -9,7 +9,6 @@ from core.records.ledger import Ledger, StudentLedger
 from core.records.records import NOT_GIVEN
 
 
-
 @dataclass(frozen=True)
 class Driver:
     where: str  # A course's code and title, or the name of a term that has only a GPA.

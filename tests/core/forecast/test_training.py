@@ -181,6 +181,8 @@ def test_bounds_that_past_students_often_broke_are_not_used():
     _, past, forecaster, _ = history()
     records = past.ledger.records
     electives = tuple(replace(course, required=False) for course in records.program.courses)
-    too_short = replace(records.program, courses=electives, credits_to_graduate=records.program.credits_to_graduate / 2)
+    too_short = replace(
+        records.program, courses=electives, credits_to_graduate=records.program.credits_to_graduate / 2
+    )
     assert forecaster.bounded
     assert not fit_forecaster(replace(past, ledger=Ledger(replace(records, program=too_short)))).bounded
