@@ -19,5 +19,7 @@ st.set_page_config(f"{page.title} · Gradepath")
 # The admin's own pages may take seconds, so only the advising pages take turns.
 with in_turn() if page.url_path in ("", *(name for name, *_ in PAGES["Advising"])) else nullcontext():
     show_frame(visit)
+    if not visit.caller.user.linked:
+        st.info("You will see your students once an admin has linked your account, on the Accounts page.")
     with page_of_actions(), messages():
         page.run()

@@ -1,10 +1,12 @@
 """All that Gradepath uses of Streamlit beyond its public API. Check each part when Streamlit is upgraded."""
 
+import os
 from pathlib import Path
 from typing import Any
 
 import streamlit
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
+from streamlit import config
 from streamlit.proto.AuthRedirect_pb2 import AuthRedirect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -40,7 +42,11 @@ def reload_message() -> bytes:
 
 
 def set_options(options: dict[str, Any]) -> None:
-    """As flags of `streamlit run` would, so they outrank any settings that this user keeps for other apps."""
+    """These and Streamlit's defaults, and nothing of what this user has set for other Streamlit apps."""
+    config.get_config_files = lambda file_name: []
+    for name in list(os.environ):
+        if name.startswith("STREAMLIT_"):
+            del os.environ[name]
     bootstrap.load_config_options(options)
 
 

@@ -21,6 +21,7 @@ class User:
     student_id: str | None = None  # A student's own record.
     advises_as: str | None = None  # How the records' advisor column names an advisor, if not by username.
     programs: frozenset[str] = frozenset()  # Programs whose every student an advisor may see.
+    linked: bool = True  # False until an admin has said whose advisor a newcomer from single sign-on is.
 
 
 def check_username(text: str) -> str:

@@ -44,6 +44,8 @@ accounts = Table(
     Column("subject", String, unique=True),  # Who the single sign-on provider says this is.
     Column("disabled", Boolean, nullable=False, default=False),
     Column("signed_in_at", DateTime),
+    Column("linked", Boolean, nullable=False, default=True),
+    Column("role_by_provider", Boolean, nullable=False, default=False),
 )
 _ABLE = accounts.c.password_hash.is_not(None) | accounts.c.subject.is_not(None)  # To sign in.
 
@@ -55,6 +57,7 @@ class Account:
     has_password: bool
     single_sign_on: bool
     signed_in_at: datetime | None
+    role_by_provider: bool = False  # Otherwise an admin chose it.
 
 
 def key_of(username: str) -> str:
@@ -72,11 +75,14 @@ def find_subject(connection: Connection, subject: str) -> Account | None:
 
 
 def search(connection: Connection, text: str, limit: int) -> tuple[list[Account], int]:
-    """The first accounts that match, staff before students, and how many match in all."""
+    """The first accounts that match, and how many match in all. Those to be linked lead, then staff."""
     columns = (accounts.c.key, func.lower(accounts.c.student_id), func.lower(accounts.c.advises_as))
     matches = or_(*(column.contains(key_of(text), autoescape=True) for column in columns))
     rows = connection.execute(
-        select(accounts).where(matches).order_by(accounts.c.role, accounts.c.key).limit(limit)
+        select(accounts)
+        .where(matches)
+        .order_by(accounts.c.linked, accounts.c.role, accounts.c.key)
+        .limit(limit)
     ).all()
     total = connection.execute(select(func.count()).select_from(accounts).where(matches)).scalar_one()
     return [account_of(row) for row in rows], total
@@ -134,12 +140,22 @@ def rights(user: User) -> dict[str, object]:
         "student_id": user.student_id,
         "advises_as": user.advises_as,
         "programs": sorted(user.programs),
+        "linked": user.linked,
     }
 
 
 def account_of(row: Row[Any]) -> Account:
-    user = User(row.username, Role(row.role), row.student_id, row.advises_as, frozenset(row.programs))
-    return Account(user, row.disabled, bool(row.password_hash), bool(row.subject), row.signed_in_at)
+    user = User(
+        row.username, Role(row.role), row.student_id, row.advises_as, frozenset(row.programs), row.linked
+    )
+    return Account(
+        user,
+        disabled=row.disabled,
+        has_password=bool(row.password_hash),
+        single_sign_on=bool(row.subject),
+        signed_in_at=row.signed_in_at,
+        role_by_provider=row.role_by_provider,
+    )
 
 
 def students_seen_by(connection: Connection, user: User) -> int:

@@ -36,6 +36,8 @@ def own_students(user: User) -> ColumnElement[bool]:
     """A student's own row, or those whose advisor column names this advisor."""
     if user.role == Role.STUDENT:
         return (students.c.id == user.student_id) & _HOLDS_RECORD if user.student_id else false()
+    if not user.linked:
+        return false()
     key = advisor_key(user.advises_as or user.username)
     return (students.c.advisor_key == key) & _STILL_HERE if key else false()
 

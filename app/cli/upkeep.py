@@ -25,6 +25,9 @@ from core.words import count, listed
 )
 @click.option("--cohort", metavar="NAME", help="Without USERNAME: only this cohort of the program.")
 @click.option(
+    "--keep-access", is_flag=True, help="Let the old password and sign-ins last until the link is used."
+)
+@click.option(
     "--url", metavar="URL", help="The server's address. Default: GRADEPATH_PUBLIC_URL, else this machine."
 )
 def invite_command(
@@ -34,11 +37,12 @@ def invite_command(
     advises_as: str | None,
     programs: tuple[str, ...],
     cohort: str | None,
+    keep_access: bool,
     url: str | None,
 ) -> None:
     """Print a one-time link to set a password.
 
-    With USERNAME and --role it makes an account. With USERNAME alone it resets that account's password.
+    With USERNAME and --role it makes an account. With USERNAME alone it ends that account's password and sign-ins.
     With --program alone it prints a CSV of links for the enrolled students who cannot sign in yet.
     """
     address = url or config.public_url() or "http://127.0.0.1:8501"
@@ -58,7 +62,7 @@ def invite_command(
         user = User(username, Role(role), student_id, advises_as, frozenset(programs))
         invitation = accounts.invite(caller, user, address)
     elif accounts.get_account(caller, username):
-        invitation = accounts.new_link(caller, username, address)
+        invitation = accounts.new_link(caller, username, address, keep_access=keep_access)
     else:
         raise GradepathError(f"There is no account named “{username}”. Add --role to make one.")
     click.echo(invitation.link)

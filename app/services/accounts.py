@@ -126,10 +126,10 @@ def invite_cohort(caller: Caller, program: str, address: str, cohort: str | None
 
 @service(ADMIN)
 def set_rights(caller: Caller, user: User) -> None:
-    """The account's open tabs reload with the new rights."""
+    """This also links a newcomer from single sign-on. The account's open tabs reload with the new rights."""
     with caller.db.write() as connection:
         account, user = _open_another(connection, caller, user.username), _checked(connection, caller, user)
-        if account.single_sign_on and user.role != account.user.role:
+        if account.role_by_provider and user.role != account.user.role:
             raise GradepathError("The single sign-on provider sets this account's role.")
         if user.student_id != account.user.student_id:
             raise GradepathError(

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 from ipaddress import ip_address
+from time import monotonic
 from urllib.parse import urlencode, urlsplit
 
 from starlette.datastructures import MutableHeaders
@@ -11,6 +12,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from app import streamlit_internals
+from app.web.html import notice
 from app.web.site import OPEN_VISITS, RECHECK_SECONDS, Site, Visit
 from core.errors import GradepathError
 from core.users import Role
@@ -20,6 +22,9 @@ VISIT_HEADER = "x-gradepath-visit"
 # What needs no sign-in.
 OPEN_PATHS = {"/healthz", "/login", "/logout", "/door", "/welcome", "/sso", "/sso/callback", "/favicon.png"}
 OPEN_FOLDER = streamlit_internals.STATIC_FOLDER
+# How long an open tab waits for a database that is away: enough for a restart or a failover.
+OUTAGE_SECONDS = 60
+_RETRY_SECONDS = 0.5
 
 SECURITY_HEADERS = {
     "content-security-policy": (
@@ -67,7 +72,7 @@ class Gate:
         try:
             visit = await self._visit(request)
         except GradepathError:
-            return PlainTextResponse("The database cannot be used just now. Try again in a moment.", 503)
+            return _outage_notice()
         if visit is not None:
             may_upload = visit.caller.user.role == Role.ADMIN and not visit.simulated
             # An upload is held in memory, and may be large.
@@ -142,6 +147,16 @@ class Gate:
         return sending
 
 
+def _outage_notice() -> Response:
+    response = notice(
+        "Back in a moment",
+        "Gradepath cannot reach its database just now. This page tries again by itself.",
+        503,
+    )
+    response.headers["refresh"] = "5"
+    return response
+
+
 class Tab:
     """An open WebSocket. It lasts only as long as its sign-in does, with the same rights."""
 
@@ -174,11 +189,20 @@ class Tab:
             await asyncio.sleep(RECHECK_SECONDS)
             await self._recheck()
 
+    async def _look_up(self) -> Visit | None:
+        """Waits out a short outage. A click waits with it, so none goes through unchecked."""
+        cookie = self.site.label(self.visit.caller.db, self.visit.token)
+        deadline = monotonic() + OUTAGE_SECONDS
+        while True:
+            with suppress(GradepathError):
+                return await asyncio.to_thread(self.site.visit, cookie)
+            if self.ended or monotonic() >= deadline:
+                return None
+            await asyncio.sleep(_RETRY_SECONDS)
+
     async def _recheck(self) -> None:
         visit = self.visit
-        current = None
-        with suppress(GradepathError):
-            current = await asyncio.to_thread(self.site.visit, self.site.label(visit.caller.db, visit.token))
+        current = await self._look_up()
         if current and (current.caller, current.simulated) == (visit.caller, visit.simulated):
             visit.checked_at = current.checked_at
             visit.commits = current.commits

@@ -14,6 +14,7 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 import uvicorn
+from starlette.formparsers import MultiPartParser
 from starlette.middleware import Middleware
 from starlette.routing import Route
 
@@ -51,6 +52,7 @@ def run(site: Site, listener: socket.socket, when_ready: Callable[[], None]) -> 
         site.stop()
 
     configure_streamlit(site)
+    keep_uploads_in_memory()
     app = st.App(
         _APP / "main.py",
         routes=ROUTES,
@@ -78,6 +80,11 @@ def configure_streamlit(site: Site) -> None:
     options = dict(_flatten(tomllib.loads(file.read_text(encoding="utf-8"))))
     options |= {"server.port": site.port, "server.trustedUserHeaders": {VISIT_HEADER: "visit"}}
     streamlit_internals.set_options(options)
+
+
+def keep_uploads_in_memory() -> None:
+    """Starlette would pass one of over 1 MB through a temporary file."""
+    MultiPartParser.spool_max_size = 0  # No limit. Streamlit has its own, server.maxUploadSize.
 
 
 def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -2,6 +2,7 @@
 
 import logging
 import secrets
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -15,10 +16,12 @@ from cachetools.func import ttl_cache
 from joserfc import jwt
 from joserfc.errors import JoseError
 from joserfc.jwk import KeySet
+from joserfc.jws import JWSRegistry
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 
 from app.config import Provider
+from app.services.claims import Claims
 from app.services.single_sign_on import with_claims
 from app.web.sign_in import Fields, form_page, next_page, signed_in
 from app.web.site import Site
@@ -27,6 +30,17 @@ from core.errors import GradepathError
 _COOKIE = "gradepath_sso"  # Ties the provider's answer to the browser that asked.
 _ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "ES512"]
 _TIMEOUT = 10
+_CLOCK_LEEWAY = 120  # Seconds by which the provider's clock may differ from ours.
+# The provider's own session outlasts ours. Unless it asks again, signing out or idling would protect nobody.
+_ASK_AGAIN = {"prompt": "login", "max_age": "0"}
+
+
+class _Headers(JWSRegistry):
+    max_header_length = 32_768  # Room for a chain of certificates, which some providers put there.
+
+
+# RFC 7515 has unknown headers ignored, unless the token marks them as critical.
+_HEADERS = _Headers(algorithms=_ALGORITHMS, strict_check_header=False)
 
 
 @form_page
@@ -35,10 +49,10 @@ def start(site: Site, request: Request, fields: Fields) -> Response:
     attempt = {name: secrets.token_urlsafe(48) for name in ("state", "nonce", "code_verifier")}
     with _explained(), _client(site, request) as client:
         url, _ = client.create_authorization_url(
-            _discover(provider.issuer)["authorization_endpoint"], **attempt
+            _discover(provider.issuer)["authorization_endpoint"], **attempt, **_ASK_AGAIN
         )
     response = RedirectResponse(url, 303)
-    remembered = urlencode(attempt | {"next": next_page(fields)})
+    remembered = urlencode(attempt | {"next": next_page(fields), "began": int(time.time())})
     site.set_cookie(request, response, site.cookie_name(_COOKIE), remembered, seconds=900)
     return response
 
@@ -57,11 +71,10 @@ def finish(site: Site, request: Request, fields: Fields) -> Response:
             about["token_endpoint"], code=fields["code"], code_verifier=attempt["code_verifier"]
         )
         claims = _verified(provider, about, tokens, attempt["nonce"])
-        wanted = {provider.username_claim, provider.role_claim, provider.student_id_claim}
-        if not wanted <= claims.keys() and "userinfo_endpoint" in about:
-            more = client.get(about["userinfo_endpoint"])
-            if more.ok and more.json().get("sub") == claims["sub"]:
-                claims = more.json() | claims
+        if "auth_time" in claims and claims["auth_time"] < int(attempt["began"]) - _CLOCK_LEEWAY:
+            raise ValueError("the provider relied on an earlier sign-in, though told to ask again")
+        if not Claims(provider, claims).is_complete and "userinfo_endpoint" in about:
+            claims = _user_info(client, about["userinfo_endpoint"], claims["sub"]) | claims
     response = signed_in(
         site, request, site.home, with_claims(site.home, provider, claims), next_page(attempt)
     )
@@ -73,11 +86,22 @@ def _verified(
     provider: Provider, about: dict[str, Any], tokens: dict[str, Any], nonce: str
 ) -> dict[str, Any]:
     # The keys are fetched each time, so that a provider may change them.
-    token = jwt.decode(tokens["id_token"], KeySet.import_key_set(_fetch(about["jwks_uri"])), _ALGORITHMS)
+    keys = KeySet.import_key_set(_fetch(about["jwks_uri"]))
+    token = jwt.decode(tokens["id_token"], keys, registry=_HEADERS)
     expected = {"iss": {"values": [about["issuer"]]}, "aud": {"values": [provider.client_id]}}
     asked = {"nonce": nonce, "client_id": provider.client_id, "access_token": tokens["access_token"]}
-    CodeIDToken(token.claims, token.header, expected, asked).validate(leeway=120)
+    CodeIDToken(token.claims, token.header, expected, asked).validate(leeway=_CLOCK_LEEWAY)
     return token.claims
+
+
+def _user_info(client: Any, url: str, subject: str) -> dict[str, Any]:
+    """A failure here fails the sign-in. It must not pass for an answer that names no groups."""
+    response = client.get(url)
+    response.raise_for_status()
+    info: dict[str, Any] = response.json()
+    if info["sub"] != subject:
+        raise ValueError("the user info is about someone other than the ID token is")
+    return info
 
 
 def _provider(site: Site) -> Provider:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import sqlite3
 from contextlib import closing
 from decimal import Decimal
 
@@ -9,6 +10,7 @@ import pytest
 from alembic import command
 from sqlalchemy import MetaData
 
+from app import config
 from app.services import (
     backups,
     caseload,
@@ -24,6 +26,7 @@ from app.services import (
     sign_in,
 )
 from app.services.access import Caller
+from app.services.single_sign_on import with_claims
 from core.errors import GradepathError
 from core.users import Role, User
 from db import backups as copies
@@ -90,6 +93,32 @@ def test_a_kept_database_opens_with_its_records_plans_notes_and_accounts(revisio
         assert gradepath(*arguments, "--program", PROGRAM).exit_code == 0
     assert caseload.caseload(admin).students
     assert history.undo(admin).entry.id == 1
+
+
+def test_single_sign_on_accounts_keep_their_students_however_the_issuer_was_typed(
+    database_url, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("GRADEPATH_OIDC_ISSUER", "https://id.invalid/")
+    monkeypatch.setenv("GRADEPATH_OIDC_CLIENT_ID", "gradepath")
+    file = tmp_path / "kept.backup"
+    file.write_bytes(gzip.decompress((FOLDER / "0001.db.gz").read_bytes()))
+    with closing(sqlite3.connect(file)) as old, old:
+        old.executemany(
+            "INSERT INTO accounts (key, username, role, programs, disabled, subject, signed_in_at) "
+            "VALUES (?1, ?1, 'advisor', '[]', 0, ?2, ?3)",
+            [
+                ("plain", "https://id.invalid 1", "2026-01-01 00:00:00"),
+                ("slashed", "https://id.invalid/ 2", "2026-01-01 00:00:00"),
+                ("earlier", "https://id.invalid 3", "2026-01-01 00:00:00"),
+                ("later", "https://id.invalid/ 3", "2026-02-01 00:00:00"),
+            ],
+        )
+    lay_down(file, database_url, "0001")
+    with closing(Database(database_url)) as db:
+        for subject, username in (("1", "plain"), ("2", "slashed"), ("3", "later")):
+            token = with_claims(db, config.provider(), {"sub": subject, "groups": ["gradepath-advisor"]})
+            with db.read() as connection:
+                assert sign_in.find(connection, token).user == User(username, Role.ADVISOR, linked=True)
 
 
 def transcripts(gradepath, ids):

@@ -17,6 +17,8 @@ def sees(user: User) -> str:
         return "everyone"
     if user.role == Role.STUDENT:
         return f"only {user.student_id}"
+    if not user.linked:
+        return "nobody, until an admin links the account"
     return listed(
         [
             f"students advised by {user.advises_as or user.username}",
@@ -58,13 +60,11 @@ def show_people(caller: Caller) -> None:
 def _state(account: Account) -> str:
     if account.disabled:
         return "Disabled"
-    return (
-        "Single sign-on"
-        if account.single_sign_on
-        else "Has a password"
-        if account.has_password
-        else "No password yet"
-    )
+    if not account.user.linked:
+        return "Waiting to be linked"
+    if account.single_sign_on:
+        return "Single sign-on"
+    return "Has a password" if account.has_password else "No password yet"
 
 
 def _edit(caller: Caller, username: str) -> None:
@@ -77,6 +77,10 @@ def _edit(caller: Caller, username: str) -> None:
         st.write("This is you. Only another admin can change your account.")
         return
     st.write(literal(f"{user.role.capitalize()}, with access to {count(reach.students, 'student')}."))
+    if not user.linked:
+        st.info(
+            "This account came from single sign-on. Make sure who it is, then choose whose advisor they are."
+        )
     if user.role != Role.STUDENT:
         _edit_rights(caller, account)
     _show_actions(caller, account)
@@ -120,7 +124,7 @@ def _edit_rights(caller: Caller, account: Account) -> None:
             roles.index(user.role),
             format_func=str.capitalize,
             horizontal=True,
-            disabled=account.single_sign_on,
+            disabled=account.role_by_provider,
             key=f"role-{user.username}",
         )
         wanted = (
@@ -130,5 +134,7 @@ def _edit_rights(caller: Caller, account: Account) -> None:
         )
         if wanted != user:
             Action[None]("save rights", user.username).button(
-                "Save", lambda: accounts.set_rights(caller, wanted), type="primary"
+                "Save" if user.linked else "Link this account",
+                lambda: accounts.set_rights(caller, wanted),
+                type="primary",
             )

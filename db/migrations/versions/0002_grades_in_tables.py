@@ -30,6 +30,7 @@ def upgrade() -> None:
     tables_0002.create(connection)
     format_0001.rewrite(connection, rows)
     _add_keys()
+    _upgrade_accounts(connection)
 
 
 def _number_programs(names: list[str]) -> None:
@@ -45,6 +46,32 @@ def _number_programs(names: list[str]) -> None:
         table.alter_column("changed_by", nullable=False)
         table.create_unique_constraint("uq_programs_program_no", ["program_no"])
         table.create_unique_constraint("uq_programs_name_program_no", ["name", "program_no"])
+
+
+def _upgrade_accounts(connection: sa.Connection) -> None:
+    """Every account keeps what it sees. A subject loses the slash with which its issuer may have been typed."""
+    op.add_column("accounts", sa.Column("linked", sa.Boolean))
+    op.add_column("accounts", sa.Column("role_by_provider", sa.Boolean))
+    op.execute("UPDATE accounts SET linked = TRUE, role_by_provider = (subject IS NOT NULL)")
+    with op.batch_alter_table("accounts") as table:
+        table.alter_column("linked", nullable=False)
+        table.alter_column("role_by_provider", nullable=False)
+
+    latest_first = (
+        "SELECT subject FROM accounts WHERE subject IS NOT NULL ORDER BY signed_in_at DESC NULLS LAST"
+    )
+    subjects = list(connection.scalars(sa.text(latest_first)))
+    rename = sa.text("UPDATE accounts SET subject = :new WHERE subject = :old")
+    settled = set()
+    for old in subjects:
+        issuer, _, person = old.partition(" ")
+        new = f"{issuer.rstrip('/')} {person}"
+        # Someone with an account under each spelling goes on with the one that they used last.
+        if new not in settled:
+            settled.add(new)
+            if new != old:
+                connection.execute(rename, {"old": new, "new": f"(replaced) {new}"})
+                connection.execute(rename, {"old": old, "new": new})
 
 
 def _add_keys() -> None:

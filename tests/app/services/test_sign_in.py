@@ -78,6 +78,14 @@ def test_a_new_link_ends_the_password_and_every_sign_in_at_once_unless_they_are_
     assert not sign_in.check_password(admin.db, "advisor1", PASSWORD)
 
 
+def test_the_command_ends_the_password_too_unless_told_to_keep_it(admin, gradepath):
+    cookie = joined(admin)
+    gradepath("invite", "advisor1", "--keep-access")
+    assert who(admin.db, cookie) == ADVISOR
+    gradepath("invite", "advisor1")
+    assert who(admin.db, cookie) is None
+
+
 def test_a_reset_replaces_earlier_links_the_password_and_every_sign_in(admin):
     db, cookie = admin.db, joined(admin)
     first, second = (token_of(accounts.new_link(admin, "advisor1", "", keep_access=True)) for _ in range(2))

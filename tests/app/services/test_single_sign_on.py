@@ -1,12 +1,16 @@
+from dataclasses import replace
+
 import pytest
 
 from app import config
 from app.services import accounts, sign_in
-from app.services.single_sign_on import user_of, with_claims
+from app.services.single_sign_on import with_claims
 from core.errors import GradepathError
 from core.simulate import simulate
 from core.users import Role, User
 from tests.build import store
+
+pytestmark = [pytest.mark.both_engines, pytest.mark.usefixtures("quick_hashes")]
 
 
 @pytest.fixture
@@ -26,26 +30,101 @@ def who(db, token):
     return found and found.user
 
 
-def test_claims_give_the_role_and_the_student_id(provider):
-    assert user_of(provider, claims("student", student_id=17)) == User("someone", Role.STUDENT, "17")
-    assert user_of(provider, claims("student", "gradepath-advisor", student_id="7")) == User(
-        "someone", Role.ADVISOR
-    )
+def without_groups(**rest):
+    return {"sub": "1", "preferred_username": "someone"} | rest
 
 
-@pytest.mark.parametrize(
-    "given", [claims(), claims("admin"), claims("student"), claims("student", student_id=["1", "2"])]
-)
-def test_unclear_claims_let_nobody_in(provider, given):
-    with pytest.raises(GradepathError, match="Ask an admin"):
-        user_of(provider, given)
+def signed_on(db, provider, sent):
+    return who(db, with_claims(db, provider, sent))
 
 
-def test_the_claims_and_their_values_can_be_chosen(provider, monkeypatch):
+def test_claims_give_the_highest_role_and_the_student_id(db, provider):
+    assert signed_on(db, provider, claims("student", student_id=17)) == User("someone", Role.STUDENT, "17")
+    both = claims("student", "gradepath-advisor", student_id="7")
+    assert signed_on(db, provider, both) == User("someone", Role.ADVISOR, linked=False)
+
+
+def test_unclear_claims_let_nobody_in(db, provider):
+    for sent in (
+        claims(),
+        claims("admin"),
+        claims("/chess-club/gradepath-admin"),
+        claims("student"),
+        claims("student", student_id=["1", "2"]),
+        without_groups(),
+    ):
+        with pytest.raises(GradepathError, match="Ask an admin"):
+            with_claims(db, provider, sent)
+
+
+def test_the_claims_and_their_values_can_be_chosen(db, provider, monkeypatch):
     monkeypatch.setenv("GRADEPATH_OIDC_ROLE_CLAIM", "realm_access.roles")
-    monkeypatch.setenv("GRADEPATH_OIDC_ADMINS", "cn=deans,ou=groups; registry")
-    given = claims(realm_access={"roles": "cn=deans,ou=groups"})
-    assert user_of(config.provider(), given).role == Role.ADMIN
+    monkeypatch.setenv("GRADEPATH_OIDC_ADMINS", "cn=deans,ou=groups; registry; /staff/deans")
+    for role in ("cn=deans,ou=groups", "/registry", "/staff/deans"):
+        assert signed_on(db, config.provider(), claims(realm_access={"roles": role})).role == Role.ADMIN
+
+
+def test_the_log_says_why_someone_has_no_role(db, provider, caplog):
+    for sent, cause in (
+        (claims("/staff"), "holds ['/staff']"),
+        (without_groups(), "is not among those sent"),
+    ):
+        with pytest.raises(GradepathError, match="no role"):
+            with_claims(db, provider, sent)
+        assert f"“groups” {cause}" in caplog.text
+
+
+def test_a_newcomer_with_an_advisors_name_sees_nobody_until_an_admin_links_them(admin, provider):
+    store(admin.db, simulate("Simulated", 20))
+    sent = claims("gradepath-advisor", name="advisor1")
+    for _ in range(2):
+        with_claims(admin.db, provider, sent)
+        assert accounts.get_account(admin, "advisor1").students == 0
+    accounts.set_rights(admin, User("advisor1", Role.ADVISOR))
+    with_claims(admin.db, provider, sent)
+    assert accounts.get_account(admin, "advisor1").students == 5
+
+
+def test_a_slash_after_the_issuer_leads_to_the_same_account(db, provider):
+    first = signed_on(db, provider, claims("gradepath-admin"))
+    assert signed_on(db, replace(provider, issuer="https://id.invalid/"), claims("gradepath-admin")) == first
+
+
+def test_where_the_provider_names_no_groups_an_invitation_gives_the_role(admin, provider):
+    store(admin.db, simulate("Simulated", 10))
+    invited = User("someone", Role.ADVISOR, advises_as="advisor1")
+    accounts.invite(admin, invited, "")
+    assert signed_on(admin.db, provider, without_groups()) == invited
+    accounts.set_rights(admin, User("someone", Role.ADMIN))
+    assert signed_on(admin.db, provider, without_groups()).role == Role.ADMIN
+    with pytest.raises(GradepathError, match="no role"):
+        with_claims(admin.db, provider, without_groups(sub="2"))
+
+    accounts.invite(admin, User("pupil", Role.STUDENT, "S0001"), "")
+    pupil = without_groups(sub="3", preferred_username="pupil")
+    with pytest.raises(GradepathError, match="no role"):
+        with_claims(admin.db, provider, pupil | {"student_id": "S0002"})
+    assert signed_on(admin.db, provider, pupil).student_id == "S0001"
+
+
+def test_a_role_from_the_provider_ends_when_the_claim_goes_but_not_when_it_overflows(db, provider):
+    cookie = with_claims(db, provider, claims("gradepath-admin"))
+    for note in ({"_claim_names": {"groups": "src1"}}, {"hasgroups": True}):
+        with pytest.raises(GradepathError, match="too many groups"):
+            with_claims(db, provider, without_groups(**note))
+    assert who(db, cookie)
+    with pytest.raises(GradepathError, match="no role"):
+        with_claims(db, provider, without_groups())
+    assert who(db, cookie) is None
+
+
+def test_an_account_whose_password_was_ended_is_no_invitation(admin, provider):
+    link = accounts.invite(admin, User("someone", Role.ADMIN), "").link
+    sign_in.with_link(admin.db, link.partition("token=")[2], "four unrelated words")
+    accounts.new_link(admin, "someone", "")
+    for sent in (claims("gradepath-admin"), without_groups()):
+        with pytest.raises(GradepathError, match="an admin"):
+            with_claims(admin.db, provider, sent)
 
 
 def test_a_prepared_advisor_keeps_their_programs_until_the_provider_takes_the_role(admin, provider):

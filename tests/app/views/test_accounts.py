@@ -1,8 +1,10 @@
 import pytest
 
 from app.services import accounts, privacy, sign_in
+from app.services.access import Caller
 from core.simulate import simulate
 from core.users import Role, User
+from harness.servers import sign_in_token
 from tests.build import records_of, store
 
 
@@ -63,3 +65,14 @@ def test_a_password_link_ends_the_password_and_is_shown_only_beside_its_account(
     assert "/welcome?token=" in app.run().code[0].value
     for text in ("nobody", "advisor1"):
         assert not labelled(app.text_input, "Find an account").input(text).run().code
+
+
+def test_an_admin_links_a_newcomer_who_is_told_to_wait_until_then(view, admin):
+    store(admin.db, simulate("Simulated", 20))
+    newcomer = User("advisor1", Role.ADVISOR, linked=False)
+    sign_in_token(admin.db, newcomer)
+    assert "once an admin has linked" in view("account", Caller(admin.db, newcomer)).info[0].value
+    app = view("accounts", admin)
+    labelled(app.text_input, "Find an account").input("advisor1").run()
+    labelled(app.button, "Link this account").click().run()
+    assert accounts.get_account(admin, "advisor1").students == 5
