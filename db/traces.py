@@ -30,6 +30,7 @@ from db.notes import notes
 from db.plans import plans
 from db.schema import metadata, of_student
 from db.student_documents import from_documents, to_documents
+from db.waivers import waivers
 
 UNDOABLE = 5  # The latest imports of each program. Older ones keep their line in the history only.
 
@@ -103,8 +104,8 @@ def load(connection: Connection, import_id: int, program: str) -> Trace:
 
 
 def worked_with(connection: Connection, program: str) -> set[str]:
-    """The students who have a note or a plan, which an undo must not take from them."""
-    each = (select(table.c.student_id).where(table.c.program == program) for table in (notes, plans))
+    """The students who have a note, a plan or a waiver, which an undo must not take from them."""
+    each = (select(table.c.student_id).where(table.c.program == program) for table in (notes, plans, waivers))
     return set(connection.scalars(union(*each)))
 
 

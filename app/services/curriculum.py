@@ -9,6 +9,7 @@ from app.services.access import ADMIN, Caller, open_program, service
 from app.services.changes import change_records
 from core.errors import GradepathError
 from core.intake.cells import course_key
+from core.intake.courses import respelled
 from core.intake.grading import check_marks
 from core.records.confirming import Facts, confirmed, facts_of
 from core.records.curriculum import check_curriculum, with_course_edits, with_settings
@@ -37,6 +38,9 @@ def edit_curriculum(
         if not all(map(course_key, courses)):
             raise GradepathError("A course needs a code.")
         edits = {spelling.get(course_key(code), code.strip()): values for code, values in courses.items()}
+        for code, values in edits.items():
+            if values.get("prerequisites"):
+                edits[code] = values | {"prerequisites": respelled(records.program, values["prerequisites"])}
         edited = with_settings(with_course_edits(records.program, edits), stated)
         records = replace(records, program=check_curriculum(edited))
         return confirmed(settle(records)) if confirm else records

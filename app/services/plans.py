@@ -31,7 +31,7 @@ from core.records.suppose import Supposed
 from core.roadmap.model import roadmap_years
 from core.users import User
 from core.words import day, gpa_text
-from db import audit, models, plans, standings, students
+from db import audit, models, plans, standings, students, waivers
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,11 @@ def plan_state(planned: Planned, saved: SavedPlan | None) -> str:
 def stored_planner(connection: Connection, user: User, ledger: Ledger, years: Iterable[int] = ()) -> Planner:
     """With the models that the program has: of roadmaps, these years' or else the students' own."""
     program = ledger.records.program
-    planner = Planner(probation=stored_lines(connection, program).probation)
+    only = ledger.student_id if isinstance(ledger, StudentLedger) else None
+    planner = Planner(
+        waivers=waivers.load(connection, program.name, only),
+        probation=stored_lines(connection, program).probation,
+    )
     for year in set(years or current_years(ledger).tolist()) & set(roadmap_years(program)):
         with suppress(NotEnoughHistory):
             planner.roadmaps[year] = stored_roadmap(connection, program.name, year)

@@ -8,13 +8,15 @@ from app.components.intake.courses import course_editor
 from app.components.jobs import training_progress
 from app.components.pickers import pick_program
 from app.components.program_check import credits_field, show_check
+from app.components.renamings import show_proposed_renamings
 from app.components.session import current_caller
 from app.components.text import literal, messages
 from app.services.access import Caller
 from app.services.curriculum import edit_curriculum
 from app.services.programs import get_program, remove_program, rename_program
+from core.records.catalogue import unknown_prerequisites
 from core.records.program import Basis, Program
-from core.words import count
+from core.words import count, listed
 
 
 def headline(program: Program) -> str:
@@ -43,6 +45,8 @@ def show_courses(program: Program, key: str) -> dict[str, dict[str, Any]]:
         st.caption(
             "No credits are known, so each course counts as one. Type them below, or upload a catalogue."
         )
+    if unknown := unknown_prerequisites(program):
+        st.warning(literal(f"Plans pass over prerequisites that are no course here: {listed(unknown)}."))
     return course_editor(program, key)
 
 
@@ -51,7 +55,7 @@ def show_settings(program: Program, key: str) -> dict[str, Any]:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         with st.container(width=220):
             max_load = credits_field(
-                "Most credits in a term", program.max_load, key, placeholder="Not stated"
+                "Most credits in a term", program.max_load, key, placeholder="From the records"
             )
         leave_out = st.checkbox(
             "Leave out repeaters",
@@ -98,6 +102,7 @@ key = f"curriculum-{stored.revision}"
 st.subheader(headline(program), anchor=False)
 show_check(caller, program.name)
 training_progress(caller, program.name)
+show_proposed_renamings(caller, program.name)
 
 courses = show_courses(program, f"{key}-courses")
 settings = show_settings(program, key)

@@ -13,6 +13,7 @@ from core.intake.choices import Mapping
 from core.intake.layout import lay_out
 from core.intake.rows import Rows, split_by_program
 from core.intake.table import TextColumn, TextTable
+from core.records.catalogue import as_fields, items, scopes
 from core.records.curriculum import (
     LISTED,
     check_curriculum,
@@ -29,6 +30,10 @@ def _credits(text: str) -> object:
     return from_units(cells.units(text)) if text else None
 
 
+def _how_many(text: str) -> int | None:
+    return cells.whole(text) if text else None
+
+
 # By a file's field: what the course or the program calls it, and how its cells are read.
 _COURSE_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "title": ("title", str),
@@ -39,6 +44,13 @@ _COURSE_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "core": ("core", cells.yes_or_no),
     "repeatable": ("repeatable", cells.yes_or_no),
     "same_as": ("same_as", str),
+    "course_track": ("track", str),
+    "from_cohort": ("from_cohort", str),
+    "to_cohort": ("to_cohort", str),
+    "prerequisites": ("prerequisites", str),
+    "offered": ("offered", str),
+    "choice": ("choice", str),
+    "choose": ("choose", _how_many),
 }
 _PROGRAM_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "program_years": ("years", cells.study_year),
@@ -48,6 +60,7 @@ _PROGRAM_FIELDS: dict[str, tuple[str, Callable[[str], Any]]] = {
     "confirmed": ("confirmed", cells.yes_or_no),
     "leave_out_repeaters": ("leave_out_repeaters", cells.yes_or_no),
 }
+_SCOPE_COLUMNS = ("course_track", "from_cohort", "to_cohort")
 _STAY_ONCE_STATED = {"year", "credits", "required", "min_grade", "core", "same_as"}
 
 
@@ -123,6 +136,8 @@ def _course_edits(program: Program, table: TextTable, *, catalogue: bool) -> dic
     columns = dict(table.columns)
     if catalogue and "credits" in columns:
         columns["course_credits"] = columns.pop("credits")  # Beside a grade, they would be the attempt's.
+    if catalogue and "track" in columns:
+        columns["course_track"] = columns.pop("track")  # And this would be the student's.
     fields = [field for field in _COURSE_FIELDS if field in columns]
     if not fields:
         return {}
@@ -139,8 +154,41 @@ def _course_edits(program: Program, table: TextTable, *, catalogue: bool) -> dic
             value = values[code]
             if name == "same_as":
                 value = spelling.get(cells.course_key(value), value)
+            if name == "prerequisites":
+                value = respelled(program, value)
             edits.setdefault(course.code, {})[name] = value
+    if catalogue and not columns.keys().isdisjoint(_SCOPE_COLUMNS):
+        for listed, scope in _scopes_by_course(program, columns, course_per_row).items():
+            edits[listed] = edits.get(listed, {}) | scope
     return edits
+
+
+def respelled(program: Program, codes: str) -> str:
+    """A list of course codes, as the program spells them."""
+    spelling = {cells.course_key(course.code): course.code for course in program.courses}
+    return "; ".join(spelling.get(cells.course_key(code), code) for code in items(codes))
+
+
+def _scopes_by_course(
+    program: Program, columns: dict[str, TextColumn], course_per_row: Ints
+) -> dict[str, dict[str, Any]]:
+    """A course may have a row for each track or span of cohorts. It is required wherever one of them says so."""
+
+    def cell(field: str, row: int) -> str:
+        return columns[field].values[columns[field].codes[row]] if field in columns else ""
+
+    rows_of: dict[str, list[int]] = {}
+    for row, position in enumerate(course_per_row.tolist()):
+        if position >= 0:
+            rows_of.setdefault(program.courses[position].code, []).append(row)
+    found: dict[str, dict[str, Any]] = {}
+    for code, rows in rows_of.items():
+        requiring = [row for row in rows if cells.yes_or_no(cell("required", row)) is not False]
+        each = (scopes(*(cell(field, row) for field in _SCOPE_COLUMNS)) for row in requiring or rows)
+        found[code] = dict(as_fields(scope for of_row in each for scope in of_row))
+        if 0 < len(requiring) < len(rows):
+            found[code]["required"] = True
+    return found
 
 
 def _with_listed(program: Program, table: TextTable, *, catalogue: bool) -> Program:

@@ -101,6 +101,7 @@ FIELDS = {
     "offered": ("Catalogue: seasons in which it is offered", "seasons"),
     "choice": ("Catalogue: group of courses to choose from", ""),
     "choose": ("Catalogue: how many of its group are needed", ""),
+    "course_track": ("Export: the track that a course holds for", ""),
     "moved_after": ("Export: the last term in an earlier program", ""),
     "listed": ("Export: named in a catalogue", ""),
     "term_time": ("Export: a term's place in time", ""),

@@ -41,6 +41,7 @@ CATALOGUE_FIELDS = (
     "core",
     "repeatable",
     "same_as",
+    "course_track",
     "from_cohort",
     "to_cohort",
     "prerequisites",

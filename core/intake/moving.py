@@ -121,18 +121,11 @@ def _without_unused(records: Records, candidates: set[int]) -> Records:
     courses = tuple(
         course
         for position, course in enumerate(program.courses)
-        if position in taken
-        or position not in candidates
-        or course.code in renamed_to
-        or _is_described(course)
+        if position in taken or position not in candidates or course.code in renamed_to or course.is_described
     )
     attended = set(np.unique(records.attempts.term).tolist())
     terms = tuple(term for position, term in enumerate(program.terms) if position in attended)
     return restated(records, replace(program, courses=courses, terms=terms, latest_term=NOT_GIVEN))
-
-
-def _is_described(course: Course) -> bool:
-    return bool(course.given or course.min_grade or course.same_as or course.core is not None)
 
 
 def _with_arrivals(records: Records, travellers: Records) -> Records:

@@ -30,7 +30,7 @@ _FLAGS = {
     RepeatFlag.GPA_ONLY: "gpa only",
     RepeatFlag.IN_GPA: "yes",
 }
-_RENAMED = {"credits": "course_credits", "years": "program_years"}
+_RENAMED = {"credits": "course_credits", "years": "program_years", "track": "course_track"}
 
 TEMPLATES = {
     "long": """student_id,course,grade,credits,term,title,cohort,status
@@ -43,9 +43,9 @@ TEMPLATES = {
     "terms": """student_id,term,term_gpa,term_credits,term_earned
 0017,Fall 2024,3.25,15,15
 0017,Spring 2025,3.62,16,13""",
-    "catalogue": """course,title,year,credits,required,min_grade,core,repeatable
-MAT211,Discrete Mathematics,1,3,yes,C,yes,no
-CSC490,Special Topics,4,3,no,,no,yes""",
+    "catalogue": """course,title,year,credits,required,min_grade,core,repeatable,prerequisites,offered
+MAT211,Discrete Mathematics,1,3,yes,C,yes,no,,Fall; Spring
+CSC490,Special Topics,4,3,no,,no,yes,MAT211,Spring""",
     "roster": """student_id,name,email,advisor,cohort,status,final_gpa
 0017,Student 17,student17@example.edu,advisor1,Fall 2020,graduated,3.33
 0018,Student 18,student18@example.edu,advisor2,Fall 2024,enrolled,""",
@@ -163,8 +163,7 @@ def _stated_of(course: Course) -> dict[str, Any]:
     needs_saying = course.repeatable or is_placeholder(course.code)
     stated["repeatable"] = course.repeatable if needs_saying else None
     # Even a no is written, since this column tells the importer that the file may replace what is stated.
-    is_stated = course.given or course.min_grade or course.same_as or course.core is not None
-    stated["listed"] = LISTED in course.given if is_stated else None
+    stated["listed"] = LISTED in course.given if course.is_described else None
     return stated
 
 

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.planning.customs import Customs, Pathway
+from core.records.catalogue import prerequisites_of
 from core.records.curriculum import LISTED
 from core.records.ledger import StudentLedger
 from core.records.program import Course, Program
-from core.records.requirements import Required, stated_requirements
+from core.records.requirements import Required, completes, in_scope, stated_requirements
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Waiver:
 
 
 def is_stated(course: Course) -> bool:
-    return LISTED in course.given or "required" in course.given
+    return LISTED in course.given or "required" in course.given or course.is_conditional
 
 
 def has_catalogue(program: Program) -> bool:
@@ -38,17 +39,35 @@ def learned_pathway(ledger: StudentLedger, customs: Customs) -> Pathway | None:
 
 def required_of(ledger: StudentLedger, customs: Customs, waivers: tuple[Waiver, ...] = ()) -> Required:
     program = ledger.records.program
-    stated = stated_requirements(ledger)
+    closed = closed_courses(ledger, customs, waivers)
+    stated = stated_requirements(ledger, avoid=closed_courses(ledger, customs))
     courses = set(stated.courses[stated.holds[0]].tolist())
     if pathway := learned_pathway(ledger, customs):
         usual = _positions(program, list(pathway.terms))
         courses = {course for course in courses if is_stated(program.courses[course])}
-        courses -= _positions(program, list(customs.of_other_tracks(ledger)))
+        elsewhere = _positions(program, list(customs.of_other_tracks(ledger)))
+        courses -= {course for course in elsewhere if not program.courses[course].is_conditional}
         # Confirming states one list for the whole program, and that cannot rule out a track's own courses.
+        usual = {course for course in usual if not program.courses[course].is_conditional}
         courses |= {course for course in usual if program.confirmed or not is_stated(program.courses[course])}
-    courses -= closed_courses(ledger, customs, waivers)
+    courses -= closed
     courses |= _positions(program, [waiver.instead for waiver in waivers if waiver.instead])
+    courses |= _prerequisites(ledger, courses) - closed
     return Required(np.array(sorted(courses), dtype=np.int64), holds=np.ones((1, len(courses)), dtype=bool))
+
+
+def _prerequisites(ledger: StudentLedger, courses: set[int]) -> set[int]:
+    """Whatever must come before those of these courses that are still to begin, though it be optional itself."""
+    program = ledger.records.program
+    settled = set(ledger.course[completes(ledger) | ledger.in_progress].tolist())
+    found: set[int] = set()
+    waiting = [course for course in courses - settled if program.courses[course].prerequisites]
+    while waiting:
+        before = np.array(prerequisites_of(program, waiting.pop()), dtype=np.int64)
+        new = set(before[in_scope(ledger.records, before)[0]].tolist()) - settled - found
+        found |= new
+        waiting += new
+    return found
 
 
 def closed_courses(ledger: StudentLedger, customs: Customs, waivers: tuple[Waiver, ...] = ()) -> set[int]:

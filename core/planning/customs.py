@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
+from core.planning.renamings import Renaming, likely_renamings
 from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Meaning
@@ -56,6 +57,7 @@ class Customs:
     tracks: dict[str, Track] = field(default_factory=dict)
     terms: dict[str, int] = field(default_factory=dict)  # As a pathway's, over everyone and every course.
     seasons: dict[str, tuple[int, ...]] = field(default_factory=dict)  # Positions in `seasons_of`.
+    renamings: tuple[Renaming, ...] = ()  # To propose to the admin.
     usual_load: int | None = None  # In units, as is the next. With no terms they are a year's.
     max_load: int | None = None
 
@@ -123,6 +125,7 @@ def learn_customs(ledger: Ledger) -> Customs:
     return replace(
         customs,
         tracks=tracks,
+        renamings=likely_renamings(ledger),
         terms={codes[course]: nth for course, nth in _usual_terms(takings, len(codes)).items()},
         seasons=_seasons(ledger, takings.take(recent)),
     )

@@ -33,7 +33,9 @@ def choose_keys(
         courses = program.present_course[[program.course_index[code] for code in codes]]
         optional = [course for course in courses.tolist() if course not in work.course]
         foreign = track.given and any(program.courses[c].code not in track.given for c in optional)
-        if foreign or closed.intersection(optional):
+        # An optional course may have prerequisites that the plan does not hold.
+        limited = any(program.courses[c].is_conditional or program.courses[c].prerequisites for c in optional)
+        if foreign or limited or closed.intersection(optional):
             continue
         merits = np.array([program.policy.merit(route.minimums[code].units) for code in codes])
         efforts = prospects.expected(work.ledger, courses).efforts

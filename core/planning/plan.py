@@ -121,6 +121,7 @@ class _Maker:
                 again=position in taken and not course.repeatable,
                 usual=ladder[usual[index]].text if expected.known[index] else None,
                 elective=position >= program.first_stand_in,
+                choice=course.choice,
             )
             if course.pass_fail and program.policy.credit_only:
                 line = replace(line, grade=program.policy.credit_only[0], step_up=None, usual=None)

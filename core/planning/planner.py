@@ -21,6 +21,7 @@ from core.planning.prospects import Prospects
 from core.planning.schedule import Pacing, Scheduler, Slot
 from core.planning.sheet import SheetLine
 from core.progress import Progress, unreported
+from core.records.catalogue import items
 from core.records.graduates import final_gpa
 from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Policy
@@ -138,7 +139,7 @@ class Planned:
 
     @property
     def waivers(self) -> tuple[Waiver, ...]:
-        return self.planner.waivers.get(self.record.student_id, ())
+        return self.scheduler.waivers
 
     @property
     def courses_learned(self) -> bool:
@@ -164,7 +165,11 @@ class Planned:
         if line.elective or line.in_progress or line.number is None or line in self.plan.retake_lines:
             return {}
         last = self.lines[-1].number or line.number
-        return self.scheduler.terms_open_to(line, through=last + self.scheduler.calendar.per_year)
+        terms = self.scheduler.terms_open_to(line, through=last + self.scheduler.calendar.per_year)
+        program = self.scheduler.program
+        before = items(program.courses[program.course_index[line.course]].prerequisites)
+        ready = max((other.number or 0 for other in self.lines if other.course in before), default=0)
+        return {number: name for number, name in terms.items() if number > ready}
 
     @property
     def key_lines(self) -> list[SheetLine]:
@@ -229,8 +234,8 @@ class Planner:
         year = current_year(record)
         choices = Choices(target, frozenset(pins), pacing or Pacing())
         pins = choices.pins_in_order
-        scheduler = Scheduler(record, self.customs, choices.pacing)
         waivers = self.waivers.get(record.student_id, ())
+        scheduler = Scheduler(record, self.customs, choices.pacing, waivers)
         ledger = suppose(record, pins)
         if record.status in (Status.GRADUATED, Status.MOVED):
             return Planned(self, scheduler, ledger, choices, year, _final(ledger, aim))
@@ -267,8 +272,8 @@ class Planner:
 
     def next_term(self, record: StudentLedger, target: Decimal, pacing: Pacing | None = None) -> Plan:
         """The same arithmetic for a cumulative GPA at the end of the first term that has work left."""
-        scheduler = Scheduler(record, self.customs, pacing or Pacing())
         waivers = self.waivers.get(record.student_id, ())
+        scheduler = Scheduler(record, self.customs, pacing or Pacing(), waivers)
         work = student_remaining(record, required_of(record, self.customs, waivers))
         layout, _, slots = scheduler.lay_out(work, pins=())
         slots = [slot for slot in slots if slot.term == slots[0].term]

@@ -6,15 +6,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import cache, cached_property
+from graphlib import CycleError, TopologicalSorter
 
 import numpy as np
 
 from core.errors import GradepathError
 from core.planning.calendar import Calendar
+from core.planning.courses import Waiver
 from core.planning.customs import Customs, Pathway
 from core.planning.layout import Layout, Loads, Task
 from core.planning.pace import Pace
 from core.planning.sheet import SheetLine
+from core.records.catalogue import offered_in, prerequisites_of
 from core.records.ledger import StudentLedger
 from core.records.policy import Meaning
 from core.records.program import MOST_YEARS, Program
@@ -72,6 +75,7 @@ class Scheduler:
     ledger: StudentLedger  # As it is, with no supposed grade.
     customs: Customs
     pacing: Pacing = field(default_factory=Pacing)
+    waivers: tuple[Waiver, ...] = ()
 
     @property
     def program(self) -> Program:
@@ -176,6 +180,31 @@ class Scheduler:
                 task = replace(task, after=(latest[course],), urgent=True)
             latest[course] = index
             tasks.append(task)
+        return self._with_prerequisites(tasks, courses, latest)
+
+    def _with_prerequisites(
+        self, tasks: list[Task], courses: list[int], task_of: dict[int, int]
+    ) -> list[Task]:
+        """Each waits for its prerequisites, or for their substitutes. Those fall due in time for it."""
+        program = self.program
+        index = program.course_index
+        substitutes = {index.get(w.course): index.get(w.instead or "") for w in self.waivers}
+        for task, course in enumerate(courses):
+            if program.courses[course].prerequisites and tasks[task].fixed is None:
+                before = (substitutes.get(each, each) for each in prerequisites_of(program, course))
+                after = tuple(task_of[each] for each in before if each in task_of and each != course)
+                tasks[task] = replace(tasks[task], after=tasks[task].after + after)
+        if not any(task.after for task in tasks):
+            return tasks
+        try:
+            in_order = list(TopologicalSorter(dict(enumerate(task.after for task in tasks))).static_order())
+        except CycleError:
+            raise GradepathError(
+                "A substitute course needs the course that waits for it. Change the substitution."
+            ) from None
+        for task in reversed(in_order):
+            for earlier in tasks[task].after:
+                tasks[earlier] = replace(tasks[earlier], due=min(tasks[earlier].due, tasks[task].due - 1))
         return tasks
 
     def _layout(self) -> Layout:
@@ -238,6 +267,8 @@ class Scheduler:
 
     def _seasons_of(self, position: int) -> tuple[int, ...]:
         """Empty for all. A model may be older than the calendar, so seasons that are gone are left out."""
+        if stated := offered_in(self.program, self.program.courses[position]):
+            return stated
         learned = self._seasons.get(self.program.courses[position].code, ())
         return tuple(season for season in learned if season < self.calendar.per_year)
 

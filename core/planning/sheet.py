@@ -21,6 +21,7 @@ class SheetLine:
     usual: str | None = None  # What students at this level usually earn there.
     elective: bool = False  # Credits with no course named.
     average: bool = False  # The grade is a whole term's GPA.
+    choice: str | None = None  # Its group, where another course of that would do as well.
     term: str | None = None  # None where the records have no terms.
     number: int | None = None  # The term's, as `Calendar` counts. None on a sheet that was agreed by year.
     in_progress: bool = False

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 
-from core.planning.courses import has_catalogue
+from core.planning.courses import Waiver, has_catalogue
 from core.planning.plan import Plan
 from core.planning.planner import Planned, SheetTerm
 from core.planning.retakes import Retake
@@ -229,12 +229,18 @@ def caveats(planned: Planned) -> list[str]:
         notes.append("The plan supposes a return next term.")
     if record.records.carried.any():
         notes.append("Work from before the change of major is included, as far as the policy allows.")
-    for waiver in planned.waivers:
-        instead = f"replaced by {waiver.instead}" if waiver.instead else "waived"
-        notes.append(f"{waiver.course} is {instead}.")
+    notes += map(waiver_sentence, planned.waivers)
     if retired := planned.retired_failures:
         notes.append(f"No longer given, so not planned again: {listed(retired)}. Ask what takes its place.")
     return [*notes, *program_caveats(planned)]
+
+
+def waiver_sentence(waiver: Waiver) -> str:
+    return (
+        f"{waiver.instead} takes the place of {waiver.course}."
+        if waiver.instead
+        else f"{waiver.course} is waived."
+    )
 
 
 def program_caveats(planned: Planned) -> list[str]:
@@ -300,6 +306,7 @@ def tags(line: SheetLine) -> list[str]:
         "retake": line.again,
         "in progress": line.in_progress,
         "key course": line.minimum is not None,
+        f"or another of {line.choice}": line.choice is not None and not line.in_progress,
         "pinned": line.pinned,
     }
     return [tag for tag, holds in said.items() if holds]

@@ -6,12 +6,27 @@ from decimal import Decimal
 from typing import Any, TypeVar
 
 from core.errors import GradepathError
+from core.records.catalogue import SCOPE_FIELDS, circle_problem, course_problem
 from core.records.policy import MOST_POINTS, Meaning, clean_mark
 from core.records.program import MOST_YEARS, Course, Program
 
 T = TypeVar("T", Course, Program)
 
-COURSE_FIELDS = ("title", "year", "credits", "required", "min_grade", "core", "repeatable", "same_as")
+COURSE_FIELDS = (
+    "title",
+    "year",
+    "credits",
+    "required",
+    "min_grade",
+    "core",
+    "repeatable",
+    "same_as",
+    *SCOPE_FIELDS,
+    "prerequisites",
+    "offered",
+    "choice",
+    "choose",
+)
 SETTINGS = (
     "years",
     "credits_to_graduate",
@@ -22,6 +37,8 @@ SETTINGS = (
 )
 LISTED = "listed"  # Among what is given about a course, if a catalogue has named it.
 _INFERRED = frozenset({"year", "credits", "required", "years", "credits_to_graduate"})
+# An old code often ends with a cohort, and that is just where the new one begins.
+_NOT_INHERITED = ("same_as", "from_cohort", "to_cohort")
 _EMPTY_UNLESS_SAID = ("title", "required", "repeatable")
 
 
@@ -71,7 +88,7 @@ def _inheriting(heir: Course, old: Course, just_said: dict[str, Any]) -> Course:
     inherited = {}
     for name, value in statements(old).items():
         is_missing = own[name] is None or (name in _EMPTY_UNLESS_SAID and not own[name])
-        if is_missing and value is not None and name != "same_as" and name not in just_said:
+        if is_missing and value is not None and name not in _NOT_INHERITED and name not in just_said:
             inherited[name] = value
     heir = with_settings(heir, inherited)
     return replace(heir, given=heir.given | (old.given & {LISTED}))
@@ -97,10 +114,13 @@ def check_curriculum(program: Program) -> Program:
     if program.max_load is not None and not 0 < program.max_load <= MOST_POINTS:
         raise GradepathError(f"The most credits in a term must be above 0 and at most {MOST_POINTS:,}.")
     for course in program.courses:
-        if problem := _problem(program, course):
+        if problem := _problem(program, course) or course_problem(course):
             raise GradepathError(f"{course.code}: {problem}.")
     by_code = {course.code: course for course in program.courses}
-    return replace(program, courses=tuple(_with_present_code(by_code, course) for course in program.courses))
+    program = replace(program, courses=tuple(_with_present_code(by_code, c) for c in program.courses))
+    if problem := circle_problem(program):
+        raise GradepathError(problem)
+    return program
 
 
 def _problem(program: Program, course: Course) -> str | None:

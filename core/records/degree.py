@@ -11,6 +11,7 @@ from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger
 from core.records.program import years_between
 from core.records.records import NOT_GIVEN, Records, Status
+from core.records.requirements import least_credits
 from core.records.timeline import entry_times
 from core.records.units import to_units
 
@@ -52,11 +53,11 @@ def degree_of(ledger: Ledger, attending: Attendance) -> Degree:
     required = catalogued(ledger)
     decided = np.array(["required" in course.given for course in program.courses], dtype=bool)
     if seen:
-        seen = max(seen, int(program.course_credits[required & decided].sum()))
+        seen = max(seen, least_credits(ledger, required & decided))
     is_whole = _share_of_attempts(ledger, required) >= COMPLETE and not _lists_electives(ledger)
     return Degree(
         stated=to_units(program.credits_to_graduate) if "credits_to_graduate" in program.given else 0,
-        catalogue=int(program.course_credits[required].sum()) if is_whole else 0,
+        catalogue=least_credits(ledger, required) if is_whole else 0,
         seen=seen,
         finishers=finishers,
     )
@@ -83,7 +84,9 @@ def catalogued(ledger: Ledger) -> Bools:
     only_confirmed = ledger.records.program.confirmed and not any(LISTED in c.given for c in courses)
     if only_confirmed or _share_of_attempts(ledger, named) < DESCRIBES:
         return np.zeros(len(courses), dtype=bool)
-    required = [c.required if "required" in c.given else LISTED in c.given for c in courses]
+    required = [
+        bool(c.choice) or (c.required if "required" in c.given else LISTED in c.given) for c in courses
+    ]
     present = [not course.same_as for course in courses]
     both: Bools = np.array(required, dtype=bool) & np.array(present, dtype=bool)
     return both
@@ -159,7 +162,7 @@ def _finishers_by_length(ledger: Ledger, undated: Bools) -> Bools:
 
 def _lists_electives(ledger: Ledger) -> bool:
     courses = ledger.records.program.courses
-    return any({LISTED, "required"} <= c.given and not c.required and not c.same_as for c in courses)
+    return any({LISTED, "required"} <= c.given and not (c.required or c.same_as or c.choice) for c in courses)
 
 
 def _share_of_attempts(ledger: Ledger, courses: Bools) -> float:

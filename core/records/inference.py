@@ -23,6 +23,7 @@ from core.records.ledger import Ledger
 from core.records.policy import Meaning, clean_mark
 from core.records.program import MOST_YEARS, Program
 from core.records.records import NOT_GIVEN, Records, Status
+from core.records.requirements import least_credits
 from core.records.statuses import statuses
 from core.records.timeline import calendar_years, regular_seasons
 from core.records.units import UNIT, from_units, to_units
@@ -169,6 +170,10 @@ def _with_requirements(ledger: Ledger, graduated: Bools) -> Program:
     if judges.any():
         taken = ledger.course[judges[records.attempts.student] & own_courses & ~ledger.retake]
         required = np.bincount(taken, minlength=len(program.courses)) >= REQUIRED_SHARE * judges.sum()
+    # No share of all graduates can speak for a course that is stated to hold for only some of them.
+    required |= np.array(
+        [course.is_conditional and not course.choice for course in program.courses], dtype=bool
+    )
     return _infer(program, "required", required.tolist())
 
 
@@ -176,7 +181,8 @@ def _with_credits_to_graduate(ledger: Ledger, program: Program, degree: Degree) 
     earned = ledger.earned_credits
     known = degree.stated or median(earned[stated_graduates(ledger)]) or degree.credits
     # Unknown, it takes at least the required courses and, with no catalogue, what anybody has earned.
-    at_least = int(program.course_credits[program.required_courses].sum())
+    required = np.isin(np.arange(len(program.courses)), program.required_courses)
+    at_least = least_credits(Ledger(replace(ledger.records, program=program)), required)
     if not catalogued(ledger).any():
         at_least = max(at_least, int(earned.max(initial=0)))
     return replace(program, credits_to_graduate=from_units(known or at_least), end_assumed=not known)

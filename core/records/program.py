@@ -44,6 +44,25 @@ class Course:
     pass_fail: bool = False  # It earns credit and is never graded.
     same_as: str | None = None  # The present code of a renamed course.
     foreign: bool = False  # Not this program's own: only students who came from another have taken it.
+    # The rest is as a catalogue writes it, with lists separated by semicolons. `catalogue.py` reads it.
+    track: str | None = None
+    from_cohort: str | None = None
+    to_cohort: str | None = None
+    prerequisites: str | None = None
+    offered: str | None = None
+    choice: str | None = None  # The name of a group, of which `choose` courses are needed.
+    choose: int | None = None
+
+    @property
+    def is_conditional(self) -> bool:
+        """Only some students need it, or it is one of several that would do."""
+        return bool(self.track or self.from_cohort or self.to_cohort or self.choice)
+
+    @property
+    def is_described(self) -> bool:
+        """Somebody has stated something of it."""
+        said = (self.given, self.min_grade, self.same_as, self.prerequisites, self.offered)
+        return any(said) or self.core is not None or self.is_conditional
 
     @property
     def label(self) -> str:
@@ -204,7 +223,9 @@ class Program:
 
     @cached_property
     def required_courses(self) -> Ints:
-        return np.flatnonzero([course.required and not course.same_as for course in self.courses])
+        return np.flatnonzero(
+            [course.required and not (course.same_as or course.choice) for course in self.courses]
+        )
 
     @cached_property
     def floor_merits(self) -> Ints:

@@ -10,7 +10,14 @@ from core.arrays import Bools, Floats, Ints
 from core.records.gpa import PoolTotals, capped, credit_shares, pool_of
 from core.records.ledger import Ledger, StudentLedger
 from core.records.program import Program
-from core.records.requirements import Required, by_averages, completes, has_attempt, stated_requirements
+from core.records.requirements import (
+    Required,
+    by_averages,
+    completes,
+    has_attempt,
+    in_scope,
+    stated_requirements,
+)
 from core.records.suppose import with_attempts
 from core.records.term_numbers import latest_closed, term_numbers, terms_a_year
 from core.records.timeline import entry_times
@@ -149,7 +156,8 @@ def current_years(ledger: Ledger) -> Ints:
     program = ledger.records.program
     required = program.required_courses
     finished = ledger.graded | ledger.passed
-    taken = has_attempt(ledger, required, finished)
+    needed = in_scope(ledger.records, required)
+    taken = has_attempt(ledger, required, finished) & needed
     furthest = ledger.furthest_years(finished | ledger.in_progress)
     degree_credits = max(to_units(program.credits_to_graduate), 1)
     years_earned = ledger.earned_credits * program.years // degree_credits
@@ -157,12 +165,11 @@ def current_years(ledger: Ledger) -> Ints:
     years = np.full(len(ledger.records), program.years)
     for year in range(program.years - 1, 0, -1):
         has_the_credits = years_earned >= year
-        own = taken[:, program.course_years[required] == year]
-        if own.shape[1]:
-            moved_on = (furthest > year) & ((own.mean(axis=1) >= MOSTLY_TAKEN) | has_the_credits)
-            over = own.all(axis=1) | moved_on
-        else:
-            over = has_the_credits
+        of_the_year = program.course_years[required] == year
+        done = taken[:, of_the_year].sum(axis=1)
+        due = needed[:, of_the_year].sum(axis=1)
+        moved_on = (furthest > year) & ((done >= MOSTLY_TAKEN * due) | has_the_credits)
+        over = np.where(due > 0, (done == due) | moved_on, has_the_credits)
         years[~over] = year
     at_most: Ints = np.maximum(_years_by_the_clock(ledger), years_earned + 1)
     return np.where(years < at_most, years, at_most)

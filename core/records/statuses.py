@@ -7,6 +7,7 @@ is settled the other way.
 import numpy as np
 
 from core.arrays import Bools, Ints
+from core.records import requirements
 from core.records.attendance import Attendance
 from core.records.degree import NEARLY_FULL, Degree
 from core.records.ledger import Ledger
@@ -65,20 +66,24 @@ def _are_awaiting_grades(ledger: Ledger, attending: Attendance) -> Bools:
 def _lack_a_required_course(ledger: Ledger, degree: Degree, attending: Attendance) -> Bools:
     records = ledger.records
     program = records.program
-    good_enough = ~ledger.graded | (ledger.merit >= program.floor_merits[ledger.course])
-    completes = ledger.passed & ~ledger.replaced & good_enough & ~records.is_term_result
+    completes = requirements.completes(ledger) & ~records.is_term_result
     # Term results do not say which courses were taken.
     by_courses = records.per_student(records.is_term_result & ~ledger.superseded) == 0
 
     decided = np.array(["required" in course.given for course in program.courses], dtype=bool)
-    stated = program.required_courses[decided[program.required_courses]]
+    conditional = np.array([course.is_conditional for course in program.courses], dtype=bool)
+    stated = program.required_courses[(decided & ~conditional)[program.required_courses]]
     judges = by_courses & (ledger.earned_credits >= degree.credits)
     _student, course = _pairs(ledger, completes & judges[records.attempts.student])
     completed_by = np.bincount(course, minlength=len(program.courses))
-    presumed = np.flatnonzero(~decided & (completed_by >= max(NEARLY_ALL * judges.sum(), 1)))
+    presumed = np.flatnonzero(~decided & ~conditional & (completed_by >= max(NEARLY_ALL * judges.sum(), 1)))
 
     lacks_presumed = _lack_any(ledger, presumed, completes) & ~_have_a_final_gpa(ledger, degree, attending)
     lacking: Bools = _lack_any(ledger, stated, completes) | lacks_presumed
+    if conditional.any():
+        own = requirements.stated_requirements(ledger)
+        missing = own.holds & ~requirements.has_attempt(ledger, own.courses, completes)
+        lacking |= missing[:, conditional[own.courses]].any(axis=1)
     return np.where(by_courses, lacking, False)
 
 

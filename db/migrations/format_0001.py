@@ -85,6 +85,7 @@ def _rewrite_program(new: _Target, number: int, program: Document) -> None:
         course
         | {"program_no": number, "course_no": position + 1, "position": position}
         | {"foreign": False}
+        | dict.fromkeys(("track", "from_cohort", "to_cohort", "prerequisites", "offered", "choice", "choose"))
         | {"credit_units": round(Decimal(course["credits"]) * _UNIT), "given": sorted(course["given"])}
         for position, course in enumerate(program["courses"])
     ]

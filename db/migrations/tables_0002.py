@@ -33,7 +33,7 @@ _PARENTS = ["programs", "accounts", "imports"]
 def create(connection: sa.Connection) -> None:
     schema = sa.MetaData(naming_convention=present.naming_convention)
     schema.reflect(connection, only=_PARENTS)
-    for declare in (_curriculum, _students, _grades, _traces, _settings, _standings):
+    for declare in (_curriculum, _students, _grades, _traces, _settings, _standings, _waivers):
         declare(schema)
     schema.create_all(connection)
     connection.exec_driver_sql(GRADES_VIEW)
@@ -78,6 +78,9 @@ def _curriculum(schema: sa.MetaData) -> None:
         sa.Column("min_grade", sa.String),
         sa.Column("core", sa.Boolean),
         sa.Column("same_as", sa.String),
+        *(sa.Column(name, sa.String) for name in ("track", "from_cohort", "to_cohort")),
+        *(sa.Column(name, sa.String) for name in ("prerequisites", "offered", "choice")),
+        sa.Column("choose", sa.Integer),
         sa.UniqueConstraint("program_no", "code"),
         sa.CheckConstraint("year >= 1", name="year"),
         sa.CheckConstraint("credit_units >= 0", name="credits"),
@@ -201,6 +204,18 @@ def _settings(schema: sa.MetaData) -> None:
     for name, owner in owners.items():
         sa.Table(name, schema, *owner, _key("key", sa.String), *_filled(sa.LargeBinary, "value"))
     sa.Table("mappings", schema, _key("fingerprint", sa.String), *_filled(sa.LargeBinary, "mapping"))
+
+
+def _waivers(schema: sa.MetaData) -> None:
+    sa.Table(
+        "waivers",
+        schema,
+        *(_key(name, sa.String) for name in ("program", "student_id", "course")),
+        sa.Column("instead", sa.String),
+        *_filled(sa.DateTime, "saved_at"),
+        *_filled(sa.String, "saved_by"),
+        _of_student(),
+    )
 
 
 def _standings(schema: sa.MetaData) -> None:

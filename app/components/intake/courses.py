@@ -10,6 +10,7 @@ from core.records.curriculum import COURSE_FIELDS, typed_credits
 from core.records.program import MOST_YEARS, TERM_RESULT, Program
 
 _BLANKS: dict[str, object] = {"title": "", "repeatable": False}
+_TEXTS = ("min_grade", "same_as", "track", "from_cohort", "to_cohort", "prerequisites", "offered", "choice")
 
 
 def course_editor(program: Program, key: str) -> dict[str, dict[str, Any]]:
@@ -22,14 +23,13 @@ def course_editor(program: Program, key: str) -> dict[str, dict[str, Any]]:
             | {
                 "credits": float(course.credits),
                 "core": bool(course.core),
-                "min_grade": course.min_grade or "",
-                "same_as": course.same_as or "",
+                **{name: getattr(course, name) or "" for name in _TEXTS},
                 "presumed": ", ".join(n for n in ("year", "credits", "required") if n not in course.given),
             }
             for course in courses
         ],
         columns=["code", *COURSE_FIELDS, "presumed"],
-    )
+    ).astype({"choose": "Int64"})
     config = st.column_config
     st.data_editor(
         frame,
@@ -57,6 +57,15 @@ def course_editor(program: Program, key: str) -> dict[str, dict[str, Any]]:
                 options=["", *sorted(course.code for course in real)],
                 help="Its grades then count as that course's, which takes over its details",
             ),
+            "track": config.TextColumn("Track", help="Whom it holds for, such as A; B. Empty is everyone"),
+            "from_cohort": config.TextColumn("From cohort", help="The first that it holds for"),
+            "to_cohort": config.TextColumn("To cohort", help="The last that it holds for"),
+            "prerequisites": config.TextColumn("Prerequisites", help="Course codes, such as MAT101; MAT102"),
+            "offered": config.TextColumn("Offered", help="Seasons, such as Fall; Spring"),
+            "choice": config.TextColumn("Group", help="The name of a group of courses to choose from"),
+            "choose": config.NumberColumn(
+                "Choose", min_value=1, step=1, help="How many of its group are needed"
+            ),
             "presumed": config.TextColumn("Presumed", help="From the records, since nobody has stated it"),
         },
     )
@@ -78,4 +87,6 @@ def _values(cells: dict[str, Any]) -> dict[str, Any]:
     }
     if values.get("credits") is not None:
         values["credits"] = typed_credits(values["credits"])
+    if values.get("choose") is not None:
+        values["choose"] = int(values["choose"])
     return values

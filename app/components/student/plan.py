@@ -10,7 +10,9 @@ from app.components.html import show_html
 from app.components.student.choices import PlanInputs, gpa_field, typed_gpa
 from app.components.student.saving import save_controls
 from app.components.student.sheet import grade_sheet
+from app.components.student.waivers import waivers_section
 from app.components.text import literal, messages
+from app.services.access import STAFF
 from app.services.lines import get_lines
 from app.services.plans import plan_next_term, plan_state
 from core.planning import wording
@@ -19,6 +21,7 @@ from core.planning.planner import Planned
 from core.planning.retakes import first_tries
 from core.planning.schedule import lightest_load
 from core.records.records import Status
+from core.records.requirements import by_averages
 from core.records.units import UNIT, from_units
 from core.words import gpa_text
 
@@ -47,6 +50,8 @@ def plan_section(inputs: PlanInputs, planned: Planned) -> None:
         save_controls(inputs, planned)
     if today and record.ledger.gpa() is not None:
         _nearer_goal(inputs)
+    if today and inputs.caller.user.role in STAFF and not by_averages(record.ledger).item():
+        waivers_section(inputs, planned)
     if record.status == Status.ENROLLED and planned.planner.forecaster:
         _forecast(inputs)
 

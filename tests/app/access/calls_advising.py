@@ -1,6 +1,18 @@
 from decimal import Decimal
 
-from app.services import caseload, lines, notes, overview, plans, programs, reports, students, training
+from app.services import (
+    caseload,
+    lines,
+    notes,
+    overview,
+    plans,
+    programs,
+    renamings,
+    reports,
+    students,
+    training,
+    waivers,
+)
 from core.caseload.standing import Filter
 from db import accounts
 
@@ -26,6 +38,10 @@ CALLS = {
     "students.student_record": (EVERYONE, lambda c, w: students.student_record(c, w.student_id)),
     "plans.plan_student": (EVERYONE, lambda c, w: plans.plan_student(c, w.student_id, TARGET)),
     "plans.first_target": (EVERYONE, lambda c, w: plans.first_target(c, w.student_id, w.program)),
+    "waivers.waive": (STAFF, lambda c, w: waivers.waive(c, w.student_id, w.program, "MAT211")),
+    "waivers.withdraw": (STAFF, lambda c, w: waivers.withdraw(c, w.student_id, w.program, "MAT211")),
+    "renamings.proposed_renamings": ("admin", lambda c, w: renamings.proposed_renamings(c, w.program)),
+    "renamings.dismiss": ("admin", lambda c, w: renamings.dismiss(c, w.program, "MAT211", "MAT213")),
     "plans.plan_program": ("admin", lambda c, w: list(plans.plan_program(c, w.program, TARGET))),
     "plans.plan_next_term": (EVERYONE, lambda c, w: plans.plan_next_term(c, w.student_id, TARGET)),
     "plans.agree_plan": (EVERYONE, lambda c, w: plans.agree_plan(c, w.student_id, TARGET, w.program, [], 0)),
