@@ -47,6 +47,22 @@ def empty_database(url):
 
 
 @contextmanager
+def outage(url):
+    """Meanwhile this one database has dropped its connections, and takes no new ones."""
+    ours = make_url(url)
+    beside = ours.set(drivername="postgresql", database="postgres").render_as_string(hide_password=False)
+    with psycopg.connect(beside, autocommit=True) as connection:
+        connection.execute(f"ALTER DATABASE {ours.database} ALLOW_CONNECTIONS false")
+        try:
+            connection.execute(
+                "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = %s", [ours.database]
+            )
+            yield
+        finally:
+            connection.execute(f"ALTER DATABASE {ours.database} ALLOW_CONNECTIONS true")
+
+
+@contextmanager
 def _cluster():
     if url := os.environ.get("GRADEPATH_TEST_POSTGRES"):
         yield url

@@ -71,7 +71,7 @@ def finish(site: Site, request: Request, fields: Fields) -> Response:
             about["token_endpoint"], code=fields["code"], code_verifier=attempt["code_verifier"]
         )
         claims = _verified(provider, about, tokens, attempt["nonce"])
-        if "auth_time" in claims and claims["auth_time"] < int(attempt["began"]) - _CLOCK_LEEWAY:
+        if claims.get("auth_time") and claims["auth_time"] < int(attempt["began"]) - _CLOCK_LEEWAY:
             raise ValueError("the provider relied on an earlier sign-in, though told to ask again")
         if not Claims(provider, claims).is_complete and "userinfo_endpoint" in about:
             claims = _user_info(client, about["userinfo_endpoint"], claims["sub"]) | claims

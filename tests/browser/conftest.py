@@ -35,7 +35,10 @@ def open_page(browser):
 
     def open_(server, user=None, path="/", *, width=1400, height=900, scheme="light"):
         context = browser.new_context(
-            base_url=server.url, viewport={"width": width, "height": height}, color_scheme=scheme
+            base_url=server.url,
+            viewport={"width": width, "height": height},
+            color_scheme=scheme,
+            ignore_https_errors=True,  # The proxy's certificate is self-signed.
         )
         contexts.append(context)
         context.set_default_timeout(PATIENCE_MS)

@@ -10,8 +10,9 @@ from threading import Thread
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from authlib.oauth2.rfc7636 import create_s256_code_challenge
-from joserfc import jwt
+from joserfc import jws, jwt
 from joserfc.jwk import ECKey
+from joserfc.registry import HeaderParameter
 
 CLIENT_ID, CLIENT_SECRET = "gradepath", "a-secret-for-tests"
 
@@ -24,7 +25,17 @@ class Provider(ThreadingHTTPServer):
         # Another name than the app's, so that the way back is a cross-site one.
         self.url = f"http://localhost:{self.server_port}"
         self.key = self.signer = ECKey.generate_key("P-256", {"kid": "1"})
-        self.claims, self.faults, self.asked = {}, {}, {}
+        self.claims = {}
+        self.faults = {}
+        self.headers = {}  # Added to the ID token's own.
+        self.only_in_user_info = {"student_id"}  # As with many real providers.
+        self.user_info_status = 200
+        self.asked = {}
+        self.settings = {
+            "GRADEPATH_OIDC_ISSUER": self.url,
+            "GRADEPATH_OIDC_CLIENT_ID": CLIENT_ID,
+            "GRADEPATH_OIDC_CLIENT_SECRET": CLIENT_SECRET,
+        }
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -34,11 +45,15 @@ class Handler(BaseHTTPRequestHandler):
             asked, code = dict(parse_qsl(url.query)), secrets.token_hex()
             provider.asked[code] = asked
             back = f"{asked['redirect_uri']}?{urlencode({'code': code, 'state': asked['state']})}"
-            self.answer(f'<a href="{back}">Allow</a>', kind="text/html")
+            # Like a real provider, it waves a browser that it knows through, unless told to ask.
+            if "known=1" in self.headers.get("cookie", "") and asked.get("prompt") != "login":
+                self.answer("", 303, location=back)
+            else:
+                self.answer(f'<a href="{back}">Allow</a>', kind="text/html", **{"set-cookie": "known=1"})
         elif url.path == "/keys":
             self.answer({"keys": [provider.key.as_dict(private=False)]})
         elif url.path == "/userinfo" and self.headers["authorization"] == "Bearer access":
-            self.answer(provider.claims)
+            self.answer(provider.claims, provider.user_info_status)
         else:
             paths = {"authorization_endpoint": "authorize", "token_endpoint": "token"}
             paths |= {"jwks_uri": "keys", "userinfo_endpoint": "userinfo"}
@@ -61,14 +76,21 @@ class Handler(BaseHTTPRequestHandler):
             return
         now = int(time.time())
         claims = {"iss": provider.url, "aud": CLIENT_ID, "iat": now, "exp": now + 60, "nonce": asked["nonce"]}
-        # The student ID is only at /userinfo, as with many real providers.
-        claims |= {name: value for name, value in provider.claims.items() if name != "student_id"}
-        token = jwt.encode({"alg": "ES256", "kid": "1"}, claims | provider.faults, provider.signer)
+        claims["auth_time"] = now
+        claims |= {
+            name: value for name, value in provider.claims.items() if name not in provider.only_in_user_info
+        }
+        known_headers = {name: HeaderParameter(name, lambda _: None) for name in provider.headers}
+        registry = jws.JWSRegistry(known_headers, algorithms=["ES256"])
+        headers = {"alg": "ES256", "kid": "1"} | provider.headers
+        token = jwt.encode(headers, claims | provider.faults, provider.signer, registry=registry)
         self.answer({"access_token": "access", "token_type": "Bearer", "id_token": token})
 
-    def answer(self, body, status=200, kind="application/json"):
+    def answer(self, body, status=200, kind="application/json", **headers):
         self.send_response(status)
         self.send_header("content-type", kind)
+        for name, value in headers.items():
+            self.send_header(name, value)
         self.end_headers()
         self.wfile.write((body if isinstance(body, str) else json.dumps(body)).encode())
 
@@ -79,7 +101,7 @@ class Handler(BaseHTTPRequestHandler):
 @contextmanager
 def running_provider():
     with Provider() as provider:
-        Thread(target=provider.serve_forever, daemon=True).start()
+        Thread(target=provider.serve_forever, args=[0.01], daemon=True).start()
         try:
             yield provider
         finally:

@@ -5,6 +5,7 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 from pypdf import PdfReader
 
@@ -20,6 +21,7 @@ from tests.browser.driving import settle
 from tests.build import real_file, store
 
 ADMIN = User("admin", Role.ADMIN)
+pytestmark = pytest.mark.both_engines
 
 
 def upload(page, db, name, content):

@@ -23,6 +23,7 @@ from app.web.server import ROUTES
 from app.web.site import OPEN_VISITS, Site
 from core.simulate import simulate
 from core.users import Role, User
+from db.connections import StorageError
 from db.database import Database
 from db.programs import now
 from db.sign_ins import sign_ins
@@ -220,6 +221,18 @@ def test_a_click_keeps_a_sign_in_alive_and_a_progress_bar_does_not(db, client_of
         tab.receive_text()
     with db.read() as connection:
         assert (sign_in.find(connection, client.cookies["gradepath"]).active_at == earlier) == by_itself
+
+
+def test_a_click_never_passes_unchecked_when_the_database_stays_away(db, client_of, monkeypatch):
+    def away(*_):
+        raise StorageError("The database could not be used.")
+
+    monkeypatch.setattr("app.web.gate.OUTAGE_SECONDS", 0)
+    with socket(client_of(db, USERS[0])) as tab:
+        monkeypatch.setattr(Site, "visit", away)
+        db.commits += 1  # The tab's last check no longer counts.
+        tab.send_bytes(b"")
+        assert ForwardMsg.FromString(tab.receive_bytes()).WhichOneof("type") == "auth_redirect"
 
 
 def test_the_door_exists_only_in_the_demo_and_only_on_simulated_records(db, demo_db, client_of):

@@ -2,8 +2,14 @@
 
 import httpx
 import pytest
+from starlette.applications import Starlette
+from starlette.formparsers import MultiPartParser
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+from starlette.testclient import TestClient
 
 from app.services import jobs, privacy
+from app.web.server import keep_uploads_in_memory
 from core.simulate import simulate
 from harness.servers import sign_in_token, wait_until
 from tests.build import store
@@ -65,3 +71,18 @@ def test_two_servers_share_sign_ins_and_train_each_program_once(admin, start_ser
 def test_a_faulty_setting_stops_the_start_and_names_itself(gradepath, monkeypatch, name, value, cause):
     monkeypatch.setenv(name, value)
     assert cause in gradepath("serve", "--port", 0, "--no-browser").stderr
+
+
+def test_a_large_upload_needs_no_temporary_file(monkeypatch, tmp_path):
+    async def receive(request):
+        async with request.form() as form:
+            return JSONResponse(len(await form["file"].read()))
+
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "no such folder"))
+    monkeypatch.setattr(MultiPartParser, "spool_max_size", MultiPartParser.spool_max_size)  # To restore it.
+    client = TestClient(Starlette(routes=[Route("/", receive, methods=["PUT"])]))
+    large = {"file": bytes(3_000_000)}
+    with pytest.raises(FileNotFoundError):
+        client.put("/", files=large)
+    keep_uploads_in_memory()
+    assert client.put("/", files=large).json() == 3_000_000
