@@ -12,7 +12,7 @@ from typing import NamedTuple
 import click
 import numpy as np
 
-from benchmarks.accuracy import RIDGE, TREE, measure, rmse, squared_error_over
+from benchmarks.accuracy import RIDGE, TREE, measure, rmse
 from benchmarks.cohort import cohort
 from benchmarks.measure import Options
 from benchmarks.roadmap_accuracy import DEFAULT, cross_validate
@@ -30,15 +30,17 @@ class Claim(NamedTuple):
     holds: bool
 
 
-def forecast_claims(past: Graduates) -> Iterator[Claim]:
-    results = measure(past, against=(TREE, RIDGE))
-    over_tree = squared_error_over(TREE, results)
-    yield Claim(f"the forecast about halves the tree's squared error ({over_tree:.2f})", over_tree <= 0.55)
-    for year, (ours, peers) in results.items():
+def forecast_claims(past: Graduates, name: str) -> Iterator[Claim]:
+    for year, (ours, peers) in measure(past, against=(TREE, RIDGE)).items():
         over_ridge = (ours.error / peers[RIDGE]) ** 2
         yield Claim(f"year {year}: the forecast is no worse than ridge ({over_ridge:.2f})", over_ridge <= 1)
-    coverage = np.mean([ours.coverage for ours, _ in results.values()])
-    yield Claim(f"the 80% range covers 76% to 84% ({coverage:.1%})", 0.76 <= coverage <= 0.84)
+        if name == LETTERS:
+            over_tree = (ours.error / peers[TREE]) ** 2
+            yield Claim(
+                f"year {year}: it halves the tree's squared error ({over_tree:.2f})", over_tree <= 0.5
+            )
+            covers = 0.76 <= ours.coverage <= 0.84
+            yield Claim(f"year {year}: the 80% range covers 76% to 84% ({ours.coverage:.1%})", covers)
 
 
 def no_graduates_claims(folder: Path) -> Iterator[Claim]:
@@ -75,7 +77,7 @@ def main(folder: Path) -> None:
     for name, import_options in IMPORT_OPTIONS.items():
         records = cohort(Options(file=folder / name, import_options=import_options), size=0)
         past = graduates(Ledger(records))
-        claims[name] = [*roadmap_claims(past), *forecast_claims(past)]
+        claims[name] = [*roadmap_claims(past), *forecast_claims(past, name)]
     for name, about_it in claims.items():
         for claim in about_it:
             click.echo(f"{'holds ' if claim.holds else 'MISSED'}  {name}, {claim.text}")

@@ -19,6 +19,7 @@ from core.forecast.training import (
     UniversityForecast,
     fit_borrowed,
     fit_forecaster,
+    loan_to,
     train_forecasts,
     train_university,
 )
@@ -104,7 +105,8 @@ def uit_table(scored: pd.DataFrame) -> str:
 
 def own_history(ledgers: list[Ledger]) -> dict[str, float]:
     """Cross-validation in each program that needs no loan. Means over programs, weighted by their students."""
-    pasts = [past for past in map(graduates, ledgers) if len(past) >= ENOUGH_ALONE]
+    borrow = cache(partial(train_university, ledgers))
+    pasts = [past for past in map(graduates, ledgers) if not loan_to(past, borrow)]
     results = [measure(past, repeats=1, against=[RIDGE]) for past in pasts]
     mean = partial(np.average, weights=[len(past) for past in pasts])
     over_ridge = [squared_error_over(RIDGE, each) for each in results]

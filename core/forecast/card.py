@@ -9,7 +9,7 @@ from core.forecast.bands import Band
 from core.forecast.validation import ForecastTrial
 from core.records.graduates import SMALLEST_GROUP
 from core.records.records import Records
-from core.records.terms import term_time
+from core.records.terms import UNDATED, term_time
 from core.records.timeline import entry_times
 
 CARD = "model card"  # Its name among a program's stored models.
@@ -100,8 +100,8 @@ def entry_years(records: Records) -> Floats:
     cohorts = records.students.cohort.tolist()
     known = {cohort: term_time(cohort) or np.nan for cohort in set(cohorts)}
     stated = np.array([known[cohort] for cohort in cohorts], dtype=float)
-    times = np.where(np.isnan(stated), entry_times(records), stated)
-    return np.where(times >= 1000, np.floor(times), np.nan)  # "Semester 3" is no date.
+    times = np.where(stated >= UNDATED, stated, entry_times(records))
+    return np.where(times >= UNDATED, np.floor(times), np.nan)  # "Semester 3" is no date.
 
 
 def latest_split(entered: Floats) -> tuple[Bools, Bools]:

@@ -64,7 +64,7 @@ class Fitting:
         everyone = np.ones(len(history), dtype=bool)
         then = self.examples.situations
         return Forecaster(
-            source=Source(len(history), history.past.outcome),
+            source=Source(len(history), history.past.outcome, clears_fails=self.norms.clears_fails),
             degree_credits=float(np.median(history.degree_credits)),
             explained=self._explained,
             bounded=self._explained,

@@ -11,6 +11,7 @@ class Source:
     students: int
     outcome: Outcome
     programs: int = 0  # That the students came from, where the forecast is borrowed from the university.
+    clears_fails: bool = False  # Failed grades were left out of the GPA that stands in.
     length_known: bool = True  # The credits to graduate are stated or presumed.
 
     @property
@@ -41,6 +42,8 @@ class Source:
                 f"Too few have graduated yet, so the {self.outcome.noun} stands in for the final one, "
                 "and the range is widened for the rest of the degree."
             )
+            if self.clears_fails:
+                said.append("Every failed course is presumed to be passed in the end.")
             if not self.length_known:
                 said.append("The credits to graduate are not known, so the range may still be too narrow.")
         return said

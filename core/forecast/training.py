@@ -69,8 +69,7 @@ def train_forecasts(
     """`university` is called only for a program that needs it."""
     progress(0, "Fitting the forecast")
     past = graduates(ledger)
-    lent = university() if len(past) < ENOUGH_ALONE else None
-    if lent and lent.forecaster.source.students >= WORTH_BORROWING * len(past):
+    if lent := loan_to(past, university):
         forecaster = fit_borrowed(lent, past)
         card = lent.card
     elif missing := _what_is_missing(past, has_grades=bool(ledger.graded.any())):
@@ -86,6 +85,19 @@ def train_forecasts(
     left_out = Counter(reason for reason in reasons_left_out(ledger).tolist() if reason)
     most_first = dict(sorted(left_out.items(), key=lambda item: (-item[1], item[0])))
     return {FORECASTER: forecaster, CARD: replace(card, graduates=len(past), left_out=most_first)}
+
+
+def loan_to(
+    past: Graduates, university: Callable[[], UniversityForecast | None]
+) -> UniversityForecast | None:
+    """The university's forecast, if it has more students than these few, or graduates where these stand in."""
+    is_small = len(past) < ENOUGH_ALONE
+    if past.outcome.is_final and not is_small:
+        return None
+    lent = university()
+    if lent is None or lent.forecaster.source.students < WORTH_BORROWING * len(past):
+        return None
+    return lent if is_small or lent.forecaster.source.outcome.is_final else None
 
 
 def fit_forecaster(past: Graduates) -> Forecaster:

@@ -7,7 +7,7 @@ import pytest
 
 from core.forecast.model import FORECASTER
 from core.forecast.outlook import outlook
-from core.forecast.training import are_alike, fit_forecaster, train_forecasts, train_university
+from core.forecast.training import ENOUGH_ALONE, are_alike, fit_forecaster, train_forecasts, train_university
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
 from core.records.presets import PRESETS
@@ -15,7 +15,7 @@ from core.records.program import Program
 from core.records.timeline import as_of
 from core.simulate import simulate
 from tests.build import as_term_results
-from tests.core.forecast.past import enrolled
+from tests.core.forecast.past import enrolled, without_graduates
 
 
 @cache
@@ -48,6 +48,13 @@ def test_a_small_program_borrows_a_forecast_that_holds_for_its_students_and_says
 def test_a_program_with_history_of_its_own_never_asks_the_university():
     models = train_forecasts(Ledger(simulate("Large", 300)), university=lambda: pytest.fail("It asked."))
     assert not models[FORECASTER].source.borrowed
+
+
+def test_a_new_program_prefers_the_universitys_graduates_to_its_own_seniors():
+    ledger = Ledger(without_graduates(simulate("New", 1500)))
+    assert len(graduates(ledger)) >= ENOUGH_ALONE
+    source = train_forecasts(ledger, university=university)[FORECASTER].source
+    assert source.borrowed and source.outcome.is_final
 
 
 def test_programs_that_are_each_too_small_have_enough_between_them():
