@@ -47,7 +47,7 @@ is_stated = people.status_given | (people.status == Status.MOVED)
 totals = [total(people, status) for status in Status if status != Status.MOVED or status in people.status]
 st.subheader(f"{count(len(people), 'student')}: {listed(totals)}", anchor=False)
 why = " The table says why others are left out." if reasons[LEARNED] < len(people) else ""
-st.write(f"Roadmaps and forecasts learn from {count(reasons[LEARNED], 'graduate')}.{why}")
+st.write(f"Roadmaps and forecasts learn from {count(reasons[LEARNED], 'student')}.{why}")
 training_progress(caller, program)
 
 with st.container(horizontal=True, vertical_alignment="bottom"):
