@@ -1,0 +1,1 @@
+"""The chance that a student takes no course in the next two regular terms, and has no degree."""
