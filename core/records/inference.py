@@ -7,7 +7,8 @@ from dataclasses import replace
 import numpy as np
 
 from core.arrays import Bools, Ints
-from core.records.attendance import attendance, with_open_terms
+from core.records.attendance import attendance, last_times, with_open_terms
+from core.records.confirming import with_status
 from core.records.curriculum import LISTED
 from core.records.degree import (
     TOP,
@@ -22,7 +23,7 @@ from core.records.degree import (
 from core.records.ledger import Ledger
 from core.records.policy import Meaning, clean_mark
 from core.records.program import MOST_YEARS, Program
-from core.records.records import NOT_GIVEN, Records, Status
+from core.records.records import NOT_GIVEN, Records, Status, Students
 from core.records.requirements import least_credits
 from core.records.statuses import statuses
 from core.records.timeline import calendar_years, regular_seasons
@@ -37,7 +38,7 @@ ENOUGH_MARKS = 200  # To conclude that a mark nobody has is not awarded.
 def settle(records: Records) -> Records:
     """Refresh everything that is presumed. Run it on a whole program after any change to its records."""
     program = replace(records.program, terms=with_open_terms(records), latest_term=_latest_term(records))
-    records = replace(records, program=program)
+    records = replace(records, program=program, students=_without_earlier_statuses(records))
     records = replace(records, program=_with_foreign(records))
     records = replace(records, program=_with_credits(records))
     records = replace(records, program=_with_years(Ledger(records)))
@@ -53,6 +54,15 @@ def settle(records: Records) -> Records:
     program = _with_length(ledger, program, degree)
     program = replace(program, seasons=regular_seasons(records), unused_marks=_unused_marks(ledger))
     return Records(program, replace(records.students, status=status), records.attempts)
+
+
+def _without_earlier_statuses(records: Records) -> Students:
+    """Whoever withdrew from one program and then took courses in this one has not left this one."""
+    students = records.students
+    said_there = students.said_at_of("status") <= students.moved_after
+    went_on_here = last_times(records) > students.moved_after
+    outdated = said_there & went_on_here & np.isin(students.status, (Status.ENROLLED, Status.LEFT))
+    return with_status(records, outdated, None).students if outdated.any() else students
 
 
 def _infer(program: Program, name: str, values: Sequence[object]) -> Program:

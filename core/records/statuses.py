@@ -10,6 +10,7 @@ from core.arrays import Bools, Ints
 from core.records import requirements
 from core.records.attendance import Attendance
 from core.records.degree import NEARLY_FULL, Degree
+from core.records.graduates import final_gpas
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
 from core.records.records import NOT_GIVEN, Status, Students
@@ -23,7 +24,7 @@ def statuses(ledger: Ledger, degree: Degree, attending: Attendance) -> Ints:
     """Per student. A stated status, and a move to another program, stay as they are."""
     students = ledger.records.students
     presumed = np.where(attending.gone, Status.LEFT, Status.ENROLLED)
-    finished = _have_finished(ledger, degree, attending)
+    finished = _have_finished(ledger, degree, attending) & ~_have_too_weak_a_gpa(ledger)
     if not ledger.records.program.only_stated_graduates and not _degrees_are_listed(students, finished):
         presumed[finished] = Status.GRADUATED
     stays = students.status_given | (students.status == Status.MOVED)
@@ -55,6 +56,16 @@ def _have_finished(ledger: Ledger, degree: Degree, attending: Attendance) -> Boo
     )
     unfinished = _are_awaiting_grades(ledger, attending) | _lack_a_required_course(ledger, degree, attending)
     return enough & ~unfinished
+
+
+def _have_too_weak_a_gpa(ledger: Ledger) -> Bools:
+    """Credits alone do not show it: term results count failed courses as earned, unless a file says otherwise."""
+    policy = ledger.policy
+    lines = [
+        policy.merit(float(line)) for line in (policy.passing, policy.graduation_gpa) if line is not None
+    ]
+    too_weak: Bools = policy.merit(final_gpas(ledger)) < max(lines)
+    return too_weak
 
 
 def _are_awaiting_grades(ledger: Ledger, attending: Attendance) -> Bools:

@@ -4,6 +4,7 @@ import pytest
 
 from app.services import erasure, history, notes, privacy, students
 from app.services.access import Caller, Forbidden
+from core.records.records import Status
 from core.users import Role, User
 from tests.contents import contents
 from tests.files import gpa, plain, stored, upload
@@ -84,3 +85,12 @@ def test_saying_the_same_for_a_later_term_changes_nothing_and_still_outranks_an_
     send(admin, BIOLOGY)
     assert not send(admin, enrolments.format("Fall 2024", "old")).changes_anything
     assert not send(admin, enrolments.format("Spring 2024", "other")).changes_anything
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_someone_who_withdrew_from_one_program_and_went_on_in_another_is_enrolled_there(admin, order):
+    for row in ["Latin,L1,LAT101,B,Fall 2020,withdrawn", "Greek,L1,GRK101,B,Fall 2021,"][::order]:
+        upload(admin, f"program,id,course,grade,term,status\n{row}", program="")
+    assert stored(admin, "Greek").students.status.tolist() == [Status.ENROLLED]
+    upload(admin, "id,status\nL1,withdrawn", program="")
+    assert stored(admin, "Greek").students.status.tolist() == [Status.LEFT]

@@ -9,6 +9,7 @@ from core.records.confirming import with_status
 from core.records.curriculum import with_settings
 from core.records.inference import settle
 from core.records.ledger import Ledger
+from core.records.presets import PRESETS
 from core.records.records import NOT_GIVEN, Records, Status
 from core.simulate import simulate
 from tests.build import as_term_results
@@ -215,3 +216,23 @@ def test_a_course_that_only_another_track_takes_holds_nobody_back():
     assert statuses(records)["2016-39"] == "left"
     records.students.track[[student.startswith("2016") for student in records.students.id]] = "English"
     assert statuses(settle(records))["2016-39"] == "graduated"
+
+
+@pytest.mark.parametrize(
+    ("scale", "needed", "gpas"),
+    [
+        ("0-10", None, {"7": "graduated", "5": "graduated", "2.5": "left"}),
+        ("0-10", "5.1", {"7": "graduated", "5.1": "graduated", "5.09": "left"}),
+        ("german", None, {"2": "graduated", "4": "graduated", "4.5": "left"}),
+    ],
+)
+def test_nobody_is_presumed_a_graduate_with_a_gpa_too_weak_to_graduate(scale, needed, gpas):
+    rows = [
+        f"{gpa}-{student},Fall {year},{gpa},30"
+        for gpa in gpas
+        for student in range(10)
+        for year in range(2015, 2019)
+    ]
+    content = "\n".join(["id,term,term_gpa,term_credits", *rows, "new-1,Fall 2021,3,30"])
+    policy = replace(PRESETS[scale], graduation_gpa=needed and Decimal(needed))
+    assert statuses(read(content, policy=policy)) == gpas | {"new": "enrolled"}
