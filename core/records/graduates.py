@@ -85,9 +85,9 @@ def final_gpa(ledger: StudentLedger) -> Fraction | None:
     return ledger.gpa() if ledger.recorded_gpa is None else Fraction(ledger.recorded_gpa)
 
 
-def graduates(ledger: Ledger) -> Graduates:
-    """In order of ID, so that the order of a file's rows cannot change a model."""
-    outcome, reasons = _choose(ledger)
+def graduates(ledger: Ledger, enough: int = ENOUGH_STUDENTS) -> Graduates:
+    """For a model that needs `enough`. In order of ID, so that the order of a file's rows cannot change it."""
+    outcome, reasons = _choose(ledger, enough)
     chosen = np.flatnonzero(reasons == "")
     chosen = chosen[np.argsort(ledger.records.students.id[chosen], kind="stable")]
     return Graduates(ledger, final_gpas(ledger), outcome).take(chosen)
@@ -95,15 +95,15 @@ def graduates(ledger: Ledger) -> Graduates:
 
 def reasons_left_out(ledger: Ledger) -> Texts:
     """Per student: why the models do not learn from them, or "" where they do."""
-    return _choose(ledger)[1]
+    return _choose(ledger, ENOUGH_STUDENTS)[1]
 
 
-def _choose(ledger: Ledger) -> tuple[Outcome, Texts]:
+def _choose(ledger: Ledger, enough: int) -> tuple[Outcome, Texts]:
     """The best outcome that enough students have, and the reasons that go with it."""
     reasons = _reasons(ledger, FINAL)
-    if np.count_nonzero(reasons == "") < ENOUGH_STUDENTS and (stage := _furthest_stage(ledger)):
+    if np.count_nonzero(reasons == "") < enough and (stage := _furthest_stage(ledger, enough)):
         reasons_at_stage = _reasons(ledger, stage)
-        if np.count_nonzero(reasons_at_stage == "") >= ENOUGH_STUDENTS:
+        if np.count_nonzero(reasons_at_stage == "") >= enough:
             return stage, reasons_at_stage
     return FINAL, reasons
 
@@ -134,15 +134,15 @@ def _reasons(ledger: Ledger, outcome: Outcome) -> Texts:
     return np.array([*reasons, ""], dtype=object).take(index.astype(int))
 
 
-def _furthest_stage(ledger: Ledger) -> Outcome | None:
+def _furthest_stage(ledger: Ledger, enough: int) -> Outcome | None:
     """The credits that most seniors have earned. Seniors are in the highest year that enough have reached."""
     stayed = np.isin(ledger.records.students.status, (Status.ENROLLED, Status.GRADUATED))
     years = _years_reached(ledger)[stayed]
-    if len(years) < ENOUGH_STUDENTS:
+    if len(years) < enough:
         return None
-    year = int(np.sort(years)[-ENOUGH_STUDENTS])
+    year = int(np.sort(years)[-enough])
     most_first = np.sort(ledger.earned_credits[stayed][years >= year])[::-1]
-    needed = max(ENOUGH_STUDENTS, int(MOST_SENIORS * len(most_first)))
+    needed = max(enough, int(MOST_SENIORS * len(most_first)))
     credits = int(most_first[needed - 1]) // (ROUND_CREDITS * UNIT) * ROUND_CREDITS
     if year < EARLIEST_YEAR or not credits:
         return None

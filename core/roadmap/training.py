@@ -15,7 +15,7 @@ from core.roadmap.growing import run_study
 from core.roadmap.line import year_results
 from core.roadmap.model import MOST_LEAVES, Roadmap, kinds_of, roadmap_name, roadmap_years, study_name
 from core.roadmap.publishing import publish
-from core.roadmap.sample import PastYear, RoadmapSample
+from core.roadmap.sample import FEWEST_STUDENTS, PastYear, RoadmapSample
 from core.roadmap.study import Study
 
 
@@ -24,7 +24,7 @@ def train_roadmaps(
 ) -> dict[str, object]:
     """By name: a Roadmap, a Study, or the NotEnoughHistory in its place. `splitting` is by roadmap name."""
     trained: dict[str, object] = {}
-    past = graduates(ledger)
+    past = graduates(ledger, enough=FEWEST_STUDENTS)
     tracks = set(ledger.records.students.track.tolist())
     years = len(roadmap_years(ledger.records.program))
     for past_year, sample in samples(ledger, past):

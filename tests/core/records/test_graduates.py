@@ -7,6 +7,8 @@ import pytest
 from core.records.graduates import FINAL, Outcome, graduates, reasons_left_out
 from core.records.ledger import Ledger
 from core.records.records import Status
+from core.roadmap.model import Roadmap, roadmap_name
+from core.roadmap.training import train_roadmaps
 from tests.build import as_term_results, records_of
 
 
@@ -73,3 +75,15 @@ def test_first_year_students_or_a_handful_of_seniors_do_not_stand_in(years_by_st
     ledger = Ledger(young_program(years_by_student))
     assert graduates(ledger).outcome == FINAL
     assert set(reasons_left_out(ledger)) == {"Still enrolled"}
+
+
+def test_a_model_that_needs_more_students_than_have_graduated_learns_from_those_furthest_along():
+    ledger = Ledger(young_program([4] * 40 + [3] * 100, graduated=40))
+    assert graduates(ledger).outcome == FINAL
+    past = graduates(ledger, enough=50)
+    assert (len(past), past.outcome) == (140, Outcome(credits=65, year=3))
+
+
+def test_forty_graduates_and_many_seniors_give_a_roadmap():
+    trained = train_roadmaps(Ledger(young_program([4] * 40 + [3] * 100, graduated=40)), splitting={})
+    assert isinstance(trained[roadmap_name(1, "courses")], Roadmap)
