@@ -84,7 +84,10 @@ def show_removal(caller: Caller, name: str) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             typed = st.text_input("To remove it, type its name", width=360)
             remove = st.form_submit_button("Remove for good")
-        st.caption("Its students' grades, notes and plans go with it. Only a backup can bring them back.")
+        st.caption(
+            "Its students' grades, notes and plans go with it, even those that they brought from another program. "
+            "Only a backup can bring them back. If an import moved them here by mistake, undo it instead."
+        )
     if remove and typed.strip() != name:
         st.error(literal(f"Nothing was removed. Type the name exactly: {name}"))
     elif remove:

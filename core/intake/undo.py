@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from core.arrays import Bools, Ints
-from core.records.curriculum import statements, with_settings
+from core.records.confirming import presumed_graduates, with_status
+from core.records.curriculum import LISTED, T, statements, with_settings
 from core.records.inference import settle
 from core.records.joining import joined
 from core.records.program import Course, Program
@@ -39,6 +40,8 @@ def revert(current: Records, trace: Trace, worked_with: set[str], elsewhere: set
 
     `elsewhere` are those whom the same import took from another program, and who now go back there.
     """
+    if current.program.confirmed:
+        current = _without_what_was_only_confirmed(current, trace)
     corrected = _corrected_statuses(current.students, trace)
     touched = _among(current.students, set(trace.status_after))
     new = touched & ~_among(current.students, set(trace.earlier.students.id))
@@ -65,6 +68,49 @@ def leaves_nothing(reverted: Records, trace: Trace) -> bool:
     program = reverted.program
     edited = program.courses or program.given or program.policy != trace.after.policy
     return trace.before is None and not len(reverted) and not edited
+
+
+def _without_what_was_only_confirmed(current: Records, trace: Trace) -> Records:
+    """Accepting what was presumed from an import is no edit, and goes with it. A correction stays.
+
+    Where the program had grades before, its own facts and its earlier courses stay confirmed.
+    """
+    now = current.program
+    after = trace.after
+    imported = {course.code: course for course in after.courses}
+    unstated = {student for student, status in trace.status_after.items() if status == NOT_GIVEN}
+    is_graduate = stated_statuses(current.students) == Status.GRADUATED
+    marked_graduated = _among(current.students, unstated) & is_graduate
+
+    # What is presumed once nothing is confirmed but what the import found so.
+    as_imported = tuple(imported.get(course.code, course) for course in now.courses)
+    unconfirmed = replace(current, program=replace(now, courses=as_imported, confirmed=after.confirmed))
+    presumed = settle(with_status(unconfirmed, marked_graduated, None))
+
+    earlier = trace.before if trace.before is not None and trace.before.marks else None
+    courses = []
+    for course, presumption in zip(now.courses, presumed.program.courses, strict=True):
+        is_earlier = earlier is not None and course.code in earlier.course_index
+        if course.code in imported and not is_earlier:
+            courses.append(_as_presumed(course, then=imported[course.code], presumed=presumption))
+        else:
+            courses.append(course)
+    program = replace(now, courses=tuple(courses))
+    if earlier is None:
+        program = replace(_as_presumed(program, then=after, presumed=after), confirmed=after.confirmed)
+
+    only_confirmed = marked_graduated & presumed_graduates(presumed)
+    return with_status(replace(current, program=program), only_confirmed, None)
+
+
+def _as_presumed(now: T, *, then: T, presumed: T) -> T:
+    """Withdraws what has been stated since `then` and only repeats a presumption."""
+    repeated = [
+        name
+        for name in now.given - then.given - {LISTED}
+        if getattr(now, name) in (getattr(then, name), getattr(presumed, name))
+    ]
+    return with_settings(now, dict.fromkeys(repeated))
 
 
 def _among(students: Students, ids: set[str]) -> Bools:
