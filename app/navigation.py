@@ -22,7 +22,7 @@ PAGES = {
         ("policy", "Grading policy", "rule", ADMIN),
     ],
     "Analysis": [
-        ("overview", "Program", "monitoring", ADMIN),
+        ("outcomes", "Outcomes", "monitoring", ADMIN),
         ("precision", "Precision", "tune", ADMIN),
         ("model_card", "Model card", "fact_check", ADMIN),
         ("lab", "Lab", "science", ADMIN),

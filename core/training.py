@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from core.caseload import overview
 from core.caseload.flags import Review
 from core.caseload.lines import Lines
 from core.caseload.review import standings
@@ -11,6 +10,7 @@ from core.caseload.standing import Standing
 from core.forecast.model import FORECASTER, Forecaster
 from core.forecast.training import UniversityForecast, train_forecasts
 from core.lab.results import IndicatorRule
+from core.outcomes import current
 from core.planning import customs, prospects
 from core.planning.agreed import AgreedPlan
 from core.progress import Progress, part_of
@@ -67,5 +67,5 @@ def learn(
         else None
     )
     review = Review(enrolled, choices.lines, forecasts, roadmaps, plans, choices.rules)
-    models[overview.MODEL] = overview.overview(ledger, review)
+    models[current.MODEL] = current.current(enrolled, forecasts, roadmaps)
     return Learned(models, standings(ledger, review, changes))

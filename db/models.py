@@ -97,6 +97,10 @@ def forget(connection: Connection, program: str) -> None:
     connection.execute(delete(models).where(models.c.program == program))
 
 
+def forget_everywhere(connection: Connection, name: str) -> None:
+    connection.execute(delete(models).where(models.c.name == name))
+
+
 def ask_retraining(connection: Connection, program: str, by: str) -> None:
     """Make a program stale without touching its records. Its models serve until they are replaced."""
     connection.execute(update(programs).where(programs.c.name == program).values(changed_by=by))

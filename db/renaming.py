@@ -6,8 +6,9 @@ from sqlalchemy import Connection, delete, select, update
 
 from core.caseload.standing import SAVED_FILTERS, Filter, Standing
 from core.intake.summary import ImportCounts
+from core.outcomes import digest
 from core.plain import from_json, to_json
-from db import programs, records, settings, standings
+from db import models, programs, records, settings, standings
 from db.accounts import accounts
 from db.audit import audit
 from db.imports import imports
@@ -27,6 +28,8 @@ def rename(connection: Connection, old: str, new: str, by: str) -> None:
 def remove(connection: Connection, name: str) -> None:
     """The log and the import history keep its name, as a record of what happened."""
     records.remove_program(connection, name)
+    # Other programs' digests count its former students under its number, which a new program may be given.
+    models.forget_everywhere(connection, digest.MODEL)
     _hand_over(connection, name, None)
 
 

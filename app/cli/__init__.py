@@ -24,6 +24,7 @@ COMMANDS = {
     "forecast": "forecast",
     "plan": "student",
     "report": "report",
+    "outcomes": "outcomes",
     "compare": "compare",
     "invite": "upkeep",
     "erase": "upkeep",

@@ -2,13 +2,14 @@
 
 from sqlalchemy import Connection
 
-from app.services import borrowing
+from app.services import borrowing, outcomes
 from app.services.access import ADMIN, Caller, open_program, service
 from app.services.forecasts import Audience, stored_audience
 from app.services.lab import adopted_rules
 from app.services.lines import stored_lines
 from app.services.roadmaps import stored_splitting
 from core.forecast.training import UniversityForecast
+from core.outcomes import digest
 from core.progress import Progress, unreported
 from core.records.ledger import Ledger
 from core.records.program import Program
@@ -40,6 +41,7 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
         ledger = Ledger(students.load(connection, stored.program))
         choices, agreed = _choices(connection, stored.program), plans.latest(connection, program)
         changes = traces.latest_changes(connection, program)
+        counted = outcomes.digest_of(connection, stored, ledger)
     loan = None
 
     def borrow() -> UniversityForecast | None:
@@ -61,7 +63,7 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
             program,
             stored.revision,
             caller.user.username,
-            learned.models | {models.TRAINING: None},
+            learned.models | {digest.MODEL: counted, models.TRAINING: None},
         )
         if loan:
             borrowing.keep(connection, program, loan, caller.user.username)

@@ -4,7 +4,6 @@ from app.services import (
     caseload,
     lines,
     notes,
-    overview,
     plans,
     programs,
     renamings,
@@ -17,10 +16,6 @@ from core.caseload.standing import Filter
 from db import accounts
 
 EVERYONE, STAFF, TARGET = "admin advisor student", "admin advisor", Decimal(2)
-
-
-def key_course(w):
-    return overview.program_overview(w.admin, w.program).minimums[0].course
 
 
 def keep_filter(caller, _world):
@@ -58,9 +53,6 @@ CALLS = {
     "caseload.saved_filters": (STAFF, lambda c, w: caseload.saved_filters(c)),
     "caseload.keep_filter": (STAFF, keep_filter),
     "caseload.caseload_file": (STAFF, lambda c, w: caseload.caseload_file(c)),
-    "overview.program_overview": ("admin", lambda c, w: overview.program_overview(c, w.program)),
-    "overview.early_help_list": ("admin", lambda c, w: overview.early_help_list(c, w.program, key_course(w))),
-    "overview.early_help_file": ("admin", lambda c, w: overview.early_help_file(c, w.program, key_course(w))),
     "reports.student_report": (EVERYONE, lambda c, w: reports.student_report(c, w.student_id)),
     "reports.list_reports": (STAFF, lambda c, w: reports.list_reports(c, w.student_id, Filter())),
 }

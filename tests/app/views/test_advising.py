@@ -8,9 +8,7 @@ from app.services.access import Caller
 from app.services.lines import get_lines
 from app.services.plans import agree_plan
 from app.services.reports import student_report
-from app.services.training import train
 from core.records.suppose import Supposed
-from core.simulate import simulate
 from core.users import Role, User
 from tests.build import listed_course, records_of, store
 
@@ -68,19 +66,6 @@ def test_an_admin_can_move_a_line_and_switch_one_off(view, struggling, admin):
     next(button for button in app.button if button.label == "Save").click().run()
     lines = get_lines(admin, "Test")
     assert (lines.probation, lines.honours) == (Decimal("1.75"), None)
-
-
-def test_the_program_page_lists_whom_to_reach_in_a_key_course(view, admin):
-    store(admin.db, simulate("P", 200))
-    train(admin, "P")
-    app = view("overview", admin)
-    app.selectbox[0].select_index(0).run()
-    assert set(app.dataframe[-1].value["Situation"]) <= {
-        "Taking it now",
-        "Due to take it",
-        "Under the minimum",
-    }
-    assert len(app.dataframe[-1].value) > 0
 
 
 def test_the_grades_pinned_in_an_agreed_plan_are_there_for_the_student_and_on_paper(view, struggling, admin):

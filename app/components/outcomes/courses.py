@@ -1,0 +1,148 @@
+"""Courses: where students fail and withdraw, and how they ended by their first grade in one."""
+
+from dataclasses import replace
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from app.components.actions import Action
+from app.components.charts import ACCENT, MAIN, MUTED, SECOND, draw, show_chart
+from app.components.outcomes.students import show_table
+from app.components.text import chart_text, literal
+from app.services.access import Caller
+from app.services.curriculum import edit_curriculum
+from app.services.outcomes import first_grades
+from app.services.programs import get_program
+from core.outcomes import tables
+from core.outcomes.courses import CourseResults
+from core.outcomes.first_grades import FirstGrades
+from core.outcomes.privacy import about_text
+from core.outcomes.summary import Outcomes
+
+MOST_LISTED = 15
+
+
+def courses_section(caller: Caller, program: str | None, outcomes: Outcomes) -> None:
+    if not outcomes.courses:
+        st.info("No course has grades for ten students. Term results name no courses; a file of grades does.")
+        return
+    show_table(
+        tables.course_table(replace(outcomes, courses=outcomes.courses[:MOST_LISTED])), "course-figures"
+    )
+    if len(outcomes.courses) > MOST_LISTED:
+        st.caption(f"These are {MOST_LISTED} of {len(outcomes.courses):,} courses. The CSV has them all.")
+
+    by_label = {course.label: course for course in outcomes.courses}
+    course = by_label[st.selectbox("Look at one course", by_label, width=420)]
+    _trend(course)
+    if program is None:
+        st.caption("Choose a program to see how its students ended by their first grade in a course.")
+    elif found := first_grades(caller, program, course.code):
+        _endings(found)
+        _minimum(caller, program, course.code, found)
+
+
+def _trend(course: CourseResults) -> None:
+    total = course.total
+    st.write(
+        f"Of {total.attempts:,} attempts, {total.failed:,} failed and {total.withdrawn:,} were withdrawn. "
+        f"{total.repeats:,} were repeats."
+    )
+    if len(course.by_year) < 2:
+        return
+    years = [str(year) for year in course.by_year]
+    counts = list(course.by_year.values())
+    parts = {"Failed": [year.failed for year in counts], "Withdrew": [year.withdrawn for year in counts]}
+    traces = []
+    for (name, values), colour, pattern in zip(parts.items(), (ACCENT, SECOND), ("", "/"), strict=True):
+        shares = [value / year.attempts for value, year in zip(values, counts, strict=True)]
+        if any(values):
+            traces.append(
+                go.Bar(x=years, y=shares, name=name, marker_color=colour, marker_pattern_shape=pattern)
+            )
+    if traces:
+        layout = {
+            "barmode": "stack",
+            "showlegend": True,
+            "xaxis": {"type": "category"},
+            "yaxis": {"tickformat": ".0%"},
+        }
+        table = {"Year": list(course.by_year), "Attempts": [year.attempts for year in counts], **parts}
+        show_chart(go.Figure(traces, layout), table, "course-years", height=240)
+
+
+def _endings(found: FirstGrades) -> None:
+    st.subheader("How students ended, by their first grade", anchor=False)
+    bands = found.bands
+    labels = [chart_text(band.label) for band in bands]
+    parts = (
+        ("Left", [band.left for band in bands], ACCENT, ""),
+        ("Graduated", [band.graduated for band in bands], MAIN, "/"),
+        ("Still enrolled", [band.enrolled for band in bands], MUTED, "."),
+    )
+    traces = [
+        go.Bar(x=labels, y=shares, name=name, marker_color=colour, marker_pattern_shape=pattern)
+        for name, shares, colour, pattern in parts
+        if any(shares)
+    ]
+    layout = {"showlegend": True, "xaxis": {"type": "category"}, "yaxis": {"ticksuffix": "%"}}
+    draw(go.Figure(traces, layout), "endings", height=260)
+
+    header = ["First grade", "Students", *(name for name, *_rest in parts), "Final GPA"]
+    rows = [
+        [
+            band.label,
+            about_text(band.students),
+            *(f"{share}%" for share in (band.left, band.graduated, band.enrolled)),
+            "" if band.final_gpa is None else f"{band.final_gpa:.2f}",
+        ]
+        for band in bands
+    ]
+    note = (
+        "Sizes are rounded to tens and shares to fives, so that nobody can be picked out. Presumed statuses count. "
+        "Students who moved are with their present program. A weak grade may be a sign, and not a cause."
+    )
+    show_table(tables.Table("By first grade", header, rows, [note]), "ending-figures")
+
+
+def _minimum(caller: Caller, program: str, code: str, found: FirstGrades) -> None:
+    definition = get_program(caller, program).program
+    stated = definition.courses[definition.course_index[code]].min_grade
+    touches = {band.lowest: band.touches for band in found.minimums}
+    if not touches and not stated:
+        return
+
+    def state(grade: str | None) -> None:
+        edit_curriculum(caller, program, {code: {"min_grade": grade}}, {})
+
+    st.subheader("A minimum passing grade", anchor=False)
+    if stated:
+        st.write(literal(f"The catalogue asks for {stated} or better in {code}."))
+        Action[None]("remove minimum", program, code).button("Remove the minimum", lambda: state(None))
+        return
+    if found.suggested:
+        evidence = (
+            f"Students who first passed with less than {found.suggested} left at least twice as often "
+            "as those who did better."
+        )
+    else:
+        evidence = (
+            "Students who passed narrowly did not clearly leave more often, so no minimum is suggested."
+        )
+    st.write(literal(evidence))
+    options = list(touches)
+    first = options.index(found.suggested) if found.suggested in touches else None
+    grade = st.selectbox(
+        "Minimum", options, first, placeholder="Try a grade", width=200, key=f"minimum-{program}-{code}"
+    )
+    if grade:
+        touched = about_text(touches[grade]).capitalize()
+        st.write(
+            literal(f"{touched} current students passed with less than {grade}, and would take it again.")
+        )
+        action = Action[None]("set minimum", program, code, grade)
+        with action.confirmation("Make it the catalogue's minimum"):
+            st.write(
+                "Their plans will list the course again. You can remove the minimum here or in Curriculum."
+            )
+            action.button(f"Ask for {grade} in {code}", lambda: state(grade), type="primary")

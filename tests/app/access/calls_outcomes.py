@@ -1,0 +1,16 @@
+from app.services import outcomes
+
+
+def key_course(w):
+    return outcomes.current_students(w.admin, w.program).minimums[0].course
+
+
+CALLS = {
+    "outcomes.outcomes": ("admin", lambda c, w: outcomes.outcomes(c)),
+    "outcomes.outcomes_csv": ("admin", lambda c, w: outcomes.outcomes_csv(c, w.program)),
+    "outcomes.outcomes_pdf": ("admin", lambda c, w: outcomes.outcomes_pdf(c)),
+    "outcomes.first_grades": ("admin", lambda c, w: outcomes.first_grades(c, w.program, key_course(w))),
+    "outcomes.current_students": ("admin", lambda c, w: outcomes.current_students(c, w.program)),
+    "outcomes.early_help_list": ("admin", lambda c, w: outcomes.early_help_list(c, w.program, key_course(w))),
+    "outcomes.early_help_file": ("admin", lambda c, w: outcomes.early_help_file(c, w.program, key_course(w))),
+}
