@@ -22,8 +22,8 @@ def table_of(content):
     return read_table(dedent(content).lstrip("\n").encode() if isinstance(content, str) else content)
 
 
-def choices_of(scale="4.0", fields=(), uses=(), words=(), **rest):
-    mapping = Mapping(dict(fields), dict(uses), dict(words))
+def choices_of(scale="4.0", fields=(), uses=(), words=(), calendar=(), **rest):
+    mapping = Mapping(dict(fields), dict(uses), dict(words), calendar=dict(calendar))
     return ImportChoices(**{"program": "Test", "policy": PRESETS.get(scale), "mapping": mapping} | rest)
 
 

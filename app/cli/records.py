@@ -10,7 +10,15 @@ import click
 from app.cli.common import admin, json_option, print_json, program_option
 from core.errors import GradepathError
 from core.intake import limits
-from core.intake.choices import CODE_PAGES, ImportChoices, Mapping, Question, Use
+from core.intake.choices import (
+    CALENDAR_ANSWERS,
+    CODE_PAGES,
+    WITHOUT_IDS,
+    ImportChoices,
+    Mapping,
+    Question,
+    Use,
+)
 from core.records.policy import REPEAT_RULES
 from core.records.presets import PRESETS
 from core.words import count, listed
@@ -36,6 +44,10 @@ _HOW_TO_ANSWER = {
     "program": "Use --program NAME.",
     "far-terms": "If it is right, add --far-term TERM.",
     "level": "Use --level graduate, or --level undergraduate for one record, or give the file a level column.",
+    "dates": "Use --dates day-first or --dates month-first.",
+    "academic-year": "Use --academic-year starts, --academic-year ends or --academic-year calendar.",
+    "course-status": "Use --word X=taken, X=dropped, X=passed or X=failed for each.",
+    "without-ids": "Use --without-ids add or --without-ids same.",
     "removal": "If it is, add --remove-many.",
 }
 
@@ -53,7 +65,10 @@ def _pair_option(flag: str, name: str, metavar: str, text: str) -> Callable[[F],
 
 def _read(path: Path) -> bytes:
     limits.within(path.stat().st_size, limits.MOST_BYTES, "bytes")
-    return path.read_bytes()
+    with path.open("rb") as file:
+        data = file.read(limits.MOST_BYTES + 1)  # A pipe has no size to go by.
+    limits.within(len(data), limits.MOST_BYTES, "bytes")
+    return data
 
 
 @click.command()
@@ -96,6 +111,21 @@ def _read(path: Path) -> bytes:
 )
 @click.option(
     "--same-term", type=click.Choice(["correction", "resit"]), help="What a second grade in one term is."
+)
+@click.option(
+    "--dates",
+    type=click.Choice(list(CALENDAR_ANSWERS["dates"])),
+    help="How to read a date such as 01/02/2024.",
+)
+@click.option(
+    "--academic-year",
+    type=click.Choice(list(CALENDAR_ANSWERS["academic-year"])),
+    help="Whether academic year 2023 starts in 2023, ends in it, or is that calendar year.",
+)
+@click.option(
+    "--without-ids",
+    type=click.Choice(list(WITHOUT_IDS)),
+    help="Whether a second file with no IDs adds students, or is about the same ones.",
 )
 @click.option("--open-term", multiple=True, metavar="TERM", help="A term whose grades are not all in yet.")
 @click.option(
@@ -148,9 +178,11 @@ def _choices(options: dict[str, Any]) -> ImportChoices:
     kinds: tuple[Use, ...] = ("score", "course", "ignore")
     uses = {column: use for use in kinds for column in options[use]}
     order = options["term_order"].split(";" if ";" in options["term_order"] else ",")
+    answers = {"dates": options["dates"], "academic-year": options["academic_year"]}
+    calendar = {topic: answer for topic, answer in answers.items() if answer}
     return ImportChoices(
         program=options["program"],
-        mapping=Mapping(options["fields"], uses, options["words"]),
+        mapping=Mapping(options["fields"], uses, options["words"], calendar=calendar),
         policy=policy,
         marks=options["marks"],
         repeats=options["repeats"],
@@ -159,6 +191,7 @@ def _choices(options: dict[str, Any]) -> ImportChoices:
         level=options["level"],
         open_terms=options["open_term"],
         far_terms=options["far_term"],
+        without_ids=options["without_ids"],
         snapshot=options["snapshot"],
         remove_many=options["remove_many"],
     )

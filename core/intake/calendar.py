@@ -1,44 +1,42 @@
 """Fitting a file's terms in among a program's."""
 
+import math
 import re
 from collections import Counter
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from core.errors import GradepathError
 from core.intake import limits
 from core.intake.choices import Question, some
+from core.intake.ordering import FIRST_UNDATED, Times, in_order
 from core.intake.table import TextColumn
-from core.records.terms import UNDATED, Term, is_coded, term_time, time_of_today
-
-_FIRST_UNDATED = (
-    100.0  # Where terms start that have an order and no date: clear of Semester 1, and of any year.
+from core.records.terms import (
+    FALL,
+    SUMMER,
+    UNDATED,
+    WINTER,
+    Term,
+    is_coded,
+    season_of,
+    term_time,
+    time_of_today,
 )
-_STEP = 0.5  # Terms that only have an order are taken to be half a year apart.
-_TIME_DECIMALS = 6
+
 _FAR_APART = 6  # Years with no term at all.
 _FAR_AHEAD = 2  # The same, before a term that is as many years from now.
 _STRAY_TERMS = 2
 _FEWEST_ROWS_TO_DOUBT = 20  # Among fewer, an early term is as likely to be right as the others.
 
 _GERMAN_SUMMER = re.compile("(?i)sommer|sose")
+_LONE_S = re.compile(r"(?i)s\W?[0-9]+|[0-9]+\W?s")  # Spring, or summer.
 _WINTER = re.compile(r"(?i)\bwinter\b")
 # PeopleSoft writes a century (1 or 2), two digits of the year, and one for the term.
 _SURELY_PEOPLESOFT = re.compile(r"2(0[5-9]|[1-9][0-9])[0-9]")  # Too great to be a year.
 _PEOPLESOFT_LIKE_A_YEAR = re.compile(r"(19[0-9]|20[0-9])[0-9]")
 _CENTURIES = {"1": "19", "2": "20"}
 _YEAR_AND_TWO_DIGITS = re.compile(r"([0-9]{4})[-/]([0-9]{2})")
-
-Times = dict[str, float | None]  # By a term's key. None where its name does not tell.
-
-
-class _Anchor(NamedTuple):
-    """A term that keeps its time when others are fitted around it."""
-
-    place: int  # In the admin's order.
-    time: float
 
 
 def _key(name: str) -> str:
@@ -53,7 +51,9 @@ def place_terms(
     times = _times(known, names, order=order, stated=stated)
     stored = {_key(term.name) for term in known}
     if set(map(_key, names)) - stored:
-        _ask_if_in_doubt(every, times, names, settled=bool(order or stated))
+        if not stated:
+            _ask_about_winter(known, every, times, order=order)
+        _ask_if_in_doubt(every, times, names, ordered=bool(order), stated=bool(stated))
 
     def time_of(name: str) -> float:
         return times[_key(name)] or 0
@@ -87,10 +87,13 @@ def _times(
     for name, plain in zip(names, _in_context(names, every), strict=True):
         times[_key(name)] = stated.get(name, term_time(plain))
     times.update({_key(term.name): term.time for term in known})
+    keys = list(dict.fromkeys(map(_key, order)))
+    if not stated and _winter_begins_in_autumn(known, times, keys):
+        times |= {key: round(int(time) + FALL, 1) for key, time in _winters(times).items()}
     if order:
-        return _in_order(times, order=list(dict.fromkeys(map(_key, order))))
+        return in_order(times, keys)
     if list(times.values()) == [None]:
-        return dict.fromkeys(times, _FIRST_UNDATED)  # A single term needs no order.
+        return dict.fromkeys(times, FIRST_UNDATED)  # A single term needs no order.
     return times
 
 
@@ -185,51 +188,89 @@ def _as_month(name: str) -> str:
     return f"{parts[1]}.{parts[2]}" if parts else name
 
 
-def _ask_if_in_doubt(every: list[str], times: Times, names: list[str], *, settled: bool) -> None:
+def _winters(times: Times) -> dict[str, float]:
+    """Those that name one calendar year, and so could be at either end of it."""
+    return {
+        key: time
+        for key, time in times.items()
+        if time and time >= UNDATED and season_of(key) == WINTER and _is_plain_winter(key)
+    }
+
+
+def _is_plain_winter(key: str) -> bool:
+    return "j" not in key and len(re.findall("[0-9]+", key)) == 1  # January and J-terms leave no doubt.
+
+
+def _winters_and_summers(times: Times) -> list[tuple[str, str]]:
+    """Of one year, where no fall shows that winter comes after New Year."""
+    if any(season_of(key) == FALL for key in times):
+        return []
+    summers = {
+        int(time): key
+        for key, time in times.items()
+        if time and (season_of(key) == SUMMER or _LONE_S.fullmatch(key))
+    }
+    return [(key, summers[int(time)]) for key, time in _winters(times).items() if int(time) in summers]
+
+
+def _winter_begins_in_autumn(known: tuple[Term, ...], times: Times, order: list[str]) -> bool:
+    """As the admin's order says, or else as it was settled before."""
+    for winter, summer in _winters_and_summers(times):
+        if winter in order and summer in order:
+            return order.index(summer) < order.index(winter)
+    stored = _winters({_key(term.name): term.time for term in known})
+    no_fall = not any(season_of(key) == FALL for key in times)
+    return no_fall and any(math.isclose(time % 1, FALL) for time in stored.values())
+
+
+def _ask_about_winter(
+    known: tuple[Term, ...], every: list[str], times: Times, *, order: tuple[str, ...]
+) -> None:
+    pairs = _winters_and_summers(times)
+    ordered = set(map(_key, order))
+    stored = {_key(term.name) for term in known}
+    settled = any(ordered.issuperset(pair) or stored.issuperset(pair) for pair in pairs)
+    in_autumn = any(math.isclose(time % 1, FALL) for time in _winters(times).values())
+    if not pairs or settled or in_autumn:
+        return
+    name_of = {_key(name): name for name in every}
+    winter, summer = pairs[0]
+    # With no fall at all, the autumn is the likelier, so that order is the one offered.
+    likely = times | {key: int(time) + FALL for key, time in _winters(times).items()}
+    raise Question(
+        "terms",
+        f"Does “{name_of[winter]}” begin in January, before “{name_of[summer]}”, or in the autumn, after it? "
+        "Put the terms in order.",
+        [name_of[key] for key in sorted(name_of, key=lambda key: likely[key] or math.inf)],
+    )
+
+
+def _ask_if_in_doubt(
+    every: list[str], times: Times, names: list[str], *, ordered: bool, stated: bool
+) -> None:
     time_of = {name: times[_key(name)] for name in every}
     doubtful = [name for name in names if time_of[name] is None]
-    if not doubtful and not settled:
-        doubtful = _of_another_kind({name: time for name, time in time_of.items() if time is not None})
+    if not doubtful and not stated:
+        placed = {name: time for name, time in time_of.items() if time is not None}
+        doubtful = _undated_among_dated(placed) or ([] if ordered else _named_among_codes(placed))
     if doubtful:
         distinct = {_key(name): name for name in every}.values()
         unplaced_last = sorted(distinct, key=lambda name: (time_of[name] is None, time_of[name] or 0))
         raise Question(
             "terms",
-            f"The order in time of the terms {some(doubtful)} is not known. Put the terms in order.",
+            f"The order in time of the terms {some(doubtful)} is not known. "
+            "Put them in order among the others.",
             unplaced_last,
         )
 
 
-def _of_another_kind(time_of: dict[str, float]) -> list[str]:
-    """Nothing says whether 202410 comes before Fall 2024, or Semester 3 before either."""
+def _undated_among_dated(time_of: dict[str, float]) -> list[str]:
+    """Nothing says whether Semester 3 comes before Fall 2024."""
     undated = [name for name, time in time_of.items() if time < UNDATED]
-    if 0 < len(undated) < len(time_of):
-        return undated
+    return undated if len(undated) < len(time_of) else []
+
+
+def _named_among_codes(time_of: dict[str, float]) -> list[str]:
+    """Nothing says whether 202410 comes before Fall 2024."""
     years_with_codes = {int(time) for name, time in time_of.items() if is_coded(name)}
     return [name for name, time in time_of.items() if not is_coded(name) and int(time) in years_with_codes]
-
-
-def _in_order(times: Times, order: list[str]) -> Times:
-    """Terms keep their own times where those agree with the order, and the others are fitted in between."""
-    anchors = _anchors([times[key] for key in order])
-    placed = dict(times)
-    for place, key in enumerate(order):
-        left = max((anchor for anchor in anchors if anchor.place <= place), default=anchors[0])
-        right = min((anchor for anchor in anchors if anchor.place >= place), default=left)
-        step = _STEP
-        if right != left:
-            step = (right.time - left.time) / (right.place - left.place)
-        placed[key] = round(left.time + step * (place - left.place), _TIME_DECIMALS)
-    return placed
-
-
-def _anchors(times_in_order: list[float | None]) -> list[_Anchor]:
-    """All terms with a time, if those times are of one kind and rise. Otherwise only a start."""
-    anchors = [_Anchor(place, time) for place, time in enumerate(times_in_order) if time is not None]
-    times = [anchor.time for anchor in anchors]
-    dates = [time for time in times if time >= UNDATED]
-    of_one_kind = len(dates) in (0, len(times))
-    rising = times == sorted(set(times))
-    if anchors and of_one_kind and rising:
-        return anchors
-    return [_Anchor(place=0, time=min(dates, default=_FIRST_UNDATED))]

@@ -12,6 +12,7 @@ from core.records.records import NOT_GIVEN, RepeatFlag, Status
 from core.records.units import to_units
 
 UNKNOWN_STATUS = "unknown"  # Says that the student exists, and leaves the status to be worked out.
+UNCALCULATED = "=A formula with no stored value"  # Stands for such a cell of a workbook.
 
 
 def _meanings(table: dict[int, str]) -> dict[str, int]:
@@ -43,6 +44,8 @@ _MISSING = {"NA", "N/A", "#N/A", "NULL", "NAN", "\\N", "-", "--", "---", "."}
 _LONGEST_MISSING = max(map(len, _MISSING))
 
 _NUMBER = re.compile(r"[-+]?([0-9]{1,12}([.,][0-9]*)?|[.,][0-9]+)(E[-+]?[0-9]{1,2})?")
+_SCIENTIFIC = re.compile(r"[0-9]([.,][0-9]+)?[eE][-+]0[0-9]")  # 7.5E+00
+_WHOLE_FLOAT = re.compile(r"[0-9]+[.,]0+")
 _ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+")  # 2.02401E+11
 _AMBIGUOUS_COMMA = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")  # 1,250
 _MOST_DIGITS = 8  # Of a whole number, so that it fits a 32-bit column.
@@ -76,6 +79,21 @@ def is_missing(text: str) -> bool:
 
 def present(text: str) -> str:
     return "" if is_missing(text) else text
+
+
+def mark(text: str) -> str:
+    """One spelling for each mark, also where a spreadsheet shows it as 7.5E+00."""
+    return clean_mark(f"{number(text):f}" if _SCIENTIFIC.fullmatch(text) else text)
+
+
+def without_zero_decimals(text: str) -> str:
+    """Beside blanks, pandas writes 1001 as 1001.0."""
+    return text.rstrip("0")[:-1] if text.endswith("0") and _WHOLE_FLOAT.fullmatch(text) else text
+
+
+def calculated(text: str) -> None:
+    if text == UNCALCULATED:
+        raise ValueError("was never worked out. Open the workbook in a spreadsheet, and save it again")
 
 
 def short(text: str) -> str:

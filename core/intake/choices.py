@@ -21,9 +21,24 @@ Topic = Literal[
     "program",
     "level",
     "removal",
+    "dates",
+    "academic-year",
+    "course-status",
+    "without-ids",
 ]
 SameTerm = Literal["correction", "resit"]
 Use = Literal["course", "score", "ignore"]
+
+# Questions about a file's calendar: each answer, and what it says.
+CALENDAR_ANSWERS: dict[Topic, dict[str, str]] = {
+    "dates": {"day-first": "The day comes first", "month-first": "The month comes first"},
+    "academic-year": {
+        "starts": "Academic year 2023 starts in the autumn of 2023",
+        "ends": "Academic year 2023 ends in the summer of 2023",
+        "calendar": "Academic year 2023 runs from January to December",
+    },
+}
+WITHOUT_IDS = {"add": "Other students: add them", "same": "The same students, in the same order"}
 
 CODE_PAGES = {
     "cp1252": "Western European",
@@ -58,6 +73,7 @@ class Mapping:
     fields: dict[str, str] = field(default_factory=dict)  # Field: its column, or "" for none.
     uses: dict[str, Use] = field(default_factory=dict)  # For columns that are no field.
     words: dict[str, str] = field(default_factory=dict)  # A status or repeat flag of the file: ours.
+    calendar: dict[str, str] = field(default_factory=dict)  # By topic, one of CALENDAR_ANSWERS.
 
     def over(self, earlier: "Mapping") -> "Mapping":
         named = {header.casefold() for header in (*self.fields.values(), *self.uses)}
@@ -67,7 +83,12 @@ class Mapping:
             if not header or header.casefold() not in named
         }
         uses = {header: use for header, use in earlier.uses.items() if header.casefold() not in named}
-        return Mapping(fields | self.fields, uses | self.uses, earlier.words | self.words)
+        return Mapping(
+            fields | self.fields,
+            uses | self.uses,
+            earlier.words | self.words,
+            calendar=earlier.calendar | self.calendar,
+        )
 
 
 @dataclass(frozen=True)
@@ -83,6 +104,7 @@ class ImportChoices:
     levels: dict[str, str] = field(default_factory=dict)  # Of single programs, by name.
     open_terms: tuple[str, ...] = ()  # Their grades are not all in yet.
     far_terms: tuple[str, ...] = ()  # They lie far from all others, and are no slip.
+    without_ids: str | None = None  # One of WITHOUT_IDS, for a second file that has no IDs.
     snapshot: bool = False  # The file is the whole truth for its terms and programs.
     remove_many: bool = False  # The snapshot is complete, however much it removes.
 

@@ -24,6 +24,7 @@ _NEARLY_ALL = 0.75  # Asked of marks such as P and S, which abbreviate much else
 # Where this share of the open columns hold numbers under plain names, those are the courses.
 _NUMBERS_THROUGHOUT = 0.6
 _FEWEST_NAMED_COURSES = 2
+_HEADROOM = 2  # A number over so many times the best mark in any other course is no mark.
 
 _Verdict = Literal["course", "doubtful", "numbers", "other"]
 
@@ -43,10 +44,30 @@ def course_columns(columns: dict[str, TextColumn], *, identified: bool, roster_l
     elif len(sure) == 1 and not is_course_code(sure[0]) and roster_like:
         doubtful += sure  # One column of letters in a roster may be a house or a stream.
     if doubtful and sure:
-        raise Question(
-            "columns", f"Is {some(doubtful)} a course's grades, a score, or to be ignored?", doubtful
-        )
+        raise _question(doubtful)
     return sure
+
+
+def mistaken_for_fields(columns: dict[str, TextColumn], courses: list[TextColumn]) -> list[str]:
+    """Of a wide file's columns that are headed like a field, such as CP or Media, those that hold grades."""
+    sure = [name for name, column in columns.items() if column.share(_is_letter) >= _MOSTLY]
+    marks = [cells.number(text) for column in courses for text in column.texts if cells.is_number(text)]
+    highest = max(marks, default=None)
+
+    def like_the_marks(text: str) -> bool:
+        return highest is not None and cells.is_number(text) and cells.number(text) <= _HEADROOM * highest
+
+    if doubtful := [name for name, column in columns.items() if column.share(like_the_marks) >= _MOSTLY]:
+        raise _question(doubtful)
+    return sure
+
+
+def _is_letter(text: str) -> bool:
+    return LETTER.fullmatch(clean_mark(text)) is not None
+
+
+def _question(doubtful: list[str]) -> Question:
+    return Question("columns", f"Is {some(doubtful)} a course's grades, a score, or to be ignored?", doubtful)
 
 
 def _judge(name: str, column: TextColumn) -> _Verdict:
@@ -55,6 +76,8 @@ def _judge(name: str, column: TextColumn) -> _Verdict:
         return "other"
     if is_course_code(name) and not is_measure(name):
         return "course"
+    if cells.UNCALCULATED in column.values and not is_measure(name):
+        return "doubtful"
     marks = column.cleaned(lambda text: clean_mark(cells.present(text)))
     if _COURSEWORK.search(name) and marks.share(lambda text: len(text) <= _LONGEST_MARK) >= _MOSTLY:
         return "course"

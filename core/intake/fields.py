@@ -7,11 +7,13 @@ from dataclasses import replace
 import numpy as np
 
 from core.intake import cells, limits
-from core.intake.headers import SCORE_PREFIX
+from core.intake.choices import Question
+from core.intake.headers import SCORE_PREFIX, words
 from core.intake.layout import FileLayout
+from core.intake.study_levels import levels_as_years
 from core.intake.table import TextColumn, TextTable
 from core.intake.term_results import results_as_attempts
-from core.records.terms import UNDATED, term_time
+from core.records.terms import UNDATED, season_of, term_time
 
 COURSE_PREFIX = "course:"  # Before the header of a wide file's column of grades.
 
@@ -26,6 +28,8 @@ _WHOLE = (
 # In these, NA may be a name, a subject or a mark, and so is not taken for an empty cell.
 _VERBATIM = ("student_id", "grade", "name", "first_name", "last_name", "subject", "group")
 _CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}")
+_ACADEMIC = re.compile(r"\b(academic|acad|ay|school|session)\b")
+_DECIMAL = re.compile(r"[0-9]+[.,][0-9]*[1-9][0-9]*")
 _DIGITS = re.compile("[0-9]+")
 
 
@@ -34,8 +38,14 @@ def by_field(table: TextTable, layout: FileLayout) -> TextTable:
     headers = layout.fields | {_score_key(header): header for header in layout.scores}
     columns = {field: _tidied(field, table.columns[header]) for field, header in headers.items()}
     if "student_id" in columns:
-        ids = columns["student_id"]
-        columns["student_id"] = TextColumn.of(ids.header, ids.parsed(cells.student_id), ids.codes, ids.rows)
+        columns["student_id"] = _ids(columns["student_id"])
+    if "course" in columns:
+        columns["course"] = _whole_numbers(columns["course"])
+    if "year" in columns:
+        columns["year"] = levels_as_years(columns["year"])
+    if "term" in columns and "term_year" in columns:
+        answer = layout.calendar.get("academic-year")
+        columns["term_year"] = _years_of_terms(columns["term"], columns["term_year"], answer)
 
     _join(columns, "subject", "course", into="course", join=_course_code)
     _join(columns, "term", "term_year", into="term", join=_term_name)
@@ -55,6 +65,46 @@ def by_field(table: TextTable, layout: FileLayout) -> TextTable:
     for header in layout.courses:
         columns[COURSE_PREFIX + header] = table.columns[header]
     return results_as_attempts(replace(table, columns=columns))
+
+
+def _ids(column: TextColumn) -> TextColumn:
+    column = TextColumn.of(column.header, column.parsed(cells.student_id), column.codes, column.rows)
+    # Among initials, NA is somebody.
+    initials = "NA" in column.values and not any(map(_DIGITS.search, column.values))
+    return _whole_numbers(column if initials else column.cleaned(cells.present))
+
+
+def _whole_numbers(column: TextColumn) -> TextColumn:
+    """1001.0 is 1001, unless 1001.1 shows that the decimals mean something."""
+    if any(map(_DECIMAL.fullmatch, column.values)):
+        return column
+    return column.cleaned(cells.without_zero_decimals)
+
+
+def _years_of_terms(terms: TextColumn, years: TextColumn, answer: str | None) -> TextColumn:
+    """The Spring of academic year 2023 is in 2024 at one university, and in 2023 at the next."""
+    years = years.cleaned(cells.without_zero_decimals)
+    if not _ACADEMIC.search(words(years.header)):
+        return years
+    seasonal = terms.where(lambda name: season_of(name) is not None and term_time(name) is None)
+    in_doubt = seasonal & years.where(_CALENDAR_YEAR.fullmatch)
+    if not in_doubt.any() or answer == "calendar":
+        return years
+    if answer is None:
+        year = int(years.values[years.codes[np.argmax(in_doubt)]])
+        raise Question(
+            "academic-year",
+            f"Does {year} under “{years.header}” start in the autumn of {year}, end in its summer, "
+            "or run from January to December?",
+        )
+
+    def span(year: str) -> str:
+        if not _CALENDAR_YEAR.fullmatch(year):
+            return year
+        first = int(year) if answer == "starts" else int(year) - 1
+        return f"{first}-{(first + 1) % 100:02}"
+
+    return years.cleaned(span)
 
 
 def _score_key(header: str) -> str:

@@ -17,7 +17,8 @@ FIELDS = {
         "Course",
         "course_code, shrtckn_crse_numb, catalog_nbr, stc_course_name, course_number, course_no, crse_numb, "
         "prufungsnr, pruefungsnr, prufungsnummer, subcode, subject_code, codigo_disciplina, module_code, "
-        "unit_code, mamh, course_id, number, code, codigo, module, modul, course_listing",
+        "unit_code, mamh, catalog_number, catalog_no, course_nbr, catalog, "
+        "course_id, number, code, codigo, module, modul, course_listing",
     ),
     "grade": (
         "Grade",
@@ -26,15 +27,21 @@ FIELDS = {
     ),
     "credits": (
         "Credits",
-        "shrtckg_credit_hours, unt_taken, stc_cred, credit_hours, number_of_credits_attempted, hours_course, "
+        "shrtckg_credit_hours, unt_taken, unit_taken, units_taken, stc_cred, credit_hours, "
+        "number_of_credits_attempted, hours_course, "
         "credits_attempted, attempted_credits, sotc, creditos, ects, credit, credit_points, units, hours, lp, cp",
     ),
     "term": (
         "Term",
         "shrtckn_term_code, strm, stc_term, academic_period, academic_term, term_course, term_code, semester, "
-        "hocky, periodo, semestre, period, session, quarter, sem",
+        "hocky, periodo, semestre, period, trimester, session, quarter, sem",
     ),
-    "term_year": ("Calendar year of the term", "academic_year, calendar_year, jahr, ano, namhoc"),
+    "term_year": ("Calendar year of the term", "academic_year, acad_year, calendar_year, jahr, ano, namhoc"),
+    "date": (
+        "Date of the grade",
+        "exam_date, examination_date, completion_date, date_completed, completed_on, date_taken, assessment_date, "
+        "prufungsdatum, pruefungsdatum, result_date, grade_date, datum, fecha",
+    ),
     "year": ("Course's year of study", "year_of_study, study_year, course_year, studienjahr"),
     "title": (
         "Course title",
@@ -43,11 +50,15 @@ FIELDS = {
     ),
     "subject": (
         "Subject, joined to the course",
-        "shrtckn_subj_code, course_prefix, subj_code, abbrev, subj, prefix",
+        "shrtckn_subj_code, course_prefix, subj_code, subject_area, abbrev, subj, prefix",
     ),
     "counted": (
         "Repeat flag",
         "shrtckn_repeat_course_ind, include_in_gpa, repeat_course_ind, repeat_code, repeat_flag",
+    ),
+    "course_status": (
+        "Status in the course",
+        "stdnt_enrl_status, enrl_status, sfrstcr_rsts_code, rsts_code, prufungsstatus, pruefungsstatus, pstatus",
     ),
     "sequence": ("Number of a grade change", "shrtckg_seq_no, seq_no"),
     "attempt": ("Number of the attempt", "attempt_number, attempt_no, versuch"),
@@ -67,7 +78,10 @@ FIELDS = {
         "Program",
         "programme, program_name, programme_name, studiengang, acad_plan, major, major_code, cip6, khoa",
     ),
-    "level": ("Level", "acad_career, career, academic_level, student_level, level_code, levl_code"),
+    "level": (
+        "Level",
+        "acad_career, career, module_level, fheq_level, scqf_level, academic_level, student_level, level_code, levl_code",
+    ),
     "track": ("Track", "concentration, specialisation, specialization, pathway, acad_sub_plan, hedt"),
     "name": ("Name", "student_name, full_name, nome, nombre"),
     "first_name": ("First name", "spriden_first_name, given_name, forename, vorname"),

@@ -9,6 +9,8 @@ import numpy as np
 from core.intake.calendar import ask_about_far_terms, check_named, times_of
 from core.intake.choices import ImportChoices, Question
 from core.intake.courses import catalogues_for
+from core.intake.dating import with_dates_read
+from core.intake.enrolments import with_enrolments_read
 from core.intake.grading import decided_policy
 from core.intake.headers import SCORE_PREFIX
 from core.intake.layout import FileLayout
@@ -16,7 +18,8 @@ from core.intake.levels import apart_by_level, level_named
 from core.intake.merge import Merged, merge, stated_times, without_rows
 from core.intake.moving import Moved, move
 from core.intake.placement import Place, Placement, on_record, place
-from core.intake.rows import Rows, named_programs, rows_by_program, usable_rows
+from core.intake.positions import ask_before_overwriting, with_made_ids
+from core.intake.rows import Rows, named_programs, not_empty, rows_by_program, usable_rows
 from core.intake.shelf import Shelf
 from core.intake.table import Skipped, TextColumn, TextTable
 from core.intake.times import RowTimes
@@ -57,11 +60,13 @@ def import_table(
     catalogue: TextTable | None = None,
     progress: Progress = unreported,
 ) -> Imported:
-    table = usable_rows(table, layout)
+    table, choices = with_enrolments_read(usable_rows(table, layout), choices)
+    table = not_empty(table)
     ids = table.columns.get("student_id") or TextColumn.blank(table.rows)
     places = stored.places(ids.texts) if stored.programs else {}
-    times = _row_times(table, choices, stored.programs)
     named, levels = _named(table, choices, stored.programs)
+    table = with_dates_read(table, choices, _stored_terms(named, places, stored.programs))
+    times = _row_times(table, choices, stored.programs)
 
     # Scores describe a person, and are no reason to think that they have changed program.
     only_scores = all(name == "student_id" or name.startswith(SCORE_PREFIX) for name in table.columns)
@@ -81,7 +86,12 @@ def import_table(
     table = table.without({NOT_ON_RECORD: nowhere & ~known, IN_SEVERAL: nowhere})
 
     parts = rows_by_program(table, table.columns["destination"], layout)
+    without_ids = layout.kind == "roster" and "student_id" not in table.columns
+    if without_ids:
+        parts = [with_made_ids(rows, _ids_to_follow(rows.program, choices, shelf)) for rows in parts]
     merged = _merged(parts, move(placement.careers, shelf), shelf, choices, catalogue, progress)
+    if without_ids and choices.without_ids is None:
+        ask_before_overwriting(merged)
     skipped = {*table.skipped, *(row for part in merged for row in part.skipped)}
     terms = _terms(parts, merged)
     merged = _with_university_time(merged, terms)
@@ -102,6 +112,19 @@ def _with_university_time(merged: list[Merged], terms: list[str]) -> list[Merged
         else:
             dated.append(part)
     return dated
+
+
+def _stored_terms(
+    named: TextColumn, places: Mapping[str, Sequence[Place]], programs: Mapping[str, Program]
+) -> set[str]:
+    """Of the programs that the file names, or in which its students are."""
+    concerned = {*named.texts, *(stored.program for own in places.values() for stored in own)}
+    return {term.name for name in concerned & programs.keys() for term in programs[name].terms}
+
+
+def _ids_to_follow(program: str, choices: ImportChoices, shelf: Shelf) -> list[str]:
+    records = shelf.stored(program) if choices.without_ids == "add" else None
+    return [] if records is None else list(records.students.id)
 
 
 def _row_times(table: TextTable, choices: ImportChoices, programs: Mapping[str, Program]) -> RowTimes:

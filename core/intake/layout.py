@@ -1,11 +1,14 @@
 """Which column holds what, and so what kind of file this is."""
 
+import dataclasses
+import re
 from dataclasses import dataclass
 from typing import Literal
 
 from core.errors import GradepathError
+from core.intake.by_values import ask_about_repeats, holds_course_codes, suggest_fields
 from core.intake.choices import Mapping, Question, Use, some
-from core.intake.course_columns import LETTER, course_columns
+from core.intake.course_columns import LETTER, course_columns, mistaken_for_fields
 from core.intake.guessing import find, guess_fields
 from core.intake.headers import (
     ALIASES,
@@ -18,6 +21,7 @@ from core.intake.headers import (
 )
 from core.intake.table import TextTable
 from core.records.policy import clean_mark
+from core.words import listed
 
 FileKind = Literal["long", "wide", "terms", "roster", "catalogue"]
 
@@ -62,6 +66,8 @@ _FEWEST_CODED_COLUMNS = 3  # With so many course codes for headers, a file is wi
 _ROWS_PER_STUDENT = 1.5  # With more than this, IDs repeat as in a long file, and not by a stray duplicate.
 _FEWEST_ROWS_TO_JUDGE = 4  # In fewer, IDs may all differ by chance.
 _HEADERS_SHOWN = 40
+_SHORT_CODE = re.compile("[A-Z]{2,4}")  # A course may be headed so.
+_ABOUT_THE_DEGREE = re.compile("(?i)grade|result|mark|score|course")  # In a wide file, these are no course.
 
 
 @dataclass(frozen=True)
@@ -71,6 +77,7 @@ class FileLayout:
     courses: tuple[str, ...] = ()  # The columns of a wide file that hold grades.
     scores: tuple[str, ...] = ()
     unused: tuple[str, ...] = ()
+    calendar: dict[str, str] = dataclasses.field(default_factory=dict)  # As in `Mapping`.
 
 
 def lay_out(table: TextTable, mapping: Mapping) -> FileLayout:
@@ -86,6 +93,7 @@ def lay_out(table: TextTable, mapping: Mapping) -> FileLayout:
     if _is_long(fields, undecided, mapping):
         kind = "long"
         _check_ids(table, fields, mapping)
+        ask_about_repeats(table, fields, undecided)
     elif _is_term_results(fields, undecided):
         kind = "terms"
     elif _is_catalogue(fields, scores):
@@ -99,16 +107,30 @@ def lay_out(table: TextTable, mapping: Mapping) -> FileLayout:
             roster_like=names_people and not ids_repeat,
         )
         kind = "wide" if courses else "roster"
-        _check_one_row_per_student(table, fields, courses, scores)
+        _check_one_row_per_student(table, fields, courses, scores, mapping)
+        if courses:
+            mistaken = mistaken_for_fields(
+                {name: table.columns[name] for name in _could_be_courses(fields, mapping)},
+                [table.columns[name] for name in courses],
+            )
+            courses += mistaken
+            fields = {field: name for field, name in fields.items() if name not in mistaken}
 
     fields = {field: fields[field] for field in FIELDS if field in fields and field in _USED_BY[kind]}
     if kind == "long" and not _is_own_export(fields):
         fields = {field: name for field, name in fields.items() if field not in _OF_A_TERM}
     _check_twin_headers(table, fields, mapping)
-    in_file_order = tuple(name for name in free if name in courses) if kind == "wide" else ()
+    in_file_order = tuple(name for name in table.columns if name in courses) if kind == "wide" else ()
     used = {*fields.values(), *in_file_order, *scores}
     unused = tuple(name for name in table.columns if name not in used)
-    return FileLayout(kind=kind, fields=fields, courses=in_file_order, scores=scores, unused=unused)
+    return FileLayout(
+        kind=kind,
+        fields=fields,
+        courses=in_file_order,
+        scores=scores,
+        unused=unused,
+        calendar=mapping.calendar,
+    )
 
 
 def suggest(table: TextTable, mapping: Mapping) -> dict[str, str]:
@@ -121,6 +143,7 @@ def suggest(table: TextTable, mapping: Mapping) -> dict[str, str]:
             set_aside = Mapping(uses=dict.fromkeys(undecided, "ignore")).over(mapping)
             return suggest(table, set_aside) | dict.fromkeys(undecided, "undecided")
         fields = guess_fields(table, mapping)
+        fields |= suggest_fields(table, fields, mapping.uses)
         codes = (name for name in table.columns if is_course_code(name) and name not in fields.values())
         layout = FileLayout(kind="wide", fields=fields, courses=tuple(codes))
     roles = dict.fromkeys(table.columns, "ignore")
@@ -128,6 +151,20 @@ def suggest(table: TextTable, mapping: Mapping) -> dict[str, str]:
     roles |= dict.fromkeys(layout.scores, "score")
     roles |= {name: field for field, name in layout.fields.items()}
     return roles
+
+
+def _could_be_courses(fields: dict[str, str], mapping: Mapping) -> list[str]:
+    """Columns that were only guessed to be a field, and one that a wide file has no use for or barely names."""
+    return [
+        name
+        for field, name in fields.items()
+        if field not in ("student_id", "final_gpa", "term_gpa", *mapping.fields)
+        and not _ABOUT_THE_DEGREE.search(name)
+        and (
+            field not in _USED_BY["wide"]
+            or (field == "term" and _SHORT_CODE.fullmatch(name) and name != "TERM")
+        )
+    ]
 
 
 def _uses(table: TextTable, mapping: Mapping, free: list[str]) -> dict[str, Use]:
@@ -191,23 +228,28 @@ def _check_twin_headers(table: TextTable, fields: dict[str, str], mapping: Mappi
 
 
 def _check_ids(table: TextTable, fields: dict[str, str], mapping: Mapping) -> None:
-    """A database's own row number is often headed ID."""
-    ids = table.columns[fields["student_id"]]
-    if header_key(ids.header) != "id" or "student_id" in mapping.fields:
-        return
+    """A database's own row number is often headed ID, and a student has more than one row."""
+    name = fields["student_id"]
+    ids = table.columns[name]
     all_differ = len(ids.texts) == len(table) and len(table) >= _FEWEST_ROWS_TO_JUDGE
     several_courses = len(table.columns[fields["course"]].texts) > 1
-    other_columns = len(fields) < len(table.columns)
-    if all_differ and several_courses and other_columns:
-        raise Question(
-            "columns",
-            f"“{ids.header}” differs in every row. Which column holds the student_id?",
-            [ids.header],
-        )
+    if "student_id" in mapping.fields or not all_differ or not several_courses:
+        return
+    others = {field: header for field, header in fields.items() if field != "student_id"}
+    suggested = suggest_fields(table, others, [name, *mapping.uses])
+    row_number = header_key(name) == "id" and len(fields) < len(table.columns)
+    if row_number or (suggested and "student" not in header_key(name)):
+        text = f"“{name}” differs in every row. Which column holds the student_id?"
+        raise Question("columns", text + _by_their_cells(suggested), [name])
+
+
+def _by_their_cells(suggested: dict[str, str]) -> str:
+    pairs = [f"“{name}” may be the {field}" for field, name in suggested.items()]
+    return f" Going by the cells, {listed(pairs)}." if pairs else ""
 
 
 def _check_one_row_per_student(
-    table: TextTable, fields: dict[str, str], courses: list[str], scores: tuple[str, ...]
+    table: TextTable, fields: dict[str, str], courses: list[str], scores: tuple[str, ...], mapping: Mapping
 ) -> None:
     """A long file with a header that we do not know must not pass for a wide file or a roster."""
     ids = fields.get("student_id")
@@ -217,6 +259,10 @@ def _check_one_row_per_student(
     all_understood = len(fields) + len(scores) == len(table.columns) and "final_gpa" not in fields
     unexplained_repeats = _ids_repeat(table, fields) and not (all_understood and "term" in fields)
     looks_long = not several_courses and (unexplained_repeats or grades_beside_a_course)
+    if courses and not any(map(is_course_code, courses)) and "course" not in mapping.uses.values():
+        # Courses are named in a column of their own, so what looked like courses are its grades and credits.
+        unread = table.columns.keys() - {*fields.values(), *mapping.uses}
+        looks_long |= any(holds_course_codes(table.columns[name]) for name in unread)
     worth_storing = (*STUDENT_FIELDS, "program") if ids else ("status", "final_gpa")
     useful = bool(courses or scores) or any(field in fields for field in worth_storing)
     # A first row of data that was taken for the header has a grade among its cells.
@@ -234,6 +280,9 @@ def _check_one_row_per_student(
         f"No column was recognised as {' or '.join(missing)}. "
         f"The file's headers are {some(list(table.columns), _HEADERS_SHOWN)}."
     )
+    text += _by_their_cells(suggest_fields(table, fields, mapping.uses))
+    if "subject" in fields and "course" in missing:
+        text += f" A subject with no number is no course. If “{fields['subject']}” does name courses, say so."
     if not useful and not looks_long:
         text += " If it holds scores, pick them."
     if looks_long and {"term", "term_year"} & fields.keys() and "course" not in fields:

@@ -11,7 +11,7 @@ from core.intake.fields import COURSE_PREFIX, by_field
 from core.intake.layout import FileLayout
 from core.intake.table import Skipped, TextColumn, TextTable
 from core.intake.unusable import unusable_rows
-from core.records.policy import TERM_GPA, clean_mark
+from core.records.policy import TERM_GPA
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,13 @@ def usable_rows(table: TextTable, layout: FileLayout) -> TextTable:
     """With its columns named by field."""
     table = by_field(table, layout)
     table = table.without(unusable_rows(table, layout))
+    for column in table.columns.values():
+        if cells.UNCALCULATED in column.values:
+            column.parsed(cells.calculated)  # Refuses the file, and names the cell.
+    return not_empty(table)
+
+
+def not_empty(table: TextTable) -> TextTable:
     if not len(table):
         first = table.skipped[-1]
         raise GradepathError(f"No row of the file can be stored. Row {first.row}: {first.reason}.")
@@ -92,12 +99,8 @@ def rows_by_program(table: TextTable, programs: TextColumn, layout: FileLayout, 
 
 def _rows(program: str, table: TextTable, layout: FileLayout, gpas: list[int]) -> Rows:
     columns = dict(table.columns)
-    if "student_id" not in columns and layout.kind == "roster":
-        # An ID stands for one person in every program, so a made-up one carries its program's name.
-        ids = [f"{program}-{number:05}" for number in range(1, len(table) + 1)]
-        columns["student_id"] = TextColumn.of("student_id", ids, np.arange(len(table)), table.rows)
     if layout.kind == "long":
-        columns["grade"] = columns["grade"].cleaned(clean_mark)
+        columns["grade"] = columns["grade"].cleaned(cells.mark)
     table = TextTable(columns, table.rows)
 
     if layout.kind == "wide":
@@ -118,7 +121,7 @@ def _melt(table: TextTable, layout: FileLayout) -> TextTable:
     course_codes = []
     mark_codes = []
     for index, name in enumerate(layout.courses):
-        column = table.columns[COURSE_PREFIX + name].cleaned(clean_mark)
+        column = table.columns[COURSE_PREFIX + name].cleaned(cells.mark)
         taken = np.flatnonzero(column.filled).astype(np.int32)
         rows_taken.append(taken)
         course_codes.append(np.full(len(taken), index, dtype=np.int16))

@@ -14,6 +14,7 @@ from core.errors import GradepathError
 
 T = TypeVar("T")
 
+_LARGEST_KEY = 2**62  # So that it fits in 64 bits.
 _INVISIBLE = dict.fromkeys([*range(9), *range(14, 28), 0x7F, 0xAD, 0x200B, 0x200E, 0x200F, 0x2060, 0xFEFF])
 # What spreadsheets, and our own exports, put around a cell to keep it text: '007, '=A1 and ="007".
 _KEPT_AS_TEXT = re.compile(r"""'('*\s*[-=+@0-9].*)|="([^"]*)\"""")
@@ -133,6 +134,16 @@ class TextTable:
     def take(self, which: Ints | Bools) -> Self:
         rows = self.rows[which]
         return replace(self, columns={n: c.take(which, rows) for n, c in self.columns.items()}, rows=rows)
+
+    def groups(self, names: Iterable[str]) -> Ints:
+        """Per row, a number from 0 that it shares with the rows that agree in those of these columns that exist."""
+        group = np.zeros(len(self), dtype=np.int64)
+        for name in names:
+            if column := self.columns.get(name):
+                if int(group.max(initial=0)) * len(column.values) >= _LARGEST_KEY:
+                    group = np.unique(group, return_inverse=True)[1]
+                group = group * len(column.values) + column.codes
+        return np.unique(group, return_inverse=True)[1]
 
     def without(self, reasons: dict[str, Bools]) -> Self:
         """Set rows aside, each for the first reason that holds. Rows with the reason "" are not data."""

@@ -17,16 +17,23 @@ _TERM_STARTS = (0, 0.5, 0.7, 0.85)  # Where the first to the fourth term of a ye
 _CENTURY_PIVOT = 70  # A year of two digits is 1970 to 2069.
 _ACADEMIC_NEW_YEAR = 0.6  # An academic year such as 2018-19 opens in August and closes with the summer.
 
-_FALL = 0.7
+_MOST_SEMESTERS = 12  # S3 is a third semester, and S24 a spring.
+
+WINTER = 0.05
+SPRING = 0.2
+SUMMER = 0.45
+FALL = 0.7
+_LETTERS = {"f": "fall", "w": "winter", "s": "spring", "u": "summer"}
 _SEASONS = {
-    0.05: "winter wi win wn inverno invierno january jan",
-    0.2: "spring sp spr primavera",
-    0.45: "summer su sum sm sose ss sommer sommersemester verao verano",
-    _FALL: "fall fa fal fl autumn wise ws wintersemester outono otono",
+    0.02: "wintermester",
+    WINTER: "winter wi win wn inverno invierno january jan janterm jterm",
+    SPRING: "spring sp spr primavera",
+    SUMMER: "summer su sum sm sose ss sommer sommersemester verao verano",
+    FALL: "fall fa fal fl autumn wise ws wintersemester outono otono",
     0.1: "february feb",
     0.18: "march mar",
     0.27: "april apr",
-    0.35: "may",
+    0.35: "may maymester",
     0.43: "june jun",
     0.52: "july jul",
     0.6: "august aug",
@@ -54,11 +61,30 @@ class Term:
 
 def term_time(name: str) -> float | None:
     """Place a term in time, or give None where its order would be a guess."""
-    text = re.sub(r"\([^()]*\)", "", searchable(name[:_LONGEST_NAME])).strip()
+    text = _plain(name)
     for read in (_dated, _coded, _counted, _seasonal):
         if (time := read(text)) is not None:
             return round(time, SEASON_DECIMALS)
     return None
+
+
+def season_of(name: str) -> float | None:
+    """The part of the year, where the name has one season or month in it."""
+    parts = {_PART_OF_YEAR[word] for word in re.findall(r"[^\W\d]+", _plain(name)) if word in _PART_OF_YEAR}
+    return parts.pop() if len(parts) == 1 else None
+
+
+def _plain(name: str) -> str:
+    """In small letters, with no remark in brackets, and with F23 and 2024S spelled out."""
+    text = re.sub(r"\([^()]*\)", "", searchable(name[:_LONGEST_NAME])).strip()
+    year = rf"(?P<year>{_YEAR}|[0-9]{{2}})"
+    letter = "(?P<letter>[fwsu])"
+    short = re.fullmatch(f"{letter}[ '/-]?{year}", text) or re.fullmatch(f"{year}[ /-]?{letter}", text)
+    if not short or (
+        short["letter"] == "s" and int(short["year"]) <= _MOST_SEMESTERS and "0" not in text[:2]
+    ):
+        return text
+    return f"{_LETTERS[short['letter']]} {short['year']}"
 
 
 def is_coded(name: str) -> bool:
@@ -109,7 +135,7 @@ def _counted(text: str) -> float | None:
     if year_and_season := re.fullmatch(r"(?:y|year) ?([1-9])[ ,/-]*(\w+)", text):
         year, season = year_and_season.groups()
         if season in _PART_OF_YEAR:
-            return int(year) + (_PART_OF_YEAR[season] - _FALL) % 1
+            return int(year) + (_PART_OF_YEAR[season] - FALL) % 1
     # Semester 3, or 3rd term.
     if nth := re.fullmatch(rf"{_TERM_WORD}?[ -]?([0-9]{{1,2}})(?:st|nd|rd|th|\.0?)? ?{_TERM_WORD}?", text):
         return 1 + (int(nth[1]) - 1) / 2
@@ -118,11 +144,10 @@ def _counted(text: str) -> float | None:
 
 def _seasonal(text: str) -> float | None:
     """One season or month with one year, such as Fall 2018, SP19 or Summer II 2018-19."""
-    parts = {_PART_OF_YEAR[word] for word in re.findall(r"[^\W\d]+", text) if word in _PART_OF_YEAR}
+    part = season_of(text)
     found = list(re.finditer(_YEARS, text))
-    if len(parts) != 1 or len(found) != 1:
+    if part is None or len(found) != 1:
         return None
-    [part] = parts
     [years] = found
     first_year, second_year = years.groups()
     year = int(first_year)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from core.intake.cells import is_number
 from core.intake.choices import Mapping, Question, Use
-from core.intake.headers import FIELDS, is_identifying, is_personal
+from core.intake.headers import ALIASES, FIELDS, header_key, is_identifying, is_personal
 from core.intake.table import TextColumn, TextTable
 
 _USES: dict[str, Use] = {"ignore": "ignore", "course column": "course", "score": "score"}
@@ -46,7 +46,14 @@ def mapping_editor(table: TextTable, suggested: dict[str, str], scores: list[str
         column_config={"Read as": st.column_config.SelectboxColumn(options=list(_ROLES), required=True)},
     )
     roles = {name: _ROLES[label] for name, label in zip(table.columns, edited["Read as"], strict=True)}
-    return Mapping() if roles == suggested else _mapping(roles)
+    confirmed = _rests_on_cells(suggested) and st.checkbox("These columns are right", key=f"{key}-right")
+    return _mapping(roles) if confirmed or roles != suggested else Mapping()
+
+
+def _rests_on_cells(suggested: dict[str, str]) -> bool:
+    """What only a column's cells suggest is not used until the admin agrees."""
+    needed = ("student_id", "course", "grade")
+    return any(role in needed and header_key(name) not in ALIASES for name, role in suggested.items())
 
 
 def _mapping(roles: dict[str, str]) -> Mapping:

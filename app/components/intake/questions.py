@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from app.components.text import literal
-from core.intake.choices import ImportChoices, SameTerm, Topic
+from core.intake.choices import CALENDAR_ANSWERS, WITHOUT_IDS, ImportChoices, SameTerm, Topic
 from core.intake.levels import GRADUATE, UNDERGRADUATE
 
 MOST_ASKED = 24  # More unknown marks or words than this mean a wrong scale or column, not a few oddities.
@@ -14,8 +14,10 @@ MOST_ASKED = 24  # More unknown marks or words than this mean a wrong scale or c
 _MARKS = {"Ignored": "ignored", "Credit only": "credit", "Transfer credit": "transfer"}
 _WORDS: dict[Topic, tuple[str, list[str]]] = {
     "status": ("Status", ["enrolled", "graduated", "left", "unknown"]),
+    "course-status": ("Status in the course", ["taken", "dropped", "passed", "failed"]),
     "counted": ("Repeat flag", ["included", "excluded", "gpa only", "none"]),
 }
+_CALENDAR_LABELS = {"dates": "In dates such as 01/02/2024", "academic-year": "In this file"}
 _LEVELS = {GRADUATE: "A graduate program, with a GPA of its own", UNDERGRADUATE: "The same level: one record"}
 _SAME_TERM: dict[SameTerm, str] = {
     "correction": "The later row corrects the earlier",
@@ -54,6 +56,7 @@ def answers(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: st
             same_term=st.radio(label, list(_SAME_TERM), None, _SAME_TERM.__getitem__, key=f"{key}-same"),
         )
     choices = _confirmations(asked, choices, key)
+    choices = _readings(asked, choices, key)
     if terms := asked.get("terms"):
         st.write("Number the terms from the earliest to the latest.")
         shown: dict[str, list[Any]] = {
@@ -70,6 +73,21 @@ def answers(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: st
                 term_order=tuple(term for _, term in sorted(zip(edited["Order"], terms, strict=True))),
             )
     return choices
+
+
+def _readings(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: str) -> ImportChoices:
+    calendar = dict(choices.mapping.calendar)
+    for topic, options in CALENDAR_ANSWERS.items():
+        if topic not in asked:
+            continue
+        label = _CALENDAR_LABELS[topic]
+        if answer := st.radio(label, list(options), None, options.__getitem__, key=f"{key}-{topic}"):
+            calendar[topic] = answer
+    without_ids = None
+    if "without-ids" in asked:
+        label = "The rows of this file are"
+        without_ids = st.radio(label, list(WITHOUT_IDS), None, WITHOUT_IDS.__getitem__, key=f"{key}-ids")
+    return replace(choices, mapping=replace(choices.mapping, calendar=calendar), without_ids=without_ids)
 
 
 def _confirmations(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: str) -> ImportChoices:

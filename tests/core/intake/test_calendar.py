@@ -81,3 +81,66 @@ def test_terms_that_count_on_through_the_years_stay_as_they_are():
 
 def test_a_month_is_not_taken_for_an_academic_year():
     assert order(read(file("2011-12", "2012-01", "2011-09"))) == ["2011-09", "2011-12", "2012-01"]
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        ("Fall 2023", "Wintermester 2024", "Spring 2024", "Maymester 2024", "Summer 2024"),
+        ("S09", "F23", "W24", "S24", "F24"),
+        ("S1", "S2", "S10"),
+    ],
+)
+def test_short_sessions_and_short_names_are_known(terms):
+    assert order(read(file(*terms[::-1]))) == list(terms)
+    assert order(read(file(*terms[::-1]), term_order=terms[1:2])) == list(terms)
+
+
+@pytest.mark.parametrize("named", [("Spring 2024", "Block"), ("Block", "Fall 2024")])
+def test_a_named_term_is_placed_among_the_others(named):
+    terms = ["Fall 2023", "Spring 2024", "Block", "Fall 2024"]
+    assert order(read(file(*terms), term_order=named)) == terms
+
+
+@pytest.mark.parametrize("stranger", ["Block", "Semester 3"])
+def test_an_order_that_names_no_neighbour_is_asked_for_again(stranger):
+    with pytest.raises(Question, match="among the others"):
+        read(file("Fall 2023", stranger, "Fall 2024"), term_order=(stranger,))
+
+
+def test_a_later_term_never_merges_with_one_that_was_fitted_in():
+    terms = ("Spring 2024", "Block", "Second block")
+    records = read(file("Fall 2024"), read(file(*terms), term_order=terms))
+    assert len(records.program.terms) == 4
+
+
+@pytest.mark.parametrize(
+    "terms",
+    [
+        ("Winter 2022", "Summer 2023", "Winter 2023", "Summer 2024"),
+        ("Winter 2022", "Winter 2023", "Summer 2023", "Summer 2024"),
+    ],
+)
+def test_a_winter_with_no_fall_is_asked_about_once(terms):
+    with pytest.raises(Question, match="begin in January") as asked:
+        read(file(*terms))
+    assert asked.value.about == ("Winter 2022", "Summer 2023", "Winter 2023", "Summer 2024")
+    records = read(file(*terms), term_order=terms)
+    assert order(records) == list(terms)
+    later = [term.replace("2023", "2025") for term in terms[1:3]]
+    assert order(read(file(*later), records)) == [*terms, *later]
+
+
+@pytest.mark.parametrize(
+    ("answer", "terms"),
+    [
+        ("starts", ["Fall 2023-24", "Spring 2023-24"]),
+        ("ends", ["Fall 2022-23", "Spring 2022-23"]),
+        ("calendar", ["Spring 2023", "Fall 2023"]),
+    ],
+)
+def test_a_bare_academic_year_is_asked_about(answer, terms):
+    content = "Student ID,Academic Year,Term,Course,Grade\nS1,2023,Fall,MATH101,F\nS1,2023,Spring,MATH101,A"
+    with pytest.raises(Question, match="start in the autumn of 2023"):
+        read(content)
+    assert order(read(content, calendar={"academic-year": answer})) == terms

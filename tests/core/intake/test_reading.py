@@ -116,7 +116,7 @@ def test_every_row_is_stored_or_listed_by_its_place_in_the_file():
 
 
 def test_ids_stay_text():
-    ids = ["0", "007", "12345678901234567", "1E5", "7", "7.0", "NA"]
+    ids = ["0", "007", "12345678901234567", "1E5", "7", "7.0", "7.1"]
     assert (
         read("student_id,course,grade\n" + "".join(f"{i},MAT211,A\n" for i in ids)).students.id.tolist()
         == ids

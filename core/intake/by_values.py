@@ -1,0 +1,118 @@
+"""What a column's cells suggest where its header says nothing. A suggestion is asked about, never assumed."""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from core.intake import cells
+from core.intake.choices import Question
+from core.intake.course_columns import LETTER
+from core.intake.dates import is_date
+from core.intake.headers import is_course_code, is_personal, words
+from core.intake.table import TextColumn, TextTable
+from core.records.policy import clean_mark
+from core.records.terms import UNDATED, season_of, term_time
+
+_NEARLY_ALL = 0.8  # Of a column's cells.
+_FEW_RETAKES = 0.7  # At least this share of a long file's rows are a student's first at a course.
+_HIGHEST_MARK = 100
+_SAMPLE_ROWS = 20_000  # A suggestion needs no more.
+_TIME_WORD = re.compile(r"\b(date|datum|fecha|term|sem|semester|trimester|session|period|year|yr|sitting)\b")
+_PREFIX = re.compile("[A-Z&]{2,5}")  # The MATH of MATH 101.
+# Rows that differ in any of these are told apart already.
+_TELLING = ("student_id", "course", "subject", "term", "term_year", "date", "attempt", "sequence")
+
+
+def holds_course_codes(column: TextColumn) -> bool:
+    return column.share(lambda text: text[:2].isalpha() and is_course_code(text)) > _NEARLY_ALL
+
+
+def holds_subjects(column: TextColumn) -> bool:
+    return column.share(_PREFIX.fullmatch) > _NEARLY_ALL
+
+
+def suggest_fields(table: TextTable, fields: dict[str, str], ignored: Collection[str]) -> dict[str, str]:
+    """For those of a long file's student, course and grade that `fields` lacks."""
+    table = table.take(np.arange(min(len(table), _SAMPLE_ROWS)))
+    found = dict(fields)
+
+    def free() -> dict[str, TextColumn]:
+        taken = {*found.values(), *ignored}
+        return {
+            name: column
+            for name, column in table.columns.items()
+            if name not in taken and column.texts and not is_personal(name)
+        }
+
+    def variety(name: str) -> int:
+        return len(table.columns[name].texts)
+
+    codes = [name for name, column in free().items() if holds_course_codes(column)]
+    if "course" not in found and codes:
+        # Classes and IDs may look like courses too, but there are more of them.
+        found["course"] = min(codes, key=lambda name: (variety(name) == 1, variety(name)))
+    if "course" not in found:
+        return {}
+    if "student_id" not in found:
+        students = [name for name in free() if _could_be_students(table, name, found["course"])]
+        if students:
+            found["student_id"] = max(students, key=variety)
+    if "grade" not in found:
+        letters = [name for name, column in free().items() if _holds_letters(column)]
+        numbers = [name for name, column in free().items() if column.share(_is_mark) > _NEARLY_ALL]
+        if letters or numbers:
+            found["grade"] = max(letters or numbers, key=variety)
+    return {field: name for field, name in found.items() if field not in fields}
+
+
+def _could_be_students(table: TextTable, name: str, course: str) -> bool:
+    """They come back row after row, and seldom with the same course."""
+    column = table.columns[name]
+    if len(column.texts) == len(table) or not column.filled.all():
+        return False
+    if _holds_letters(column) or _holds_times(column) or any("." in text for text in column.texts):
+        return False
+    pairs = int(table.groups((name, course)).max()) + 1
+    return pairs >= _FEW_RETAKES * len(table)
+
+
+def _holds_letters(column: TextColumn) -> bool:
+    return column.share(lambda text: LETTER.fullmatch(clean_mark(text))) > _NEARLY_ALL
+
+
+def _is_mark(text: str) -> bool:
+    return cells.is_number(text) and 0 <= cells.number(text) <= _HIGHEST_MARK
+
+
+def _holds_times(column: TextColumn) -> bool:
+    def is_time(text: str) -> bool:
+        if text.isdigit() and not text.startswith(("19", "20")):
+            return False  # 1001 could be a term of 1900, and is far likelier an ID.
+        return is_date(text) or season_of(text) is not None or (term_time(text) or 0) >= UNDATED
+
+    return column.share(is_time) > _NEARLY_ALL
+
+
+def ask_about_repeats(table: TextTable, fields: dict[str, str], undecided: list[str]) -> None:
+    """Where a student has a course twice, a column that was not understood may be what tells the rows apart."""
+    if not undecided:
+        return
+    sitting = table.groups([fields[field] for field in _TELLING if field in fields])
+    repeated = np.bincount(sitting)[sitting] > 1
+    if not repeated.any():
+        return
+    sitting = sitting[repeated]
+    one_of_sitting = np.zeros(int(sitting.max()) + 1, dtype=np.int64)
+    one_of_sitting[sitting] = np.arange(len(sitting))
+    bare_numbers = "subject" not in fields and not holds_course_codes(table.columns[fields["course"]])
+    for name in undecided:
+        column = table.columns[name].take(repeated)
+        differs = column.codes != column.codes[one_of_sitting[sitting]]
+        if not differs.any():
+            continue
+        twice = f"Row {column.rows[differs][0]} and another give one student the same course, and differ in “{name}”."
+        if _TIME_WORD.search(words(name)) or _holds_times(column):
+            raise Question("columns", f"{twice} Is that the term or the date, or to be ignored?", [name])
+        if bare_numbers and holds_subjects(column):
+            raise Question("columns", f"{twice} Is that the course's subject, or to be ignored?", [name])

@@ -1,0 +1,102 @@
+from dataclasses import replace
+
+import pytest
+
+from core.errors import GradepathError
+from core.intake.choices import Question
+from core.records.terms import Term, term_time
+from tests.files import gpa, grades, merged, read
+
+
+def retake(failed, passed, header="Exam Date"):
+    """The later attempt stands first, so the order of rows would give 0.00."""
+    return f'student_id,course,{header},grade\n1,MAT101,"{passed}",A\n1,MAT101,"{failed}",F\n'
+
+
+@pytest.mark.parametrize("header", ["Exam Date", "Date", "Completion Date", "Term"])
+@pytest.mark.parametrize(
+    ("failed", "passed"),
+    [
+        ("15/01/2024", "02/06/2024"),
+        ("12/15/2023", "05/02/2024"),
+        ("01.12.2023", "02.06.2024"),
+        ("15-DEC-22", "10-MAY-23"),
+        ("2011-05-10", "2011-12-15"),
+        ("2023/12/01 09:30", "2024-05-02T14:00:00Z"),
+        ("Friday, December 15, 2023", "2nd May 2024"),
+        ("20231215", "20240502"),
+    ],
+)
+def test_dates_as_people_write_them_order_a_retake(header, failed, passed):
+    assert gpa(read(retake(failed, passed, header))) == "4.00"
+
+
+def test_a_spreadsheets_count_of_days_is_a_date():
+    assert grades(read(retake(45275, 45414)), "term") == [("Fall 2023",), ("Spring 2024",)]
+
+
+def test_day_and_month_are_asked_about_only_where_both_could_be_either():
+    content = retake("01/06/2024", "02/03/2024")
+    with pytest.raises(Question, match=r"day or the month come first in “01/06/2024”\? See row 3"):
+        read(content)
+    assert gpa(read(content, calendar={"dates": "day-first"})) == "0.00"
+    assert gpa(read(content, calendar={"dates": "month-first"})) == "4.00"
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (retake("31/02/2024", "15/06/2024"), "row 3.*no calendar has"),
+        (retake("15/01/2024", "06/15/2024") + "2,X,01/02/2024,A", "could be either"),
+        (retake("15/01/2024", "15/06/2024") + "2,X,soon,A", "row 4.*is not a date"),
+    ],
+)
+def test_a_date_that_cannot_be_read_is_named(content, cause):
+    with pytest.raises(GradepathError, match=cause):
+        read(content)
+
+
+@pytest.mark.parametrize("header", ["Exam Date", "Term"])
+def test_exam_dates_fall_into_terms_and_keep_their_order_within_one(header):
+    content = retake("2024-02-10", "2023-12-12", header) + "1,CHM101,2023-12-18,B\n1,PHY101,2024-06-03,B\n"
+    records = read(content)
+    assert [term.name for term in records.program.terms] == ["Fall 2023", "Spring 2024"]
+    assert grades(records)[1:3] == [("MAT101", "A"), ("MAT101", "F")]
+    assert not merged(content, records).changes.anything
+
+
+def test_a_date_beside_a_term_only_orders_that_terms_attempts():
+    header = "student_id,course,term,date,grade\n"
+    assert gpa(read(header + "1,X,Fall 2023,01/02/2024,A\n1,Y,Fall 2023,03/02/2024,C")) == "3.00"
+    assert gpa(read(header + "1,X,Fall 2023,2024-01-20,C\n1,X,Fall 2023,2023-12-10,A")) == "2.00"
+
+
+def test_dates_outrank_terms_that_name_no_year():
+    assert gpa(read("student_id,course,term,date,grade\n1,X,1,2024-12-10,A\n1,X,2,2024-05-10,F")) == "4.00"
+
+
+def test_a_program_whose_terms_are_named_by_dates_takes_the_same_file_again_unchanged():
+    days = ("2023-12-12", "2023-12-18")
+    stored = read(retake("Fall 2023", "Spring 2024", "term"))
+    terms = tuple(Term(day, term_time(day)) for day in days)
+    stored = replace(stored, program=replace(stored.program, terms=terms))
+    assert grades(read(retake(*days, "term"), stored), "term", "grade") == [(days[0], "F"), (days[1], "A")]
+
+
+def test_the_date_of_a_degree_is_read_like_any_other():
+    records = read("student_id,graduated_on\n1,06/10/2017\n2,31/08/2020\n3,09/6/2021);\n4,Spring 2020")
+    assert records.students.graduated_on.tolist() == ["2017-10-06", "2020-08-31", "2021-06-09", "Spring 2020"]
+
+
+@pytest.mark.parametrize(("header", "field"), [("Sat on", "date"), ("When", "term")])
+def test_a_column_that_looks_like_time_is_asked_about_where_a_course_is_repeated(header, field):
+    content = retake("2023-12-15", "2024-05-02", header)
+    with pytest.raises(Question, match=f"differ in “{header}”"):
+        read(content)
+    assert gpa(read(content, fields={field: header})) == "4.00"
+    assert gpa(read(content, uses={header: "ignore"})) == "0.00"
+    assert gpa(read(content.replace("MAT101", "CHM101", 1))) == "2.00"
+
+
+def test_a_trimester_is_a_term():
+    assert gpa(read(retake("T3 2023", "T1 2024", "Trimester"))) == "4.00"
