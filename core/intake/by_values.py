@@ -1,7 +1,8 @@
 """What a column's cells suggest where its header says nothing. A suggestion is asked about, never assumed."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -33,7 +34,7 @@ def holds_subjects(column: TextColumn) -> bool:
 
 
 def suggest_fields(table: TextTable, fields: dict[str, str], ignored: Collection[str]) -> dict[str, str]:
-    """For those of a long file's student, course and grade that `fields` lacks."""
+    """For those of a long file's student, course and grade that `fields` lacks. An ID that never repeats is none."""
     table = table.take(np.arange(min(len(table), _SAMPLE_ROWS)))
     found = dict(fields)
 
@@ -54,7 +55,7 @@ def suggest_fields(table: TextTable, fields: dict[str, str], ignored: Collection
         found["course"] = min(codes, key=lambda name: (variety(name) == 1, variety(name)))
     if "course" not in found:
         return {}
-    if "student_id" not in found:
+    if "student_id" not in found or variety(found["student_id"]) == len(table):
         students = [name for name in free() if _could_be_students(table, name, found["course"])]
         if students:
             found["student_id"] = max(students, key=variety)
@@ -63,7 +64,7 @@ def suggest_fields(table: TextTable, fields: dict[str, str], ignored: Collection
         numbers = [name for name, column in free().items() if column.share(_is_mark) > _NEARLY_ALL]
         if letters or numbers:
             found["grade"] = max(letters or numbers, key=variety)
-    return {field: name for field, name in found.items() if field not in fields}
+    return {field: name for field, name in found.items() if fields.get(field) != name}
 
 
 def _could_be_students(table: TextTable, name: str, course: str) -> bool:
@@ -96,23 +97,36 @@ def _holds_times(column: TextColumn) -> bool:
 
 def ask_about_repeats(table: TextTable, fields: dict[str, str], undecided: list[str]) -> None:
     """Where a student has a course twice, a column that was not understood may be what tells the rows apart."""
-    if not undecided:
+    told_apart = [fields[field] for field in _TELLING if field in fields]
+    for column in _differing(table, told_apart, undecided):
+        if _TIME_WORD.search(words(column.header)) or _holds_times(column):
+            raise _question(column, "the term or the date")
+    bare_numbers = table.columns[fields["course"]].share(lambda text: text[0].isdigit()) > _NEARLY_ALL
+    if bare_numbers and "subject" not in fields:
+        subjects = [name for name in undecided if holds_subjects(table.columns[name])]
+        for column in _differing(table, [fields["student_id"], fields["course"]], subjects):
+            raise _question(column, "the course's subject")
+
+
+def _differing(table: TextTable, keys: list[str], names: list[str]) -> Iterator[TextColumn]:
+    """Each of the named columns in which rows with the same keys differ, cut down to those rows."""
+    if not names:
         return
-    sitting = table.groups([fields[field] for field in _TELLING if field in fields])
-    repeated = np.bincount(sitting)[sitting] > 1
-    if not repeated.any():
-        return
-    sitting = sitting[repeated]
-    one_of_sitting = np.zeros(int(sitting.max()) + 1, dtype=np.int64)
-    one_of_sitting[sitting] = np.arange(len(sitting))
-    bare_numbers = "subject" not in fields and not holds_course_codes(table.columns[fields["course"]])
-    for name in undecided:
-        column = table.columns[name].take(repeated)
-        differs = column.codes != column.codes[one_of_sitting[sitting]]
-        if not differs.any():
-            continue
-        twice = f"Row {column.rows[differs][0]} and another give one student the same course, and differ in “{name}”."
-        if _TIME_WORD.search(words(name)) or _holds_times(column):
-            raise Question("columns", f"{twice} Is that the term or the date, or to be ignored?", [name])
-        if bare_numbers and holds_subjects(column):
-            raise Question("columns", f"{twice} Is that the course's subject, or to be ignored?", [name])
+    group = table.groups(keys)
+    one_of_group = np.zeros(int(group.max()) + 1, dtype=np.int64)
+    one_of_group[group] = np.arange(len(group))
+    partner = one_of_group[group]
+    for name in names:
+        column = table.columns[name]
+        differs = column.codes != column.codes[partner]
+        if differs.any():
+            yield replace(column.take(differs), header=name)
+
+
+def _question(column: TextColumn, perhaps: str) -> Question:
+    return Question(
+        "columns",
+        f"Row {column.rows[0]} and another give one student the same course, and differ in “{column.header}”. "
+        f"Is that {perhaps}, or to be ignored?",
+        [column.header],
+    )

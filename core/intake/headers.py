@@ -80,7 +80,8 @@ FIELDS = {
     ),
     "level": (
         "Level",
-        "acad_career, career, module_level, fheq_level, scqf_level, academic_level, student_level, level_code, levl_code",
+        "acad_career, career, module_level, fheq_level, scqf_level, academic_level, "
+        "student_level, level_code, levl_code",
     ),
     "track": ("Track", "concentration, specialisation, specialization, pathway, acad_sub_plan, hedt"),
     "name": ("Name", "student_name, full_name, nome, nombre"),

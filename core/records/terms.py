@@ -89,7 +89,8 @@ def _plain(name: str) -> str:
 
 def is_coded(name: str) -> bool:
     """A code such as 202410 sorts among its like, but its season is unknown."""
-    return _coded(searchable(name).strip()) is not None
+    text = searchable(name).strip()
+    return _dated(text) is None and _coded(text) is not None
 
 
 def _dated(text: str) -> float | None:
