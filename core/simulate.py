@@ -1,4 +1,4 @@
-"""A simulated university, for the demo, the tests and the benchmarks. Nobody in it is real."""
+"""A simulated program, for the demo, the tests and the benchmarks. Nobody in it is real."""
 
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -7,7 +7,6 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.records.inference import settle
-from core.records.ledger import Ledger
 from core.records.policy import Policy, clean_mark
 from core.records.presets import PRESETS
 from core.records.program import Course, Program
@@ -15,7 +14,7 @@ from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Statu
 from core.records.terms import Term, term_time
 from core.records.units import UNIT, to_units
 
-# One line per year; a number after the title gives credits other than 3. The engineering codes of years
+# One line per year; a number after the title gives credits other than 3, and @ a track. The codes of years
 # 1 to 3 are those of Khair, El Moucary and Zakhem (2012); the titles, credits and year 4 are invented.
 ENGINEERING = """\
 MAT211 Discrete Mathematics; MAT213 Calculus III; CHM211 Chemistry; ENL213 Rhetoric; MAT215 Linear Algebra; \
@@ -27,17 +26,7 @@ CSC312 Computer Architecture; EEN311 Electronics II; EEN324 Microprocessors; EEN
 EEN331 Electromagnetics; EEN344 Communications; EEN312 Electronics Lab 1; EEN325 Microprocessors Lab 1
 EEN360 Control Systems; EEN443 Digital Communications; EEN480 Signal Processing; ENG400 Engineering Ethics; \
 EEN461 Power Systems; EEN489 Networks; EEN498 Design Project 6"""
-BUSINESS = """\
-ACC101 Financial Accounting; ECO101 Microeconomics; MTH105 Business Mathematics; COM101 Business Writing; \
-ACC102 Managerial Accounting; ECO102 Macroeconomics; STA101 Statistics I; MGT101 Principles of Management
-FIN201 Corporate Finance; MKT201 Marketing; STA201 Statistics II; LAW201 Business Law; \
-MIS201 Information Systems; MGT210 Organisational Behaviour; ECO210 Money and Banking; OPS201 Operations
-FIN301 Investments; MKT310 Market Research; MGT320 Human Resources; ACC310 Taxation; \
-INB301 International Business; OPS310 Supply Chains; MIS320 Business Analytics; ETH301 Business Ethics
-MGT401 Strategy; FIN410 Risk Management; MKT420 Brand Management; ENT401 Entrepreneurship; \
-MGT430 Negotiation; MGT490 Capstone 6"""
 
-_PROGRAMS = (("Electrical Engineering", 720, ENGINEERING), ("Business", 480, BUSINESS))
 LATEST_FALL = 2026
 _USUAL_CREDITS = 3
 _TERMS_A_YEAR = 2
@@ -80,30 +69,13 @@ def curriculum(text: str) -> tuple[Course, ...]:
     courses = []
     for year, line in enumerate(text.splitlines(), 1):
         for code, *words in map(str.split, line.split(";")):
+            track = words.pop().removeprefix("@") if words[-1].startswith("@") else None
             credits = Decimal(words.pop() if words[-1].isdigit() else _USUAL_CREDITS)
             stated = frozenset({"year", "credits", "required"})
-            courses.append(Course(code, " ".join(words), year, credits, required=True, given=stated))
+            courses.append(
+                Course(code, " ".join(words), year, credits, required=True, given=stated, track=track)
+            )
     return tuple(courses)
-
-
-def university(seed: int = 0) -> list[Records]:
-    policy = replace(PRESETS["4.0"], graduation_gpa=Decimal("2.0"))
-    return [
-        _without_weak_graduates(
-            simulate(name, size, seed + index, curriculum(courses), policy=policy, prefix=name[0])
-        )
-        for index, (name, size, courses) in enumerate(_PROGRAMS)
-    ]
-
-
-def _without_weak_graduates(records: Records) -> Records:
-    """Whoever finishes short of the GPA needed to graduate leaves with no degree."""
-    people = records.students
-    needed = float(records.program.policy.graduation_gpa or 0)
-    short = (people.status == Status.GRADUATED) & (Ledger(records).gpas < needed)
-    return settle(
-        replace(records, students=replace(people, status=np.where(short, Status.LEFT, people.status)))
-    )
 
 
 def simulate(
@@ -127,10 +99,14 @@ def simulate(
     next_term = len(program.terms)
     leaves = random.random(students) < 1 / (1 + np.exp(_STAYING + _STAYING_PER_ABILITY * ability))
     last_term = np.where(leaves, entry_term + random.integers(0, _LEAVING_TERMS, students), next_term)
-    happened = (tries.term < next_term) & (tries.term <= last_term[tries.student])
+    tracks = sorted({course.track for course in courses if course.track}) or [""]
+    track = np.array(tracks, dtype=object)[np.arange(students) // advisors % len(tracks)]
+    takes = np.column_stack([(track == course.track) | (course.track is None) for course in courses])
+    meant = takes[tries.student, tries.course]
+    happened = meant & (tries.term < next_term) & (tries.term <= last_term[tries.student])
 
-    passed_all = np.bincount(tries.student[happened & tries.passed], minlength=students) == len(courses)
-    no_try_left = np.bincount(tries.student[~happened], minlength=students) == 0
+    passed_all = np.bincount(tries.student[happened & tries.passed], minlength=students) == takes.sum(axis=1)
+    no_try_left = np.bincount(tries.student[meant & ~happened], minlength=students) == 0
     left = (last_term < next_term - 1) | no_try_left
     status = np.select([passed_all, left], [Status.GRADUATED, Status.LEFT], Status.ENROLLED)
 
@@ -140,6 +116,7 @@ def simulate(
         name=np.array([f"Student {student_id}" for student_id in ids], dtype=object),
         advisor=np.array([f"advisor{1 + number % advisors}" for number in range(students)], dtype=object),
         cohort=np.array([term.name for term in program.terms], dtype=object)[entry_term],
+        track=track,
         status=status.astype(np.int8),
         status_given=np.ones(students, dtype=bool),
         scores={

@@ -1,5 +1,7 @@
 """Agreed plans. Saving adds a version; none is ever overwritten."""
 
+from datetime import datetime
+
 from sqlalchemy import (
     Column,
     Connection,
@@ -54,7 +56,13 @@ def latest(connection: Connection, program: str) -> dict[str, AgreedPlan]:
 
 
 def add(
-    connection: Connection, program: str, student_id: str, version: int, by: str, plan: AgreedPlan
+    connection: Connection,
+    program: str,
+    student_id: str,
+    version: int,
+    by: str,
+    plan: AgreedPlan,
+    at: datetime | None = None,
 ) -> None:
     whose = {"program": program, "student_id": student_id, "version": version}
-    connection.execute(insert(plans).values(**whose, saved_at=now(), saved_by=by, plan=to_json(plan)))
+    connection.execute(insert(plans).values(**whose, saved_at=at or now(), saved_by=by, plan=to_json(plan)))

@@ -82,9 +82,9 @@ def login(site: Site, request: Request, fields: Fields) -> Response:
 
 @form_page
 def door(site: Site, request: Request, fields: Fields) -> Response:
-    if not site.is_demo or fields.get("role") not in list(Role):
+    if not site.is_demo or fields.get("role") not in demo.DOORS:
         return notice("Not found", "There is no such page.", 404)
-    return signed_in(site, request, site.home, demo.enter(site.home, Role(fields["role"])), next_page(fields))
+    return signed_in(site, request, site.home, demo.enter(site.home, fields["role"]), next_page(fields))
 
 
 @form_page

@@ -1,12 +1,21 @@
-"""Setting a report. Typst carries its own fonts, which cover Latin, Greek and Cyrillic."""
+"""Setting a report. Typst's own fonts cover Latin, Greek and Cyrillic, and it falls back on others."""
 
 from dataclasses import dataclass
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 import typst
 
 from core.plain import to_json
+
+# The first holds Chinese and Korean as well as Japanese.
+_FONT_PACKAGES = (
+    "noto_cjk_sans_jp_regular",
+    "fontpkg_noto_sans_thai",
+    "fontpkg_noto_sans_arabic",
+    "fontpkg_noto_sans_devanagari",
+)
 
 
 @dataclass(frozen=True)
@@ -47,7 +56,8 @@ class Report:
 
 @cache
 def _fonts() -> typst.Fonts:
-    return typst.Fonts(include_system_fonts=False)
+    """The machine's own fonts serve for any script that is still missing."""
+    return typst.Fonts(font_paths=[str(files(package)) for package in _FONT_PACKAGES])
 
 
 def to_pdf(report: Report) -> bytes:

@@ -6,20 +6,23 @@
 #set page(paper: "a4", margin: (x: 17mm, top: 16mm, bottom: 18mm), footer: context text(8pt, quiet)[
   #data.footer #h(1fr) #counter(page).display("1 of 1", both: true)
 ])
-#set text(size: 10.5pt, fill: rgb("#1b2628"), number-type: "lining", ligatures: false)
+#set text(font: "Libertinus Serif", size: 10.5pt, fill: rgb("#1b2628"), number-type: "lining", ligatures: false)
 #set par(spacing: 0.7em, leading: 0.5em)
 #show heading: set text(main, 12.5pt)
 #show heading: set block(above: 1.3em, below: 0.65em)
 
-// A long curriculum is set smaller rather than spilling onto another page.
-#let one-page(body) = layout(room => {
-  let shrink = range(100, 9, step: -5).map(n => n / 100).find(
-    factor => measure(block(width: room.width / factor, body)).height * factor <= room.height - 1pt)
-  let factor = if shrink == none { 0.1 } else { shrink }
-  scale(factor * 100%, reflow: true, block(width: room.width / factor, body))
-})
+// A page that is a little too long is set smaller. One that would then be hard to read runs on instead.
+// Typst remembers every layout that it measures, so the body is measured once.
+#let (room-wide, room-high, smallest) = (176mm, 262mm, 0.7)
+#let one-page(body) = context {
+  let factor = room-high / measure(block(width: room-wide, body)).height
+  if factor >= 1 or factor < smallest { body } else {
+    scale(factor * 100%, reflow: true, block(width: room-wide / factor, body))
+  }
+}
 
-#let listing(title, aside, rows) = block(breakable: false, width: 100%, {
+#let most-unbroken-rows = 20
+#let listing(title, aside, rows) = block(breakable: rows.len() > most-unbroken-rows, width: 100%, {
   [*#title* #h(1fr) #text(9pt, quiet, aside)]
   v(-0.35em)
   set text(9.5pt)
@@ -47,7 +50,7 @@
   if section.svg != none {
     let tree = image.with(bytes(section.svg), alt: section.title)
     // A small tree is not blown up to the width of the page.
-    context align(center, tree(width: calc.min(measure(tree()).width * 0.8, 176mm)))
+    context align(center, tree(width: calc.min(measure(tree()).width * 0.8, room-wide)))
   }
 }
 

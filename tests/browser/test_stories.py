@@ -73,7 +73,7 @@ def test_a_real_cohorts_file_becomes_a_path_for_the_advisor_and_minimum_grades_f
         student.get_by_role("heading", name=re.compile("To graduate with 3.50 you need 3.50"))
     ).to_be_visible()
     expect(student.locator("li.key").first).to_contain_text(re.compile(r"[A-Z]{2}-1\d\d.*\s+[ABC][+-]?"))
-    expect(student.get_by_text(re.compile(r"\d+ of \d+ past students"))).to_be_visible()
+    expect(student.get_by_text(re.compile(r"That is (a stretch|unlikely): your chance is"))).to_be_visible()
 
 
 def two_uploads(folder):
@@ -105,7 +105,7 @@ def test_a_year_of_advising(db, server, open_page, tmp_path):
     expect(advisor.get_by_role("heading", name=f"Student {student_id}")).to_be_visible()
     set_target(settle(advisor), "2.5").get_by_role("button", name="Save as the agreed plan").click()
     expect(advisor.get_by_text("Agreed plan: 2.50, saved by advisor1")).to_be_visible()
-    answer = advisor.get_by_role("heading", name="To graduate with").inner_text()
+    answer = advisor.get_by_role("heading", level=3).first.inner_text()
     pdf = advisor.request.get(advisor.get_by_role("link", name="PDF").get_attribute("href")).body()
     assert answer in " ".join(PdfReader(io.BytesIO(pdf)).pages[0].extract_text().split())
     for text, button in (
@@ -127,11 +127,11 @@ def test_a_year_of_advising(db, server, open_page, tmp_path):
     expect(
         advisor.get_by_text("0 of 6 new grades met the plan. Corrected for them: To graduate with 2.50")
     ).to_be_visible()
-    corrected = advisor.get_by_role("heading", name="To graduate with").inner_text()
+    corrected = advisor.get_by_role("heading", level=3).first.inner_text()
     assert corrected != answer
 
     student = open_page(server, User("student", Role.STUDENT, student_id), width=390)
     expect(student.get_by_role("heading", name=corrected)).to_be_in_viewport()
-    expect(student.get_by_text("Agreed plan: 2.50, saved by advisor1")).to_be_visible()
+    expect(student.get_by_text("Draft: the plan saved by advisor1")).to_be_visible()
     expect(open_tab(student, "Notes").get_by_text("Try the study group")).to_be_visible()
     expect(student.get_by_text(re.compile("Seemed tired|advisors only"))).to_have_count(0)

@@ -33,16 +33,17 @@ def test_the_pdf_has_the_same_figures_as_the_json_on_two_pages(gradepath, db, tm
     assert "The path through year 1" in second
 
 
-def test_names_in_any_script_and_markup_print_as_they_are_and_a_long_sheet_still_fits(
-    gradepath, db, tmp_path
-):
-    name = "Élève Φοιτητής Студент #panic() *x* <b>"
+def test_names_in_any_script_and_markup_print_as_they_are_and_a_long_sheet_runs_on(gradepath, db, tmp_path):
+    name = "Élève Φοιτητής Студент 王小明 김민준 สมชาย #panic() *x* <b>"
     records = records_of([("1", "C0", "B")], courses=[listed_course(f"C{n}", 1 + n % 4) for n in range(150)])
     store(db, replace(records, students=replace(records.students, name=np.array([name], dtype=object))))
     gradepath("report", "--student", "1", "--out", tmp_path / "one.pdf")
-    [page] = pages((tmp_path / "one.pdf").read_bytes())
-    assert name in page
-    assert "C149" in page
+    pdf = (tmp_path / "one.pdf").read_bytes()
+    first, *_, last = pages(pdf)
+    assert name in first
+    assert all(font in pdf for font in (b"NotoSansCJK", b"Thai")), "a missing glyph still extracts as text"
+    assert "C147" in last
+    assert "1. Gradepath, from records" in last
 
 
 def test_a_list_gives_each_student_a_pdf_of_their_own(gradepath, db, tmp_path):

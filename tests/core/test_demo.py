@@ -5,7 +5,7 @@ from core.records.graduates import graduates
 from core.records.ledger import Ledger
 from core.records.records import Status
 from core.records.remaining import current_years
-from core.simulate import university
+from core.demo import university
 
 
 def test_the_demos_engineers_graduate_with_the_spread_that_khair_and_others_report():
@@ -21,3 +21,11 @@ def test_each_demo_program_has_students_in_every_year_with_retakes_withdrawals_a
         assert set(status) >= {Status.ENROLLED, Status.GRADUATED, Status.LEFT}
         assert ledger.retake.any()
         assert records.program.marks.index("W") in records.attempts.mark
+
+
+def test_the_demo_has_full_degrees_two_tracks_and_a_change_of_major():
+    engineering, business = university()
+    assert (engineering.program.known_credits, business.program.known_credits) == (120, 120)
+    assert set(engineering.students.track) == {"Power", "Communications"}
+    [moved] = engineering.students.id[engineering.students.status == Status.MOVED]
+    assert set(business.students.id[business.attempts.student[business.carried]]) == {moved}
