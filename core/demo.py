@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from core.records.curriculum import LISTED
+from core.records.curriculum import LISTED, with_settings
 from core.records.inference import settle
 from core.records.joining import joined, restated
 from core.records.ledger import Ledger
@@ -56,7 +56,7 @@ _PREREQUISITES = {
     "MGT490": "MGT489",
 }
 _POLICY = replace(PRESETS["4.0"], graduation_gpa=Decimal("2.0"))
-_MAX_LOAD = Decimal(18)
+_STATED = {"credits_to_graduate": Decimal(120), "years": 4, "max_load": Decimal(18)}
 
 
 def university(seed: int = 0) -> list[Records]:
@@ -80,7 +80,7 @@ def _program(name: str, text: str, *, students: int, seed: int) -> Records:
     people = records.students
     short = (people.status == Status.GRADUATED) & (Ledger(records).gpas < float(_POLICY.graduation_gpa or 0))
     people = replace(people, status=np.where(short, Status.LEFT, people.status))
-    return settle(Records(replace(records.program, max_load=_MAX_LOAD), people, records.attempts))
+    return settle(Records(with_settings(records.program, _STATED), people, records.attempts))
 
 
 def _as_in_a_catalogue(course: Course) -> Course:

@@ -15,7 +15,7 @@ def show_proposed_renamings(caller: Caller, program: str) -> None:
         new = proposal.new
         with st.container(border=True):
             evidence = (
-                f"{old} ended as {new} began, at the same point of the degree. Of the "
+                f"{old} ended as {new} began, at the same point of the degree. Of "
                 f"{count(proposal.new_takers, 'student')} who took {new}, {proposal.both or 'none'} had passed {old}. "
                 f"If it was, grades in {old} count as grades in {new}, and a later one is a retake."
             )

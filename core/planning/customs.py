@@ -176,6 +176,7 @@ def _pathways(takings: _Takings, codes: list[str], per_year: int) -> tuple[Pathw
     position = {code: index for index, code in enumerate(codes)}
     sources: dict[int, Floats] = {}  # By course: the shares of the latest intake in which it was usual.
     terms: dict[int, int] = {}
+    loose: set[int] = set()
     pathways = []
     for intake in np.unique(takings.intake).tolist():
         shares = _shares(takings.take(takings.intake == intake), len(codes), per_year)
@@ -185,7 +186,8 @@ def _pathways(takings: _Takings, codes: list[str], per_year: int) -> tuple[Pathw
         for course, earlier in list(sources.items()):
             # Whoever no longer takes English 2 will not go on to English 3.
             before = position.get(_numbered_before(codes[course]), course)
-            sign = course if shares[course, -1] or reached >= terms[course] else before
+            is_begun = shares[course, -1] >= TELLING_SHARE or reached >= terms[course]
+            sign = course if is_begun else before
             by_now = earlier[sign, min(reached, earlier.shape[1] - 1)]
             if by_now >= TELLING_SHARE and shares[sign, -1] < DROPPED_SHARE * by_now:
                 del sources[course], terms[course]
@@ -193,12 +195,13 @@ def _pathways(takings: _Takings, codes: list[str], per_year: int) -> tuple[Pathw
         for course in np.flatnonzero(shares[:, -1] >= USUAL_SHARE).tolist():
             sources[course] = shares
             terms[course] = int(due[course])
-        put_off = {c for c, nth in terms.items() if nth <= reached and shares[c, -1] < USUAL_SHARE}
-        spread_out = {course for course, source in sources.items() if not _has_a_term(source[course])}
+            loose = loose - {course} if _has_a_term(shares[course]) else loose | {course}
+        # What this intake has put off has no sure term either.
+        loose |= {c for c, nth in terms.items() if nth <= reached and shares[c, -1] < USUAL_SHARE}
         pathway = Pathway(
             intake,
             terms={codes[course]: nth for course, nth in terms.items()},
-            loose=frozenset(codes[course] for course in put_off | spread_out),
+            loose=frozenset(codes[course] for course in loose & terms.keys()),
         )
         pathways.append(pathway)
     return tuple(pathways)

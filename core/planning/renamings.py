@@ -1,11 +1,13 @@
 """Courses that look renamed: one ended as another began, at the same point of the degree, and nobody takes both."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 
 from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger
+from core.records.program import Program
 from core.records.term_numbers import latest_closed, term_numbers, terms_a_year
 from core.records.timeline import entry_times
 
@@ -18,8 +20,7 @@ SIZE_RATIO = 3  # The most by which the two courses' takers in a year may differ
 class Renaming:
     old: str
     new: str
-    old_takers: int
-    new_takers: int
+    new_takers: int  # Of the largest track that shows it.
     both: int  # Took the new one after passing the old.
 
 
@@ -37,6 +38,18 @@ class _Run:
 
 
 def likely_renamings(ledger: Ledger) -> tuple[Renaming, ...]:
+    """Track by track, since nobody takes both of two tracks' courses either."""
+    records = ledger.records
+    found: dict[str, Renaming] = {}
+    tracks, sizes = np.unique(records.students.track, return_counts=True)
+    for track in tracks[np.argsort(-sizes, kind="stable")]:
+        own = ledger if len(tracks) == 1 else Ledger(records.take(records.students.track == track))
+        for renaming in _within_a_track(own):
+            found.setdefault(renaming.old, renaming)
+    return tuple(found.values())
+
+
+def _within_a_track(ledger: Ledger) -> tuple[Renaming, ...]:
     """Each course is in one at most, the best match first."""
     program = ledger.records.program
     closed = latest_closed(program)
@@ -48,13 +61,13 @@ def likely_renamings(ledger: Ledger) -> tuple[Renaming, ...]:
     matches = [
         (old, new)
         for old in runs
-        if old.ended <= closed - per_year + 1
+        if old.ended <= closed - per_year
         for new in runs
         if max(old.began + 1, old.ended) <= new.began <= old.ended + per_year
         and credits[old.course] == credits[new.course]
         and abs(old.usual_term - new.usual_term) <= 1
         and 1 / SIZE_RATIO <= old.yearly_takers / new.yearly_takers <= SIZE_RATIO
-        and len(old.passers & new.takers) <= MOST_BOTH * len(new.takers)
+        and _nobody_takes_both(program, old, new)
     ]
     matches.sort(key=lambda pair: (abs(pair[0].usual_term - pair[1].usual_term), -len(pair[0].takers)))
     found = []
@@ -65,12 +78,20 @@ def likely_renamings(ledger: Ledger) -> tuple[Renaming, ...]:
             renaming = Renaming(
                 old=program.courses[old.course].code,
                 new=program.courses[new.course].code,
-                old_takers=len(old.takers),
                 new_takers=len(new.takers),
                 both=len(old.passers & new.takers),
             )
             found.append(renaming)
     return tuple(found)
+
+
+def _nobody_takes_both(program: Program, old: _Run, new: _Run) -> bool:
+    """A stray few may, where the two share a title, a subject or a number."""
+    first = program.courses[old.course]
+    second = program.courses[new.course]
+    parts = [{course.title, *re.findall("[0-9]+|[^0-9]+", course.code)} - {""} for course in (first, second)]
+    allowed = MOST_BOTH * len(new.takers) if parts[0] & parts[1] else 0
+    return len(old.passers & new.takers) <= allowed
 
 
 def _runs(ledger: Ledger) -> list[_Run]:

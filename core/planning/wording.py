@@ -20,7 +20,7 @@ from core.records.transcript import status_text
 from core.roadmap.wording import or_better
 from core.words import chance, count, gpa_text, listed
 
-COMFORTABLE = 0.7  # The least chance that is called so.
+COMFORTABLE = 0.6  # The least chance that is called so.
 STRETCH = 0.25  # Under this chance a target is unlikely.
 NEAR_EVEN = 0.1  # A chance this near to a half has even odds, and no other target is offered.
 STEEP = 0.15  # Of the scale: an average this far above the usual one is pointed out, even with no forecast.

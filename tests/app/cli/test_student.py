@@ -1,10 +1,11 @@
 import json
+import re
 from fractions import Fraction
 
 from core.records.presets import PRESETS
 from core.records.records import Status
 from core.simulate import simulate
-from tests.build import records_of, store
+from tests.build import as_term_results, records_of, store
 
 
 def test_a_transcript_has_the_shape_that_scripts_rely_on(gradepath, db):
@@ -59,3 +60,17 @@ def test_the_plans_of_a_whole_program_say_once_that_they_are_estimates(gradepath
     (tmp_path / "grades.csv").write_text("student_id,course,grade\n1,MAT101,A\n2,MAT101,B\n")
     gradepath("import", tmp_path / "grades.csv", "--program", "P")
     assert gradepath("plan", "--program", "P", "--target", "3").stdout.count("This is an estimate") == 1
+
+
+def test_term_results_read_as_one_line_a_term_and_plan_as_term_averages(gradepath, db):
+    store(db, as_term_results(simulate("P", 100)))
+    lines = gradepath("transcript", "--student", "S0085").stdout.splitlines()
+    assert re.fullmatch(r"Fall 2025: GPA (\d\.\d\d), 12 credits earned, overall \1", lines[2])
+    whole = json.loads(gradepath("transcript", "--student", "S0085", "--json").stdout)
+    assert (whole["program"], whole["status"], whole["status_stated"]) == ("P", "enrolled", True)
+    whose = ("--program", "P", "--student", "S0085")
+    [plan] = json.loads(gradepath("plan", *whose, "--target", "2.9", "--load", "12", "--json").stdout)
+    first = plan["grades"][0]
+    assert (first["term"], first["term_number"], first["credits"]) == ("Spring 2027", 1, 12)
+    assert (float(first["grade"]), first["elective"]) == (plan["required_average"], True)
+    assert plan["graduation_term"] == plan["grades"][-1]["term"]

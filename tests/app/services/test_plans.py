@@ -7,6 +7,7 @@ from app.services.forecasts import Audience, set_audience
 from app.services.notes import add_note, private_notes, shared_notes
 from app.services.plans import agree_plan, agreed_plans, plan_student
 from app.services.training import train
+from app.services.waivers import waive, withdraw
 from core.errors import GradepathError
 from core.simulate import simulate
 from core.users import Role, User
@@ -58,3 +59,25 @@ def test_a_student_reads_only_the_shared_notes(student, admin):
     add_note(admin, ID, "P", "For advisors", shared=False)
     assert [note.text for note in shared_notes(student, ID, "P")] == ["For both"]
     assert [note.text for note in private_notes(admin, ID, "P")] == ["For advisors"]
+
+
+def test_an_agreed_sheet_stays_as_it_was_saved_when_the_models_change(student, admin):
+    agree_plan(admin, ID, TARGET, "P", [], seen_version=0)
+    [saved] = agreed_plans(student, ID, "P")
+    train(admin, "P")
+    planned = plan_student(student, ID, TARGET)
+    assert planned.is_agreed
+    assert set(planned.lines) == set(saved.plan.sheet)
+    assert not plan_student(student, ID, TARGET + Decimal("0.001")).is_agreed
+
+
+def test_a_waiver_takes_a_course_out_of_one_students_plan_until_it_is_withdrawn(student, admin):
+    def is_planned(student_id):
+        return "EEN498" in {line.course for line in plan_student(admin, student_id, TARGET).lines}
+
+    waive(admin, ID, "P", "EEN498")
+    assert (is_planned(ID), is_planned("S0141")) == (False, True)
+    withdraw(admin, ID, "P", "EEN498")
+    assert is_planned(ID)
+    with pytest.raises(GradepathError, match="no course “XYZ”"):
+        waive(admin, ID, "P", "EEN498", instead="XYZ")

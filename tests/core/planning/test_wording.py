@@ -1,0 +1,84 @@
+"""What a student's first lines say."""
+
+from dataclasses import replace
+from decimal import Decimal
+
+import numpy as np
+import pytest
+
+from core.forecast.model import FORECASTER
+from core.forecast.training import train_forecasts
+from core.planning import wording
+from core.planning.planner import Planner
+from core.planning.prospects import fit_prospects
+from core.planning.targets import default_target
+from core.progress import unreported
+from core.records.ledger import Ledger, StudentLedger
+from core.records.presets import PRESETS
+from core.records.records import Status
+from core.simulate import simulate
+from tests.build import listed_course, records_of
+
+COURSES = [listed_course(f"C{number}", 1 + number // 4) for number in range(8)]
+
+
+def student(grades, policy=PRESETS["4.0"]):
+    rows = [("s", f"C{number}", grade) for number, grade in enumerate(grades.split())]
+    return StudentLedger(records_of(rows, policy, COURSES))
+
+
+@pytest.fixture(scope="module")
+def trained():
+    ledger = Ledger(simulate("P", 300))
+    forecaster = train_forecasts(ledger, unreported, lambda: None)[FORECASTER]
+    planner = Planner(fit_prospects(ledger), forecaster=forecaster, probation=Decimal(2))
+    enrolled = np.flatnonzero(ledger.records.students.status == Status.ENROLLED)
+    return planner, [ledger.student(position) for position in enrolled[::4]]
+
+
+def test_the_default_target_is_no_long_shot_and_never_under_the_probation_line(trained):
+    planner, students = trained
+    for ledger in students:
+        target = default_target(planner, ledger)
+        assert target == 2 or (target > 2 and (planner.plan(ledger, target).chance or 1) >= 0.3)
+
+
+def test_the_first_lines_give_one_chance_and_the_target_that_has_even_odds(trained):
+    planner, students = trained
+    planned = planner.plan(students[-1], Decimal("3.7"))
+    even = wording.offered_target(planned)
+    [lead] = wording.lead(planned)
+    assert lead.count("%") == 1
+    assert "That is unlikely" in lead
+    assert f"A target of {even} has even odds" in lead
+    assert planner.plan(students[-1], even).chance == pytest.approx(0.5, abs=0.03)
+
+
+def test_with_no_forecast_the_default_is_the_next_round_gpa_if_that_is_within_reach():
+    assert default_target(Planner(), student("B B+")) == Decimal("3.2")
+    assert default_target(Planner(), student("2.0 2.3", PRESETS["german"])) == Decimal("2.1")
+    assert default_target(Planner(), student("B B B B B B B")) == 3
+    assert default_target(Planner(probation=Decimal(2)), student("F F D F")) >= 2
+
+
+def test_a_student_who_has_failed_much_is_not_told_that_they_only_need_to_pass():
+    answer = wording.answer(Planner().plan(student("F F A A"), Decimal(1)))
+    assert answer == "To graduate with 1.00 you must pass every one of your remaining 18 credits."
+
+
+def test_on_probation_the_nearer_need_comes_first_with_the_retakes_that_it_counts_on():
+    planned = Planner(probation=Decimal(2)).plan(student("F C C C"), Decimal("2.5"))
+    assert wording.headline(planned).startswith("To end this year with 2.00 you need 2.00")
+    assert "That counts on retaking C0." in wording.lead(planned)[0]
+    assert wording.lead(planned)[1].startswith("To graduate with 2.50")
+
+
+@pytest.mark.parametrize(
+    ("stated", "said"), [(True, "Graduated with 3.00."), (False, "Presumed to have graduated with 3.00.")]
+)
+def test_a_presumed_graduate_is_called_presumed(stated, said):
+    records = student("B B B B B B B B").records
+    people = replace(records.students, status=np.array([Status.GRADUATED]), status_given=np.array([stated]))
+    ledger = StudentLedger(replace(records, students=people))
+    assert wording.headline(Planner().plan(ledger, Decimal("3.9"))) == said
+    assert ("presumed" in wording.standing(ledger)) != stated
