@@ -26,7 +26,7 @@ RETIRED_SHARE = (
     0.15  # It is no longer given when a year's new takers fall under this share of its best year's.
 )
 STRAY_SHARE = 0.02  # Of the takers of a track's commonest course. So few do not make a course the track's.
-SEASON_SHARE = 0.4  # It is given in the seasons that hold this share of its recent attempts.
+SEASON_SHARE = 0.4  # It is given in the seasons that hold this share of its recent first attempts.
 SEASON_YEARS = 2  # What "recent" means there.
 DUE_SHARE = 0.75  # It is due in the term by which this share of its takers have begun it.
 MAX_LOAD_QUANTILE = 0.9
@@ -108,7 +108,8 @@ def learn_customs(ledger: Ledger) -> Customs:
     codes = np.array([course.code for course in program.courses], dtype=object)
     per_year = terms_a_year(program)
     track_names = ledger.records.students.track
-    recent = takings.regular & (takings.number > closed - SEASON_YEARS * per_year)
+    # A class put on for those who failed is not to be counted on, so only first attempts show the seasons.
+    recent = takings.first_try & takings.regular & (takings.number > closed - SEASON_YEARS * per_year)
     if takings.number.min(initial=closed) > closed - per_year + 1:
         recent[:] = False  # Less than a year shows no seasons.
     tracks = {}
@@ -235,7 +236,7 @@ def _retired(takings: _Takings, courses: int, closed: int, per_year: int) -> Int
     takers = np.zeros((courses, years_ago.max(initial=0) + 1), dtype=np.int64)
     np.add.at(takers, (takings.course[takings.first_try], years_ago[takings.first_try]), 1)
     best = takers.max(axis=1)
-    faded = np.flatnonzero((best >= SMALLEST_GROUP) & (takers[:, 0] < RETIRED_SHARE * best))
+    faded = np.flatnonzero(takers[:, 0] < RETIRED_SHARE * best)
 
     usual = _usual_terms(takings, courses)
     lately = takings.take((years_ago == 0) & (takings.number <= closed))

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
 
+from core.demo import university
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
 from core.records.records import Status
 from core.records.remaining import current_years
-from core.demo import university
 
 
 def test_the_demos_engineers_graduate_with_the_spread_that_khair_and_others_report():
