@@ -80,7 +80,14 @@ def claims(plans: list[Planned], grades: pd.DataFrame) -> Iterator[Claim]:
     text = f"students took {named.taken.mean():.1%} of the {len(named):,} courses named for their next term"
     fresh = named[~named.retake].taken.mean()
     again = named[named.retake].taken.mean()
-    yield Claim(f"{text} (new courses {fresh:.1%}, retakes {again:.1%})", named.taken.mean() >= TAKEN_GOAL)
+    really = grades[
+        (grades.namhoc == CUT_YEAR)
+        & (grades.hocky == 1)
+        & grades.mssv.isin({p.record.student_id for p in sheets})
+    ]
+    share = named.taken.sum() / len(really.drop_duplicates(["mssv", "mamh"]))
+    detail = f"new courses {fresh:.1%}, retakes {again:.1%}; {share:.0%} of all that they took was named"
+    yield Claim(f"{text} ({detail})", named.taken.mean() >= TAKEN_GOAL)
 
 
 def _next_term(sheets: list[Planned], grades: pd.DataFrame) -> pd.DataFrame:

@@ -27,7 +27,7 @@ class Loads:
     usual: int
     most: int
     course: int  # Of a typical course. Less room than this holds no elective.
-    at_first: int  # The most in the first term.
+    at_first: int  # The most in the first term whose courses are still to choose.
     chosen: bool = False  # The student chose `most`, and wants terms filled to it.
 
 
@@ -99,7 +99,8 @@ class Layout:
         return min(math.ceil(left / terms / UNIT) * UNIT, self._most(term))
 
     def _most(self, term: int) -> int:
-        return self.loads.at_first if term == self.first else self.loads.most
+        is_first = all(earlier in self.registered for earlier in range(self.first, term))
+        return self.loads.at_first if is_first else self.loads.most
 
     def _electives_for(self, term: int, even: int, electives: int) -> int:
         if term in self.no_electives:

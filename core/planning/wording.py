@@ -72,7 +72,8 @@ def lead(planned: Planned) -> list[str]:
     paragraphs = []
     toward_target = [*odds(planned, planned.chance), *_even_odds(planned), *_finishing(planned)]
     if planned.way_back:
-        paragraphs.append(" ".join([*next_term_details(planned.way_back), *_way_back_first(planned)]))
+        steep = _steepness(planned.record, planned.way_back)
+        paragraphs.append(" ".join([*steep, *next_term_details(planned.way_back), *_way_back_first(planned)]))
         toward_target.insert(0, answer(planned))
     paragraphs.append(" ".join(toward_target))
     return [paragraph for paragraph in paragraphs if paragraph]
@@ -111,7 +112,7 @@ def next_term_answer(record: StudentLedger, plan: Plan) -> str:
 def next_term_details(plan: Plan) -> list[str]:
     sentences = []
     if again := [line.course for line in plan.lines if line.again]:
-        sentences.append(f"That counts on retaking {listed(again)}.")
+        sentences.append(f"It counts on retaking {listed(again)}.")
     if grades := [f"{line.grade} in {_short_name(line)}" for line in plan.lines if not line.average]:
         sentences.append(f"For example: {', '.join(grades)}.")
     return sentences
@@ -175,7 +176,7 @@ def odds(planned: Planned, likely: float | None) -> list[str]:
     if planned.plan.verdict != "reachable":
         return []
     if likely is None:
-        return ["That is well above what students at your level usually earn."] if _is_steep(planned) else []
+        return _steepness(planned.record, planned.plan)
     word = "comfortable" if likely >= COMFORTABLE else "a stretch" if likely >= STRETCH else "unlikely"
     if planned.pinned:
         return [f"If the pinned grades come true, that is {word}: your chance is {chance(likely)}."]
@@ -184,16 +185,19 @@ def odds(planned: Planned, likely: float | None) -> list[str]:
     return [f"That is {word}: your chance is {chance(likely)}{proviso}."]
 
 
-def _is_steep(planned: Planned) -> bool:
-    policy = planned.record.policy
-    lines = [line for line in planned.plan.sheet if line.usual and line.credits]
-    points = {grade.text: grade.points for grade in planned.record.records.program.ladder}
+def _steepness(record: StudentLedger, plan: Plan) -> list[str]:
+    """A sentence for a need that is far beyond the student's usual grades."""
+    policy = record.policy
+    lines = [line for line in plan.sheet if line.usual and line.credits]
+    points = {grade.text: grade.points for grade in record.records.program.ladder}
     usual = [points[line.usual] for line in lines if line.usual in points]
-    if not usual or planned.plan.required_average is None:
-        return False
+    if not usual or plan.required_average is None:
+        return []
     lowest, highest = policy.span
-    above = policy.merit(float(planned.plan.required_average) - sum(usual) / len(usual))
-    return above > STEEP * float(highest - lowest)
+    above = policy.merit(float(plan.required_average) - sum(usual) / len(usual))
+    if above <= STEEP * float(highest - lowest):
+        return []
+    return ["That is well above what students at your level usually earn."]
 
 
 def offered_target(planned: Planned) -> Decimal | None:

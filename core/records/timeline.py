@@ -9,7 +9,9 @@ from core.records.ledger import AnyLedger, Ledger
 from core.records.program import FLOAT_ERROR, Program, years_between
 from core.records.records import NOT_GIVEN, Records, RepeatFlag
 from core.records.terms import SEASON_DECIMALS, UNDATED, term_time
+from core.records.units import UNIT
 
+_COURSE_UNITS = 3 * UNIT  # The credits of a typical course.
 _REGULAR_LOAD = 0.25  # A regular season has more than this share of the busiest season's attempts.
 
 
@@ -67,7 +69,10 @@ def regular_seasons(records: Records) -> tuple[float, ...]:
     """The parts of the year in which full terms fall. A light summer session is not one."""
     seasons, season_of_term = np.unique(term_seasons(records.program), return_inverse=True)
     term = records.attempts.term
-    load = np.bincount(season_of_term[term[term != NOT_GIVEN]], minlength=len(seasons))
+    dated = term != NOT_GIVEN
+    # A term result is one attempt however light its term was, so it is weighed in courses.
+    courses = np.where(records.is_term_result, np.maximum(records.attempts.credits / _COURSE_UNITS, 1), 1)
+    load = np.bincount(season_of_term[term[dated]], courses[dated], minlength=len(seasons))
     return tuple(seasons[load > _REGULAR_LOAD * load.max(initial=0)].tolist())
 
 

@@ -3,7 +3,9 @@ from decimal import Decimal
 
 import pytest
 
+from core.plain import from_json
 from core.planning import wording
+from core.planning.agreed import AgreedPlan, compare
 from core.planning.planner import Planner
 from core.planning.prospects import fit_prospects
 from core.progress import unreported
@@ -82,3 +84,20 @@ def test_records_that_do_not_show_where_the_degree_ends_promise_nothing_about_gr
     assert wording.answer(planned) == "Your 4.00 is enough to end this plan with 3.00."
     assert planned.graduation_term is None
     assert "An admin can state the credits to graduate" in wording.caveats(planned)[-1]
+
+
+def test_a_plan_that_was_agreed_by_year_still_opens_as_agreed_and_is_followed():
+    line = '{"course":"C%d","title":"","year":2,"credits":"3","grade":"%s"}'
+    saved = (
+        f'{{"target":"3","sheet":[{line % (6, "A")},{line % (7, "C")}],"terms_finished":0,"milestones":[],'
+        '"attempts_finished":{"C0":1,"C1":1,"C2":1,"C3":1,"C4":1,"C5":1}}'
+    )
+    agreed = from_json(saved, AgreedPlan)
+    planned = Planner().plan(student("B B B B B B"), Decimal(3)).or_agreed(agreed)
+    assert planned.is_agreed
+    assert [(term.label, [line.grade for line in term.lines]) for term in planned.terms] == [
+        ("Year 2", ["A", "C"])
+    ]
+    later = student("B B B B B B B+")
+    assert [(result.line.course, result.met) for result in compare(later, agreed)] == [("C6", False)]
+    assert not Planner().plan(later, Decimal(3)).or_agreed(agreed).is_agreed

@@ -184,3 +184,9 @@ def test_term_results_get_a_sheet_of_term_averages_that_reaches_the_target():
     pinned = planner.plan(student, Decimal(3), [replace(planned.lines[0].supposed, grade="3.90")])
     assert pinned.plan.required_average < planned.plan.required_average
     assert pinned.terms[-1].gpa >= 3
+
+
+def test_a_light_summer_that_everyone_attends_is_no_regular_term_in_term_results_either():
+    loads = {"Fall 2024": 5, "Spring 2025": 5, "Summer 2025": 1}
+    rows = [("s", f"{term}{n}", "B", 3, term) for term, courses in loads.items() for n in range(courses)]
+    assert len(as_term_results(records_of(rows)).program.seasons) == 2

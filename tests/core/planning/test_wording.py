@@ -69,7 +69,7 @@ def test_a_student_who_has_failed_much_is_not_told_that_they_only_need_to_pass()
 def test_on_probation_the_nearer_need_comes_first_with_the_retakes_that_it_counts_on():
     planned = Planner(probation=Decimal(2)).plan(student("F C C C"), Decimal("2.5"))
     assert wording.headline(planned).startswith("To end this year with 2.00 you need 2.00")
-    assert "That counts on retaking C0." in wording.lead(planned)[0]
+    assert "It counts on retaking C0." in wording.lead(planned)[0]
     assert wording.lead(planned)[1].startswith("To graduate with 2.50")
 
 
