@@ -12,7 +12,7 @@ from core.records.records import NOT_GIVEN, RepeatFlag, Status
 from core.records.units import to_units
 
 UNKNOWN_STATUS = "unknown"  # Says that the student exists, and leaves the status to be worked out.
-UNCALCULATED = "=A formula with no stored value"  # Stands for such a cell of a workbook.
+UNCALCULATED = "=(a formula with no stored value)"  # Stands for such a cell of a workbook.
 
 
 def _meanings(table: dict[int, str]) -> dict[str, int]:
