@@ -39,7 +39,7 @@ def suggest_fields(table: TextTable, fields: dict[str, str], ignored: Collection
     found = dict(fields)
 
     def free() -> dict[str, TextColumn]:
-        taken = {*found.values(), *ignored}
+        taken = {*fields.values(), *found.values(), *ignored}
         return {
             name: column
             for name, column in table.columns.items()
