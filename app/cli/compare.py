@@ -8,7 +8,7 @@ import click
 
 from app.cli.common import admin, json_option, print_json, print_progress, program_option
 from app.services import lab
-from core.lab.results import ResultTable
+from core.lab.results import RETAKES_REPLACE, ResultTable
 from core.lab.setup import MODELS, OUTCOMES, TREATMENTS, VALIDATIONS, Setup, parse_cuts
 from core.progress import Progress
 
@@ -67,7 +67,7 @@ def compare_command(
 
     The run is saved, and can be opened on the Lab page. Options that name one thing may be repeated.
     """
-    options["cuts"] = tuple(cut for text in options["cuts"] for cut in parse_cuts(text))
+    options["cuts"] = tuple(cut for text in options["cuts"] for cut in parse_cuts(text, options["outcome"]))
     options["models"] = options["models"] or tuple(MODELS)
     if "all" in options["treatments"]:
         options["treatments"] = tuple(TREATMENTS)
@@ -92,8 +92,11 @@ def compare_command(
     for table in run.tables:
         if table.title in ("Accuracy on unseen students", "Accuracy before and after"):
             _print_table(table)
-    for line in (*(f"{rule.name}. {rule.evidence}" for rule in run.indicators), "", *run.notes):
-        click.echo(line)
+    for rule in run.indicators:
+        click.echo(f"{rule.name}. {rule.evidence}")
+    if run.indicators:
+        click.echo(RETAKES_REPLACE)
+    click.echo("\n".join(("", *run.notes)))
     click.echo(f"Saved as run {saved.id}. The Lab page, --csv and --report have every table.")
 
 

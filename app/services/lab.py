@@ -65,10 +65,12 @@ def get_run(caller: Caller, program: str, run_id: int) -> Run:
 
 @service(ADMIN)
 def delete_run(caller: Caller, program: str, run_id: int) -> None:
-    """Rules and a tree that were taken from it stay in force."""
+    """Rules and a tree that were taken from it stay in force. A run that is already gone is no fault."""
     with caller.db.write() as connection:
-        lab.remove(connection, _find(connection, caller, program, run_id).id)
-        audit.log(connection, caller.user.username, "deleted a lab run", program)
+        open_program(connection, caller.user, program)
+        if any(saved.id == run_id for saved in lab.listing(connection, program)):
+            lab.remove(connection, run_id)
+            audit.log(connection, caller.user.username, "deleted a lab run", program)
 
 
 @download

@@ -42,7 +42,7 @@ if runs := {run.id: run for run in lab.saved_runs(caller, program)}:
         "Saved run",
         list(runs),
         format_func=lambda n: f"{n}. {runs[n].title}, {day(runs[n].ran_at)}",
-        width=420,
+        width=720,
     )
     if runs[run_id].revision != stored.revision:
         st.info("The records have changed since this run. Run it again to study them as they are now.")

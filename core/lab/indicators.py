@@ -11,7 +11,7 @@ from core.arrays import Bools, Floats
 from core.lab.cuts import all_cuts
 from core.lab.measures import wilson
 from core.lab.predictors import Condition
-from core.lab.results import IndicatorRule, ResultTable, plain_rows, rate
+from core.lab.results import RETAKES_REPLACE, IndicatorRule, ResultTable, plain_rows, rate
 from core.lab.sample import LabSample
 from core.lab.splits import Partition
 from core.records.graduates import SMALLEST_GROUP
@@ -112,7 +112,7 @@ def indicator_table(rules: tuple[IndicatorRule, ...], halves: Partition) -> Resu
         "Indicators",
         "Indicator marks",
         f"Derived from {len(halves.train):,} students and counted on {len(halves.test):,} others. “Right” has its 95% "
-        "interval; “Found” is the share of all students with that outcome whom the mark caught.",
+        f"interval; “Found” is the share of all students with that outcome whom the mark caught. {RETAKES_REPLACE}",
         {"Mark": "text", "Signals": "text", "Caught": "count"}
         | dict.fromkeys(("Right", "From", "To", "Among all", "Found"), "share"),
         plain_rows(rows),

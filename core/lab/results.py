@@ -21,6 +21,10 @@ Chart: TypeAlias = Literal["ranges", "lines", "bars", "grid"]
 SECTIONS = ("Models", "Each model", "Differences", "Selection", "Indicators", "Statistics")
 _PATTERNS = {"text": "{}", "count": "{:,}", "share": "{:.1%}", "change": "{:+.1%}", "number": "{:.3f}"}
 
+RETAKES_REPLACE = (
+    "A mark is the grade that stands: where a retake replaces a grade, it replaces the mark too."
+)
+
 
 @dataclass(frozen=True)
 class ResultTable:
@@ -172,7 +176,7 @@ class Run:
     @property
     def title(self) -> str:
         when = f"after year {self.year}" if self.year else "from scores"
-        return f"{OUTCOMES[self.setup.outcome]} {when}{', shuffled' if self.setup.shuffle else ''}"
+        return ", ".join((f"{OUTCOMES[self.setup.outcome]} {when}", *self.setup.particulars()))
 
 
 @dataclass(frozen=True)

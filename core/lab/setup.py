@@ -1,11 +1,13 @@
 """What a researcher chooses before a run. The same set-up on the same records gives the same results."""
 
+import re
 from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass
 from decimal import Decimal, InvalidOperation
 
 from core.errors import GradepathError
 from core.records.program import MOST_YEARS
+from core.words import count, listed
 
 OUTCOMES = {"class": "Degree class", "high-low": "High or low", "completion": "Completion"}
 VALIDATIONS = {
@@ -54,6 +56,8 @@ LIMITS = {
     "seed": (0, 2**31 - 1),
 }
 MOST_CUTS = 9
+MOST_NAMED = 2  # In a run's name. A longer list is only counted.
+_DECIMAL_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,31 @@ class Setup:
         if self.outcome == "completion" and self.cuts:
             raise GradepathError("Completion has no cuts: a student either graduated or left.")
 
+    def particulars(self) -> list[str]:
+        """How it differs from the usual set-up, so that a run's name tells it from the others."""
+        usual = Setup(self.year, self.outcome)
+        found = []
+        if self.cuts:
+            found.append(f"cut at {listed([f'{cut:f}' for cut in self.cuts])}")
+        lists = {
+            "model": [MODELS[name] for name in self.models if self.models != usual.models],
+            "predictor": list(self.predictors),
+            "treatment": [TREATMENTS[name].lower() for name in self.treatments],
+        }
+        for noun, names in lists.items():
+            if names:
+                found.append(listed(names) if len(names) <= MOST_NAMED else count(len(names), noun))
+        if self.validation != usual.validation:
+            found.append(VALIDATIONS[self.validation].lower())
+        for name in LIMITS:
+            if getattr(self, name) != getattr(usual, name):
+                found.append(f"{name.replace('_', ' ')} {getattr(self, name)}")
+        if self.tune:
+            found.append("tuned")
+        if self.shuffle:
+            found.append("shuffled")
+        return found
+
     def described(self) -> dict[str, str]:
         """Every choice that was made, for whoever wants to repeat the run."""
         chosen = {name: value for name, value in asdict(self).items() if value not in (None, ())}
@@ -106,13 +135,24 @@ class Setup:
         }
 
 
-def parse_cuts(text: str) -> tuple[Decimal, ...]:
-    """From "2, 2.5, 3". Between semicolons, a comma is a decimal comma."""
-    spaced = text.replace(",", ".").replace(";", " ") if ";" in text else text.replace(",", " ")
+def parse_cuts(text: str, outcome: str = "class") -> tuple[Decimal, ...]:
+    """From "2, 2.5, 3", or with decimal commas from "7,5" or "6,5; 7,5"."""
+    numbers = _DECIMAL_COMMA.sub(".", text) if _has_decimal_commas(text.strip(), outcome) else text
     try:
-        return tuple(map(Decimal, spaced.split()))
+        return tuple(map(Decimal, numbers.replace(",", " ").replace(";", " ").split()))
     except InvalidOperation:
         raise GradepathError(f"“{text}” is not a list of GPAs such as 2, 2.5, 3, 3.5.") from None
+
+
+def _has_decimal_commas(text: str, outcome: str) -> bool:
+    """So they are where something else parts the cuts, or where a lone pair makes better sense as one number."""
+    if ";" in text:
+        return True
+    if pair := re.fullmatch(r"([0-9]{1,4}),([0-9]{1,4})", text):
+        whole, fraction = pair.groups()
+        falls_to_a_digit = len(fraction) == 1 and int(fraction) <= int(whole)  # 7,5 is one cut, and 6,8 two.
+        return outcome == "high-low" or falls_to_a_digit or (len(whole) == 1 and fraction in ("25", "75"))
+    return " " in text and "." not in text and all(word.strip(",").count(",") <= 1 for word in text.split())
 
 
 def _check_among(what: str, chosen: Iterable[str], known: Collection[str]) -> None:

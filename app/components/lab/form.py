@@ -50,7 +50,7 @@ def setup_form(program: Program, scores: list[str]) -> Setup | None:
         chosen |= _more(program, scores, chosen["year"])
     if pressed:
         with messages():
-            return Setup(outcome=outcome, cuts=parse_cuts(cuts), **chosen)
+            return Setup(outcome=outcome, cuts=parse_cuts(cuts, outcome), **chosen)
     return None
 
 

@@ -1,29 +1,22 @@
 """From results to policy: adopting indicator rules and publishing a tree."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
-from app.components.text import literal, messages
+from app.components.actions import Action
+from app.components.text import literal
 from app.services import lab
 from app.services.access import Caller
-from core.lab.results import IndicatorRule, Run
+from core.lab.results import RETAKES_REPLACE, IndicatorRule, Run
 from core.lab.setup import LABELS
 
 
-def _action(label: str, key: str, change: Callable[..., None], *arguments: object) -> None:
-    if st.button(label, key=key):
-        with messages():
-            change(*arguments)
-            st.rerun()
-
-
-def _rule_line(
-    rule: IndicatorRule, label: str, key: str, change: Callable[..., None], *arguments: object
-) -> None:
+def _rule_line(rule: IndicatorRule, label: str, action: Action[None], change: Callable[[], None]) -> None:
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         st.markdown(f"**{literal(rule.name)}**  \n{literal(rule.evidence)}", width="stretch")
-        _action(label, key, change, *arguments)
+        action.button(label, change)
 
 
 def indicator_choices(caller: Caller, program: str, run_id: int, run: Run) -> None:
@@ -31,14 +24,17 @@ def indicator_choices(caller: Caller, program: str, run_id: int, run: Run) -> No
         st.info("No single mark clearly signals an outcome in these records.")
         return
     st.caption(
-        "An adopted rule becomes a reason on advisors' caseloads. Students do not see it on their pages."
+        "An adopted rule becomes a reason on advisors' caseloads. Students do not see it on their pages. "
+        + RETAKES_REPLACE
     )
     in_force = lab.adopted(caller, program).rules
     for index, rule in enumerate(run.indicators):
         if rule in in_force:
-            _rule_line(rule, "Drop", f"lab-rule-{index}", lab.drop_rule, caller, program, rule.name)
+            action = Action[None]("drop a run's rule", program, run_id, rule.name)
+            _rule_line(rule, "Drop", action, partial(lab.drop_rule, caller, program, rule.name))
         else:
-            _rule_line(rule, "Adopt", f"lab-rule-{index}", lab.adopt_rule, caller, program, run_id, index)
+            action = Action[None]("adopt rule", program, run_id, rule.name)
+            _rule_line(rule, "Adopt", action, partial(lab.adopt_rule, caller, program, run_id, index))
 
 
 def publish_choice(caller: Caller, program: str, run_id: int, model: str) -> None:
@@ -46,7 +42,8 @@ def publish_choice(caller: Caller, program: str, run_id: int, model: str) -> Non
     if published and (published.run_id, published.score.name) == (run_id, model):
         st.success("Published. Advisors see each student's path in this tree.")
     else:
-        _action("Publish for advisors", "lab-publish", lab.publish_tree, caller, program, run_id, model)
+        publish = partial(lab.publish_tree, caller, program, run_id, model)
+        Action[None]("publish tree", run_id, model).button("Publish for advisors", publish)
 
 
 def in_force(caller: Caller, program: str) -> None:
@@ -55,11 +52,13 @@ def in_force(caller: Caller, program: str) -> None:
     if not (adopted.rules or adopted.tree):
         return
     st.header("In use by advisors", anchor=False)
-    for index, rule in enumerate(adopted.rules):
-        _rule_line(rule, "Drop", f"lab-drop-{index}", lab.drop_rule, caller, program, rule.name)
+    for rule in adopted.rules:
+        action = Action[None]("drop rule", program, rule.name)
+        _rule_line(rule, "Drop", action, partial(lab.drop_rule, caller, program, rule.name))
     if tree := adopted.tree:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             st.markdown(
                 f"**{LABELS[tree.score.name]}, from run {tree.run_id}**  \n{tree.evidence}", width="stretch"
             )
-            _action("Withdraw", "lab-withdraw", lab.withdraw_tree, caller, program)
+            action = Action[None]("withdraw tree", tree.run_id, tree.score.name)
+            action.button("Withdraw", partial(lab.withdraw_tree, caller, program))

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from app.components.actions import Action
 from app.components.lab.policy import indicator_choices, publish_choice
 from app.components.lab.published import show_tree
 from app.components.lab.tables import show_table
@@ -27,8 +28,9 @@ def show_run(caller: Caller, program: str, run_id: int, start: Callable[[Setup],
             )
         if st.button("Run again", icon=":material/replay:", help="The same set-up, on the present records."):
             start(run.setup)
-        with st.popover("Delete", icon=":material/delete:"):
-            st.button(f"Delete run {run_id}", on_click=lab.delete_run, args=(caller, program, run_id))
+        deletion = Action[None]("delete run", run_id)
+        with deletion.confirmation("Delete", icon=":material/delete:"):
+            deletion.button(f"Delete run {run_id}", lambda: lab.delete_run(caller, program, run_id))
     for section, tab in zip(SECTIONS, st.tabs(SECTIONS, key="lab-tab", on_change="rerun"), strict=True):
         if tab.open:
             with tab:

@@ -63,7 +63,9 @@ def panel_text(caller, student):
 
         class_tree_panel(caller, "Test", ledger)
 
-    app = AppTest.from_function(script, args=(caller, Ledger(simulated().records.take([student]))))
+    app = AppTest.from_function(
+        script, args=(caller, Ledger(simulated().records.take([student]))), default_timeout=60
+    )
     app.session_state["class-tree-panel"] = True
     assert not app.run().exception
     return " ".join(text.value for text in app.markdown)
@@ -79,3 +81,24 @@ def test_a_published_tree_shows_staff_a_students_path_and_students_nothing(db, a
     assert "past students for whom" in panel_text(advisor, 0)
     assert "The path stops at" in panel_text(advisor, 399)
     assert panel_text(student, 0) == ""
+
+
+def test_a_run_that_another_admin_deleted_meanwhile_takes_no_other_with_it(admin, run_id, view):
+    newer = lab.compare(admin, "Test", Setup(2, models=("naive-bayes",), **QUICK))
+    assert len({run.title for run in lab.saved_runs(admin, "Test")}) == 2
+    app = view("lab", admin)
+    lab.delete_run(admin, "Test", newer.id)
+    lab.delete_run(admin, "Test", newer.id)
+    press(app, f"Delete run {newer.id}")
+    assert not app.error
+    assert [run.id for run in lab.saved_runs(admin, "Test")] == [run_id]
+
+
+def test_a_late_click_on_a_dropped_rule_drops_no_other(admin, run_id, view):
+    for index in (0, 1):
+        lab.adopt_rule(admin, "Test", run_id, index)
+    first, second = lab.adopted(admin, "Test").rules
+    app = view("lab", admin)
+    lab.drop_rule(admin, "Test", first.name)
+    press(app, "Drop")
+    assert lab.adopted(admin, "Test").rules == (second,)
