@@ -1,6 +1,7 @@
 """Attempts at courses, one row each, and the view that shows them to analysts."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from sqlalchemy import (
@@ -19,7 +20,7 @@ from sqlalchemy import (
 
 from core.records.policy import clean_mark
 from core.records.records import NOT_GIVEN, Attempts, Records, Students
-from db import bulk
+from db import attempt_labels, bulk
 from db.numbered import RowsOfStudents
 from db.programs import Numbering, StoredProgram
 from db.schema import metadata, of_numbered_student, only_on
@@ -39,7 +40,7 @@ attempts = Table(
     ForeignKeyConstraint(["program_no", "course_no"], ["courses.program_no", "courses.course_no"]),
     ForeignKeyConstraint(["program_no", "term_no"], ["terms.program_no", "terms.term_no"]),
     CheckConstraint("credit_units >= 0", name="credits"),
-    CheckConstraint("repeat_flag BETWEEN 0 AND 4", name="repeat_flag"),
+    CheckConstraint("repeat_flag BETWEEN 0 AND 6", name="repeat_flag"),
     # PostgreSQL would otherwise read all of a program's deleted attempts again for each course that goes.
     only_on("postgresql", Index("ix_attempts_course", "program_no", "course_no")),
     sqlite_with_rowid=False,
@@ -76,6 +77,11 @@ _ROWS = RowsOfStudents(
         ]
     ),
 )
+_KEYS = RowsOfStudents(
+    attempts,
+    select(attempts.c.student_no, attempts.c.position).order_by(attempts.c.student_no, attempts.c.position),
+    np.dtype([("student_no", "i4"), ("position", "i4")]),
+)
 
 
 def load(connection: Connection, stored: StoredProgram, students: Students, numbering: Numbering) -> Records:
@@ -97,8 +103,28 @@ def load(connection: Connection, stored: StoredProgram, students: Students, numb
         mark=np.fromiter(map(position_of.__getitem__, grades), dtype=np.int32),
         credits=rows["credits"],
         flag=rows["flag"],
+        **_labels(connection, stored, numbering),
     )
     return Records(program, students, found.take(np.argsort(found.student, kind="stable")))
+
+
+def _labels(connection: Connection, stored: StoredProgram, numbering: Numbering) -> dict[str, Any]:
+    """Columns in the order of `_ROWS`, or none where these students have only plain attempts."""
+    labels = attempt_labels.ROWS.fetch(connection, stored.program_no, numbering.numbers)
+    if not len(labels):
+        return {}
+    keys = _key(_KEYS.fetch(connection, stored.program_no, numbering.numbers))
+    labels = labels[np.isin(_key(labels), keys)]  # An attempt may have been deleted by hand.
+    columns: dict[str, Any] = {name: np.full(len(keys), "", dtype=object) for name in ("section", "title")}
+    columns["part"] = np.zeros(len(keys), dtype=np.int16)
+    rows = np.searchsorted(keys, _key(labels))
+    for name, column in columns.items():
+        column[rows] = labels[name]
+    return columns
+
+
+def _key(rows: Any) -> Any:
+    return rows["student_no"].astype(np.int64) << 32 | rows["position"]
 
 
 def add(connection: Connection, stored: StoredProgram, records: Records, numbering: Numbering) -> None:
@@ -118,3 +144,4 @@ def add(connection: Connection, stored: StoredProgram, records: Records, numberi
     if records.is_term_result.any():
         columns = {name: values[~records.is_term_result] for name, values in columns.items()}
     bulk.append(connection, attempts, columns)
+    attempt_labels.add(connection, stored, records, numbering)

@@ -4,10 +4,10 @@ from sqlalchemy import Connection, delete
 
 from core.records.changes import Changes, changes_between
 from core.records.records import Records
-from db import attempts, models, numbered, people, programs, students, term_results
+from db import attempt_labels, attempts, models, numbered, people, programs, students, term_results
 from db.programs import Numbering
 
-_GRADES = (attempts.attempts, term_results.term_results)
+_GRADES = (attempt_labels.attempt_labels, attempts.attempts, term_results.term_results)
 
 
 def add(connection: Connection, records: Records, by: str) -> None:

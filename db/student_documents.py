@@ -13,6 +13,7 @@ from core.records.program import Program
 from core.records.records import NOT_GIVEN, Attempts, Records, Students
 
 _DETAILS = [field.name for field in fields(Students) if field.name != "scores"]
+_LABELS = {"section": "", "title": "", "part": 0}  # Each with the blank that a document may leave out.
 
 
 def to_documents(records: Records) -> list[bytes]:
@@ -27,6 +28,9 @@ def to_documents(records: Records) -> list[bytes]:
         "flag": attempts.flag,
         "earned": attempts.earned,
     }
+    for name, blank in _LABELS.items():
+        if (getattr(attempts, name) != blank).any():
+            columns[name] = getattr(attempts, name)
     details = {name: getattr(records.students, name).tolist() for name in _DETAILS}
     scores = {name: values.tolist() for name, values in records.students.scores.items()}
     documents = []
@@ -47,6 +51,10 @@ def from_documents(program: Program, by_id: Mapping[str, bytes]) -> Records:
     def of_attempts(name: str) -> list[Any]:
         return [value for document in documents for value in document["attempts"][name]]
 
+    def labels(name: str) -> list[Any]:
+        each = (document["attempts"] for document in documents)
+        return [value for own in each for value in own.get(name, [_LABELS[name]] * len(own["mark"]))]
+
     marks = of_attempts("mark")
     program = replace(program, marks=tuple(dict.fromkeys((*program.marks, *marks))))
     mark_index = {mark: index for index, mark in enumerate(program.marks)}
@@ -60,6 +68,9 @@ def from_documents(program: Program, by_id: Mapping[str, bytes]) -> Records:
         credits=np.array(of_attempts("credits"), dtype=np.int32),
         flag=np.array(of_attempts("flag"), dtype=np.int8),
         earned=np.array(of_attempts("earned"), dtype=np.int32),
+        section=np.array(labels("section"), dtype=object),
+        title=np.array(labels("title"), dtype=object),
+        part=np.array(labels("part"), dtype=np.int16),
     )
     return Records(program, _students(documents), attempts)
 

@@ -36,7 +36,7 @@ _HOW_TO_ANSWER = {
     "sheet": "Use --sheet NAME.",
     "columns": "Use --map FIELD=COLUMN, or for one column --course, --score or --ignore COLUMN.",
     "scale": f"Use --scale NAME ({', '.join(PRESETS)}) or --policy FILE.",
-    "marks": "Use --mark X=ignored, X=credit or X=POINTS for each mark, or --scale or --policy.",
+    "marks": "Use --mark X=ignored, X=credit, X=in-progress or X=POINTS for each mark, or --scale or --policy.",
     "status": "Use --word X=enrolled, X=graduated or X=left for each, or --map status= to leave the column out.",
     "counted": "Use --word X=included, X=excluded or X=none for each, or --map counted= to leave the column out.",
     "terms": "Use --term-order “FIRST,SECOND,...”.",
@@ -48,6 +48,9 @@ _HOW_TO_ANSWER = {
     "academic-year": "Use --academic-year starts, --academic-year ends or --academic-year calendar.",
     "course-status": "Use --word X=taken, X=dropped, X=passed or X=failed for each.",
     "without-ids": "Use --without-ids add or --without-ids same.",
+    "repeatable": "Use --repeatable COURSE if each time counts, or --retaken COURSE. The answer is remembered.",
+    "credits": "Use --credits COURSE=NUMBER for each, or --catalogue FILE.",
+    "weights": "Use --policy FILE, --catalogue FILE, or --map year= to leave the column out.",
     "removal": "If it is, add --remove-many.",
 }
 
@@ -89,7 +92,10 @@ def _read(path: Path) -> bytes:
 @click.option("--catalogue", type=_FILE, help="The courses' titles, years, credits and requirements.")
 @_pair_option("--map", "fields", "FIELD=COLUMN", "Which column holds a field. FIELD= leaves the field out.")
 @_pair_option(
-    "--mark", "marks", "X=MEANING", "What a mark means: ignored, credit, transfer, points or a grade."
+    "--mark",
+    "marks",
+    "X=MEANING",
+    "What a mark means: ignored, credit, transfer, in-progress, points or a grade.",
 )
 @click.option("--repeats", type=click.Choice(REPEAT_RULES), help="Which attempts at a course count.")
 @click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
@@ -127,6 +133,14 @@ def _read(path: Path) -> bytes:
     type=click.Choice(list(WITHOUT_IDS)),
     help="Whether a second file with no IDs adds students, or is about the same ones.",
 )
+@click.option(
+    "--repeatable", multiple=True, metavar="COURSE", help="A course that counts each time it is taken."
+)
+@click.option("--retaken", multiple=True, metavar="COURSE", help="A course in which a later try is a retake.")
+@_pair_option(
+    "--credits", "credits", "COURSE=NUMBER", "A course's credits, where its fails are printed with 0."
+)
+@click.option("--forget", is_flag=True, help="Drop the answers that are remembered for these headers.")
 @click.option("--open-term", multiple=True, metavar="TERM", help="A term whose grades are not all in yet.")
 @click.option(
     "--far-term", multiple=True, metavar="TERM", help="A term that is rightly years from all others."
@@ -188,6 +202,9 @@ def _choices(options: dict[str, Any]) -> ImportChoices:
         repeats=options["repeats"],
         term_order=tuple(filter(None, map(str.strip, order))),
         same_term=options["same_term"],
+        repeatable=dict.fromkeys(options["retaken"], False) | dict.fromkeys(options["repeatable"], True),
+        credits=options["credits"],
+        forget=options["forget"],
         level=options["level"],
         open_terms=options["open_term"],
         far_terms=options["far_term"],

@@ -3,8 +3,6 @@
 from dataclasses import replace
 from typing import Any
 
-import numpy as np
-
 from app.services.access import ADMIN, Caller, open_program, service
 from app.services.changes import change_records
 from core.errors import GradepathError
@@ -14,8 +12,8 @@ from core.intake.grading import check_marks
 from core.records.confirming import Facts, confirmed, facts_of
 from core.records.curriculum import check_curriculum, with_course_edits, with_settings
 from core.records.inference import settle
-from core.records.ledger import Ledger
 from core.records.policy import Policy
+from core.records.policy_changes import changed_gpas
 from core.records.records import Records
 from db import students
 
@@ -59,14 +57,11 @@ def program_facts(caller: Caller, program: str) -> Facts:
 
 @service(ADMIN)
 def set_policy(caller: Caller, program: str, policy: Policy) -> int:
-    """Gives the number of students whose GPA changes."""
+    """Gives the number of students whose printed GPA changes."""
 
     def change(records: Records) -> Records:
         changed = replace(records.program, policy=policy)
         check_marks(changed)
         return replace(records, program=check_curriculum(changed))
 
-    before, after = (
-        Ledger(r).gpas for r in change_records(caller, program, "changed the grading policy", change)
-    )
-    return int(np.count_nonzero((before != after) & ~(np.isnan(before) & np.isnan(after))))
+    return len(changed_gpas(*change_records(caller, program, "changed the grading policy", change)))

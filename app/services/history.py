@@ -9,7 +9,7 @@ from core.errors import GradepathError
 from core.intake.undo import Trace, leaves_nothing, revert
 from core.records.changes import changes_between
 from core.words import listed
-from db import audit, imports, programs, records, settings, standings, students, traces
+from db import audit, imports, mappings, programs, records, settings, standings, students, traces
 from db.imports import PastImport
 
 AT_FIRST = 10  # Imports that changed anything.
@@ -56,6 +56,7 @@ def undo(caller: Caller, import_id: int | None = None, program: str | None = Non
             _undo_in(connection, name, trace, had_records, caller.user.username)
             audit.log(connection, caller.user.username, "undid an import", name)
         traces.remove(connection, entry.id)
+        mappings.take_back(connection, entry.id)
         imports.mark_undone(connection, entry.id)
     return Undone(entry, changed)
 

@@ -133,6 +133,5 @@ def _store(connection: Connection, username: str, upload: Upload, prepared: _Pre
         elif changes.redated.any():
             records.save_times(connection, changes)
     traces.forget_old(connection)
-    if prepared.mapping != Mapping():
-        mappings.save(connection, upload.table.columns, prepared.mapping)
+    mappings.save(connection, upload.table.columns, prepared.mapping, import_id)
     return import_id

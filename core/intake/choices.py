@@ -25,6 +25,9 @@ Topic = Literal[
     "academic-year",
     "course-status",
     "without-ids",
+    "repeatable",
+    "credits",
+    "weights",
 ]
 SameTerm = Literal["correction", "resit"]
 Use = Literal["course", "score", "ignore"]
@@ -100,6 +103,9 @@ class ImportChoices:
     repeats: Repeats | None = None
     term_order: tuple[str, ...] = ()
     same_term: SameTerm | None = None  # What two grades for one course in one term are.
+    repeatable: dict[str, bool] = field(default_factory=dict)  # By course: whether each time counts.
+    credits: dict[str, str] = field(default_factory=dict)  # By course, where only fails with 0 name it.
+    forget: bool = False  # What is remembered for these headers is not to be used, and goes.
     level: str = ""  # Of every program that the file or `program` names.
     levels: dict[str, str] = field(default_factory=dict)  # Of single programs, by name.
     open_terms: tuple[str, ...] = ()  # Their grades are not all in yet.

@@ -10,6 +10,7 @@ import numpy as np
 from core.arrays import Ints, run_starts
 from core.intake.attempts import Incoming, sitting
 from core.intake.choices import Question, SameTerm
+from core.intake.labels import Likeness, likeness
 from core.intake.table import Skipped
 from core.records.policy import Meaning
 from core.records.program import Program
@@ -26,6 +27,8 @@ class _Double(NamedTuple):
     number: int
     sequence: int
     content: tuple[int, int, int]  # Mark, credits and flag. Rows with the same content say the same.
+    section: str
+    title: str
     merit: int
     blank: bool
     passed: bool
@@ -84,6 +87,8 @@ def _describe(program: Program, incoming: Incoming, positions: Ints) -> list[_Do
         "content": zip(
             attempts.mark.tolist(), attempts.credits.tolist(), attempts.flag.tolist(), strict=True
         ),
+        "section": attempts.section.tolist(),
+        "title": attempts.title.tolist(),
         "merit": merit.tolist(),
         "blank": (meaning == Meaning.BLANK).tolist(),
         "passed": ((graded & (good_enough | is_result)) | (meaning == Meaning.CREDIT)).tolist(),
@@ -117,8 +122,26 @@ class _Judge:
         in_order = sorted(group, key=attrgetter("number", "row"))
         kept = []
         for _, same_number in groupby(in_order, key=attrgetter("number")):
-            kept += self._standing_of_one_number(list(same_number))
-        return kept
+            for alike in self._told_apart(list(same_number)):
+                kept += self._standing_of_one_number(alike)
+        return kept if group[0].dated or self.wide else sorted(kept, key=attrgetter("number", "row"))
+
+    def _told_apart(self, group: list[_Double]) -> list[list[_Double]]:
+        """Rows with another section, topic or credits are no doubles. The order of rows leaves no trace."""
+        changes_grades = self.same_term == "correction" or len({double.sequence for double in group}) > 1
+        # A row that only holds the place of a grade often has no credits yet.
+        amounts = {double.content[1] for double in group if not double.blank or double.content[1]}
+        by_credits = group[0].dated and not changes_grades and len(amounts) > 1 and NOT_GIVEN not in amounts
+        by_section = all(double.section for double in group)
+        titles = sorted({double.title for double in group if double.title})
+        by_title = any(likeness(*pair) != Likeness.SAME for pair in pairwise(titles))
+
+        def identity(double: _Double) -> tuple[str, str, int]:
+            section = double.section if by_section else ""
+            title = double.title if by_title else ""
+            return section, title, double.content[1] if by_credits else 0
+
+        return [list(alike) for _, alike in groupby(sorted(group, key=identity), key=identity)]
 
     def _standing_of_one_number(self, group: list[_Double]) -> list[_Double]:
         if len(group) == 1:

@@ -41,5 +41,7 @@ def try_policy(policy: Policy, lines: Sequence[ExampleRow]) -> Transcript:
     table = TextTable(
         {name: TextColumn.of(name, cells, rows - 1, rows) for name, cells in texts.items()}, rows
     )
-    merged = merge(None, Rows("Example", table, table), ImportChoices(policy=policy, same_term="resit"))
+    retakes = dict.fromkeys(courses, False)
+    choices = ImportChoices(policy=policy, same_term="resit", repeatable=retakes)
+    merged = merge(None, Rows("Example", table, table), choices)
     return transcript(StudentLedger(merged.after))

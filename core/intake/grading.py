@@ -11,6 +11,7 @@ from core.intake import cells
 from core.intake.choices import ImportChoices, Question, some
 from core.intake.table import TextColumn
 from core.records.policy import TERM_GPA, Meaning, Policy, clean_mark
+from core.records.policy_changes import policy_changes
 from core.records.presets import PRESETS
 from core.records.program import Program
 from core.records.records import Records
@@ -21,7 +22,8 @@ DEFAULT = PRESETS["4.0"]
 _TOP_GPA = 4  # Of the default scale.
 _SURELY_REACHED = 3.5  # With GPAs alone to go by, the best must pass this for the scale to end at 4.
 _FOREIGN_MARKS = ("E", "O", "HD", "AB", "BC")  # Each tells of a scale on which A may not be 4.0.
-_OUTSIDE_THE_GPA = ("ignored", "credit", "transfer")
+_OUTSIDE_THE_GPA = ("ignored", "credit", "transfer", "in progress")
+_ABOVE_THE_TOP = Decimal("1.125")  # The best mark may be given more, as an A+ is 4.3 or 4.5 on a scale of 4.
 _LETTER_GRADE = re.compile("[A-D][+-]?")
 
 
@@ -39,6 +41,7 @@ def choose_policy(
         policy = _evident_scale([mark for mark in marks if mark and mark not in explained], gpas)
 
     for mark, meaning in choices.marks.items():
+        _check_points(policy, mark, meaning)
         policy = with_mark(policy, mark, meaning)
     if choices.repeats:
         policy = replace(policy, repeats=choices.repeats)
@@ -50,8 +53,9 @@ def policy_notes(
 ) -> list[str]:
     """`by_marks` says that the file has marks or GPAs to judge its scale by."""
     established = _established_policy(stored)
-    if stored and established and policy != established:
-        return [f"The grading policy of {stored.name} changes, also for the grades that it already has."]
+    if established and policy != established:
+        changes = "; ".join(policy_changes(established, policy))
+        return [f"The grading policy changes, also for the grades that are stored: {changes}."]
     if by_marks and not established and not choices.policy and policy.name == DEFAULT.name:
         return ["No scale was named. The file fits 4.0 (A = 4.0, A- = 3.7), so that is used."]
     return []
@@ -72,7 +76,9 @@ def with_marks_of(policy: Policy, travellers: Records) -> Policy:
     for position in np.unique(travellers.attempts.mark).tolist():
         mark = old.marks[position]
         if meaning_in_words(policy, mark) == "unknown":
-            meaning = meaning_in_words(old.policy, mark).split()[0]  # The points, or the kind of mark.
+            meaning = meaning_in_words(old.policy, mark)
+            if meaning != "in progress":
+                meaning = meaning.split()[0]  # The points, or the kind of mark.
             policy = with_mark(policy, mark, meaning)
     return policy
 
@@ -121,14 +127,26 @@ def _fits_default(marks: list[str], gpas: list[int]) -> bool:
     return any(meaning == Meaning.GRADED for meaning, _points in DEFAULT.read(tuple(marks)))
 
 
+def _check_points(policy: Policy, mark: str, meaning: str) -> None:
+    """Points off the scale would stretch it for everyone, and are nearly always a slip."""
+    if not cells.is_number(meaning):
+        return
+    lowest, highest = policy.span
+    is_top = clean_mark(mark) == "A+" or _points_of(policy, mark) == highest
+    if not lowest <= cells.number(meaning) <= (highest * _ABOVE_THE_TOP if is_top else highest):
+        raise GradepathError(
+            f"“{mark}” cannot be worth {meaning}: the {policy.name} scale runs from {lowest} to {highest}."
+        )
+
+
 def with_mark(policy: Policy, mark: str, meaning: str) -> Policy:
-    """`meaning` is ignored, credit, transfer, a number of points, or another grade that it counts as."""
+    """`meaning` is ignored, credit, transfer, in progress, a number of points, or another grade that it counts as."""
     clean = clean_mark(mark)
-    meaning = meaning.strip().lower()
+    meaning = meaning.strip().lower().replace("in-progress", "in progress")
     points = _points_of(policy, meaning)
     if not clean or (points is None and meaning not in _OUTSIDE_THE_GPA):
         raise GradepathError(
-            f"“{mark}” cannot mean “{meaning}”. Give ignored, credit, transfer, its points or a grade."
+            f"“{mark}” cannot mean “{meaning}”. Give ignored, credit, transfer, in-progress, its points or a grade."
         )
 
     def listing(marks: tuple[str, ...], meant: str) -> tuple[str, ...]:
@@ -144,6 +162,7 @@ def with_mark(policy: Policy, mark: str, meaning: str) -> Policy:
         ignored=listing(policy.ignored, "ignored"),
         credit_only=listing(policy.credit_only, "credit"),
         transfer=listing(policy.transfer, "transfer"),
+        in_progress=listing(policy.in_progress, "in progress"),
     )
     # Saying what the policy says already must not count as a change to it.
     if meaning_in_words(changed, clean) == meaning_in_words(policy, clean):
@@ -163,6 +182,8 @@ def meaning_in_words(policy: Policy, mark: str) -> str:
     ((meaning, points),) = policy.read((mark,))
     if meaning == Meaning.GRADED:
         return f"{from_units(points)} points"
+    if mark in map(clean_mark, policy.in_progress):
+        return "in progress"
     if mark in map(clean_mark, policy.transfer):
         return "transfer credit"
     return {Meaning.CREDIT: "credit only", Meaning.BLANK: "no grade"}.get(meaning, meaning.name.lower())

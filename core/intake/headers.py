@@ -54,7 +54,17 @@ FIELDS = {
     ),
     "counted": (
         "Repeat flag",
-        "shrtckn_repeat_course_ind, include_in_gpa, repeat_course_ind, repeat_code, repeat_flag",
+        "shrtckn_repeat_course_ind, include_in_gpa, repeat_course_ind, repeat_code, repeat_flag, "
+        "repeat_indicator, repeat_ind, exclude_from_gpa",
+    ),
+    "earns_credit": ("Earns credit: yes or no", "earn_credit, credit_earned_flag"),
+    "section": (
+        "Section",
+        "class_section, section_number, section_no, course_section, stc_section_no, malop",
+    ),
+    "component": (
+        "Component, such as lecture or lab",
+        "ssr_component, course_component, schedule_type, schd_code",
     ),
     "course_status": (
         "Status in the course",
@@ -117,6 +127,7 @@ FIELDS = {
     "choice": ("Catalogue: group of courses to choose from", ""),
     "choose": ("Catalogue: how many of its group are needed", ""),
     "course_track": ("Export: the track that a course holds for", ""),
+    "attempt_title": ("Export: an attempt's own title", ""),
     "moved_after": ("Export: the last term in an earlier program", ""),
     "listed": ("Export: named in a catalogue", ""),
     "term_time": ("Export: a term's place in time", ""),

@@ -1,15 +1,18 @@
 """A file's attempts against the stored ones: which are known, which are corrected, and which are new."""
 
 from dataclasses import dataclass, fields, replace
+from operator import itemgetter
 
 import numpy as np
 
 from core.arrays import Bools, Ints
 from core.intake.attempts import Correction, Incoming, meanings_of, occurrences, sitting
+from core.intake.labels import Likeness, component, likeness
 from core.records.policy import Meaning
 from core.records.program import Program
 from core.records.records import NOT_GIVEN, Attempts
 
+_MOST_TELLING_FIRST = ("section", "title", "credits", "mark")
 _NO_MATCH = -1
 _NO_MARK = -1  # Equal to no real mark's position.
 
@@ -70,6 +73,8 @@ def _updated(program: Program, was: Attempts, said: Attempts) -> Attempts:
         credits=np.where(said.credits == NOT_GIVEN, was.credits, said.credits),
         flag=np.where(said.flag == NOT_GIVEN, was.flag, said.flag),
         earned=np.where(said.earned == NOT_GIVEN, was.earned, said.earned),
+        section=np.where(said.section == "", was.section, said.section),
+        title=np.where(said.title == "", was.title, said.title),
     )
 
 
@@ -79,6 +84,8 @@ def _differ(was: Attempts, now: Attempts) -> Bools:
     differs |= now.credits != was.credits
     differs |= now.flag != was.flag
     differs |= now.earned != was.earned
+    differs |= now.section != was.section
+    differs |= now.title != was.title
     return differs
 
 
@@ -120,7 +127,61 @@ def _by_sitting(program: Program, stored: Attempts, incoming: Incoming, *, by_te
         numbered_beyond = incoming.number > end - first
         like_latest = stored_mark[end - 1] == new.mark
         found &= like_latest | ~numbered_beyond
-    return np.where(found, order[partner.clip(max=len(stored) - 1)], _NO_MATCH)
+    match = np.where(found, order[partner.clip(max=len(stored) - 1)], _NO_MATCH)
+
+    # Order is no guide where a sitting holds a lecture and its lab, or two sections.
+    partner = match.clip(min=0)
+    unlike = (new.section != stored.section[partner]) | (new.title != stored.title[partner])
+    several = (in_file > 1) | (end - first > 1)
+    unlike |= new.credits != stored.credits[partner]
+    unlike &= several | (new.section != "") | (new.title != "")
+    unsure = (first < end) & (unlike | (~found & (in_file > 1)))
+    for start in np.unique((np.arange(len(new)) - place)[unsure]).tolist():
+        rows = list(range(start, start + in_file[start]))
+        candidates = order[first[start] : end[start]].tolist()
+        if by_term or _has_labels(stored, candidates) or _has_labels(new, rows):
+            match[rows] = _by_likeness(program, stored, candidates, new, rows, by_order=match[rows].tolist())
+    return match
+
+
+def _has_labels(attempts: Attempts, rows: list[int]) -> bool:
+    return any(attempts.section[row] or attempts.title[row] for row in rows)
+
+
+def _by_likeness(
+    program: Program,
+    stored: Attempts,
+    candidates: list[int],
+    new: Attempts,
+    rows: list[int],
+    by_order: list[int],
+) -> list[int]:
+    """The partner of each of one sitting's rows. The most alike pair off first."""
+    pairs = []
+    for row, suggested in zip(rows, by_order, strict=True):
+        for old in candidates:
+            if not _is_another(program, stored, old, new, row):
+                same = [getattr(stored, name)[old] == getattr(new, name)[row] for name in _MOST_TELLING_FIRST]
+                pairs.append(((*same, old == suggested), row, old))
+    partner: dict[int, int] = {}
+    for _likeness, row, old in sorted(pairs, key=itemgetter(0), reverse=True):
+        if row not in partner and old not in partner.values():
+            partner[row] = old
+    return [partner.get(row, _NO_MATCH) for row in rows]
+
+
+def _is_another(program: Program, stored: Attempts, old: int, new: Attempts, row: int) -> bool:
+    """Until there is a grade, another section or topic is a change of timetable. A lab is never its lecture."""
+    sections = (stored.section[old], new.section[row])
+    components = {component(section) for section in sections} - {""}
+    if len(components) > 1:
+        return True
+    if program.mark_table[0][stored.mark[old]] == Meaning.BLANK:
+        return False
+    # A section alone, without its component, is the same section.
+    words = [set(section.split()) for section in sections]
+    other_section = not (words[0] <= words[1] or words[1] <= words[0])
+    return other_section or likeness(stored.title[old], new.title[row]) == Likeness.OTHER_TOPIC
 
 
 def _match_undated(program: Program, stored: Attempts, new: Attempts, match: Ints) -> None:

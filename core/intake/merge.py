@@ -13,22 +13,24 @@ from core.intake.choices import ImportChoices
 from core.intake.courses import positions, with_courses
 from core.intake.disagreements import overruled_notes
 from core.intake.doubles import without_doubles
+from core.intake.failed_credits import with_credits_of_fails, with_stated_credits
+from core.intake.flags import read_flags
 from core.intake.grading import DEFAULT, check_gpas, check_marks, choose_policy, policy_notes, read_marks
-from core.intake.headers import header_key
 from core.intake.matching import merge_attempts
 from core.intake.moving import Moved, marked_as_moved, with_room_for
-from core.intake.people import meanings, note_terms, with_details
+from core.intake.own_labels import own_labels
+from core.intake.parts import with_parts, with_repeatable
+from core.intake.people import note_terms, with_details
 from core.intake.rows import Rows
 from core.intake.table import Skipped, TextColumn, TextTable
 from core.intake.times import RowTimes
+from core.intake.weights import weight_notes
 from core.records.changes import Changes, changes_between
 from core.records.curriculum import check_curriculum
 from core.records.inference import settle
 from core.records.policy import Meaning
 from core.records.program import TERM_RESULT, Program
 from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Students
-
-_STARTS_OF_NO = ("n", "f", "0")  # No, false and 0, as against “excluded”.
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,10 @@ def merge(
         moved = Moved(new if before is None else before)
     program, marks, notes = _with_policy(moved.records.program, before, rows, choices)
     program = _with_curriculum(program, rows, catalogue)
+    program = with_repeatable(
+        program, choices.repeatable, [table] if catalogue is None else [table, catalogue]
+    )
+    program = check_curriculum(with_stated_credits(program, choices.credits))
     notes = notes + overruled_notes(program, table)
     program, term_of = _with_terms(program, rows, choices)
 
@@ -106,6 +112,8 @@ def merge(
     in_file = np.zeros(len(students), dtype=bool)
     in_file[named] = True
     after = _settled(Records(program, students, grades.attempts), moved)
+    if marks is not None:
+        notes = notes + weight_notes(after)
     return Merged(
         changes_between(before, after), moved, grades, in_file, overruled, notes + grades.notes, rows
     )
@@ -141,6 +149,8 @@ def _with_grades(
     wide = "course" not in rows.table.columns
     if wide:
         incoming = incoming.take(marks.filled)  # Its NA is a course not taken, like its empty cell.
+    weighed, credit_notes = with_credits_of_fails(program, incoming.attempts, stored.attempts)
+    incoming = replace(incoming, attempts=weighed)
     incoming, skipped, notes = without_doubles(program, incoming, same_term=choices.same_term, wide=wide)
     matched = merge_attempts(program, stored.attempts, incoming, blanks_erase=choices.snapshot)
     # A new attempt for which the file gave no flag has none.
@@ -155,15 +165,17 @@ def _with_grades(
         snapshot.check_removals(
             program.name, int(lacking.sum() + blanked.sum()), of=int(covers(stored).sum())
         )
+    kept = attempts.take(~lacking) if choices.snapshot else attempts
+    kept, part_notes = with_parts(replace(stored, attempts=kept), in_file=incoming.attempts.course)
     return GradeChanges(
-        attempts=attempts.take(~lacking) if choices.snapshot else attempts,
+        attempts=kept,
         in_file=len(incoming.rows),
         added=matched.added,
         corrections=matched.corrections,
         lacking=attempts.take(lacking),
         removed=choices.snapshot,
         skipped=skipped,
-        notes=notes,
+        notes=credit_notes + notes + part_notes,
     )
 
 
@@ -246,35 +258,22 @@ def _incoming(
 ) -> Incoming:
     mark_of = {mark: index for index, mark in enumerate(program.marks)}
     marks = grades.per_row((mark_of.get(value, NOT_GIVEN) for value in grades.values), np.int32)
+    course = positions(program, table.columns["course"])
     attempts = Attempts.of(
         student=_look_up(table, "student_id", student_of),
-        course=positions(program, table.columns["course"]),
+        course=course,
         term=_look_up(table, "term", term_of),
         mark=marks,
-        flag=_repeat_flags(program, table, marks, choices.mapping.words),
         credits=_numbers(table, "credits", cells.units),
         earned=_numbers(table, "term_earned", cells.units),
+        **own_labels(program, table, course),
     )
     return Incoming(
-        attempts=attempts,
+        attempts=replace(attempts, flag=read_flags(program, table, attempts, choices.mapping.words)),
         rows=table.rows,
         number=_numbers(table, "attempt", cells.whole),
         sequence=_numbers(table, "sequence", cells.whole),
     )
-
-
-def _repeat_flags(program: Program, table: TextTable, marks: Ints, words: dict[str, str]) -> Ints:
-    """NOT_GIVEN says that the file has no such column, so that a stored flag stays."""
-    if "counted" not in table.columns:
-        return np.full(len(table), NOT_GIVEN, dtype=np.int8)
-    column = table.columns["counted"]
-    said = meanings(column, "counted", cells.FLAGS, words)
-    flags = column.per_row((RepeatFlag.NONE if flag is None else flag for flag in said), np.int8)
-    # A pass that is “not in the GPA” still earns its credit. Only an exclusion takes that away.
-    says_no = column.where(lambda text: header_key(text).startswith(_STARTS_OF_NO))
-    ungraded = meanings_of(program, marks) != Meaning.GRADED
-    flags[says_no & ungraded] = RepeatFlag.NONE
-    return flags
 
 
 def _look_up(table: TextTable, name: str, places: dict[str, int]) -> Ints:

@@ -10,6 +10,7 @@ from core.arrays import Bools, Ints
 from core.intake.attempts import Incoming, sitting
 from core.intake.cells import course_key
 from core.intake.grading import with_marks_of
+from core.intake.labels import Likeness, likeness
 from core.intake.matching import merge_attempts
 from core.intake.people import make_room, overwrite
 from core.intake.shelf import Shelf
@@ -168,7 +169,14 @@ def _in_the_words_of(program: Program, travellers: Records) -> Records:
     inherits = (attempts.credits == NOT_GIVEN) & stated[attempts.course]
     credits = np.where(inherits, old.course_credits[attempts.course], attempts.credits)
     visitors = replace(old, courses=tuple(map(visiting, old.courses)), terms=terms)
-    return Records(visitors, travellers.students, replace(attempts, credits=credits))
+    # And so does a title, where the same code is another course here.
+    here = {course_key(course.code): course.title for course in program.courses}
+    differing = [
+        "" if likeness(c.title, here.get(course_key(c.code), "")) == Likeness.SAME else c.title
+        for c in old.courses
+    ]
+    title = np.where(attempts.title == "", np.array(differing, dtype=object)[attempts.course], attempts.title)
+    return Records(visitors, travellers.students, replace(attempts, credits=credits, title=title))
 
 
 def _with_details_of(students: Students, positions: Ints, travellers: Students) -> Students:

@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from core.arrays import Ints, run_starts
+from core.arrays import Ints, Texts, run_starts
 from core.intake.attempts import occurrences, sitting
 from core.intake.cells import UNKNOWN_STATUS, is_placeholder
 from core.intake.headers import SCORE_PREFIX
+from core.intake.parts import NOT_REPEATABLE
 from core.records.curriculum import LISTED, statements
 from core.records.program import Course, Program
 from core.records.records import NOT_GIVEN, Records, RepeatFlag, Status
@@ -29,6 +30,8 @@ _FLAGS = {
     RepeatFlag.EXCLUDED: "excluded",
     RepeatFlag.GPA_ONLY: "gpa only",
     RepeatFlag.IN_GPA: "yes",
+    RepeatFlag.CREDIT_ONLY: "credit only",
+    RepeatFlag.NO_CREDIT: "no credit",
 }
 _RENAMED = {"credits": "course_credits", "years": "program_years", "track": "course_track"}
 
@@ -128,7 +131,15 @@ def _about_attempts(records: Records) -> dict[str, _Values]:
         "term": ([term.name for term in program.terms], attempts.term),
         "counted": ([_FLAGS[flag] for flag in sorted(RepeatFlag)], attempts.flag),
         "attempt": (numbers, np.where(sharing > 1, place, _BLANK)),
+        "section": _distinct(attempts.section),
+        "attempt_title": _distinct(attempts.title),
     }
+
+
+def _distinct(texts: Texts) -> _Values:
+    each = texts.tolist()
+    position = {text: index for index, text in enumerate(dict.fromkeys(each))}
+    return list(position), np.fromiter(map(position.__getitem__, each), dtype=np.int32, count=len(each))
 
 
 def _about_students(records: Records, idle: Ints) -> dict[str, list[Any]]:
@@ -160,7 +171,7 @@ def _stated_of(course: Course) -> dict[str, Any]:
     """None where nothing needs saying."""
     stated = dict(statements(course))
     # A placeholder comes in as repeatable, so there a no must be written too.
-    needs_saying = course.repeatable or is_placeholder(course.code)
+    needs_saying = course.repeatable or is_placeholder(course.code) or NOT_REPEATABLE in course.given
     stated["repeatable"] = course.repeatable if needs_saying else None
     # Even a no is written, since this column tells the importer that the file may replace what is stated.
     stated["listed"] = LISTED in course.given if course.is_described else None

@@ -132,7 +132,7 @@ class Ledger:
         return blank & current
 
     @cached_property
-    def _repeats(self) -> tuple[Ints, Ints]:
+    def repeats_of_courses(self) -> tuple[Ints, Ints]:
         """The rows of courses that a student took more than once, in runs by time, and each row's run."""
         order = np.argsort(self.course_keys, kind="stable")
         keys = self.course_keys[order]
@@ -140,6 +140,34 @@ class Ledger:
         rows = order[~only_attempt]
         rows = rows[~self.records.program.course_repeatable[self.course[rows]]]
         return rows, self.course_keys[rows]
+
+    @cached_property
+    def _repeats(self) -> tuple[Ints, Ints]:
+        """The same, with a run for each part of a course, since a lab is no retake of its lecture."""
+        rows, run = self.repeats_of_courses
+        part = self.records.attempts.part[rows]
+        if not part.any():
+            return rows, run
+        run = run * (int(part.max()) + 1) + part
+        order = np.argsort(run, kind="stable")
+        return rows[order], run[order]
+
+    @cached_property
+    def main(self) -> Bools:
+        """Attempts that stand for their course, as against its lab or a further topic."""
+        is_main: Bools = self.records.attempts.part == 0
+        return is_main if is_main.all() else is_main | self.records.program.course_repeatable[self.course]
+
+    @cached_property
+    def _unruled(self) -> Bools:
+        """No flag says whether the attempt is in the GPA."""
+        flag = self.records.attempts.flag
+        unruled: Bools = (flag == int(RepeatFlag.NONE)) | (flag == int(RepeatFlag.NO_CREDIT))
+        return unruled
+
+    @cached_property
+    def _credit_only(self) -> Bools:
+        return np.equal(self.records.attempts.flag, int(RepeatFlag.CREDIT_ONLY))
 
     def _runs(self, among: Bools) -> tuple[Ints, Ints]:
         rows, run = self._repeats
@@ -169,7 +197,7 @@ class Ledger:
         """Attempts that the registrar's flag, or else the repeat rule, takes out of the GPA."""
         flag = self.records.attempts.flag
         excluded: Bools = flag == int(RepeatFlag.EXCLUDED)
-        by_rule = self._replaced_by_rule(excluded) & (flag == int(RepeatFlag.NONE))
+        by_rule = self._replaced_by_rule(excluded | self._credit_only) & self._unruled
         if self.policy.replacement_cap is not None:
             by_rule = self._within_cap(by_rule, to_units(self.policy.replacement_cap))
         replaced: Bools = excluded | by_rule
@@ -209,9 +237,9 @@ class Ledger:
     @cached_property
     def counted(self) -> Bools:
         """Attempts in the cumulative GPA."""
-        counted = self.graded & ~self.replaced
+        counted = self.graded & ~self.replaced & ~self._credit_only
         if self.policy.passed_only:
-            counted &= self.passed | (self.records.attempts.flag != int(RepeatFlag.NONE))
+            counted &= self.passed | ~self._unruled
         return counted
 
     @cached_property
@@ -219,7 +247,7 @@ class Ledger:
         """Attempts in their own term's GPA, which a later retake does not change."""
         excluded: Bools = self.records.attempts.flag == int(RepeatFlag.EXCLUDED)
         struck_out = excluded & ~self.before_another(self.graded)
-        counted_then = self.graded & ~struck_out
+        counted_then = self.graded & ~struck_out & ~self._credit_only
         if self.policy.passed_only:
             counted_then &= self.passed
         return self.counted | counted_then
@@ -229,13 +257,14 @@ class Ledger:
         """Attempts that earn credit: once for each course, unless the registrar's flag says otherwise."""
         flag = self.records.attempts.flag
         earning: Bools = self.passed & ~self.replaced & (flag != int(RepeatFlag.GPA_ONLY))
+        earning &= flag != int(RepeatFlag.NO_CREDIT)
         confirmed: Bools = flag == int(RepeatFlag.COUNTS)
         return earning & (~self.before_another(earning) | confirmed)
 
     @cached_property
     def stands(self) -> Bools:
         """For each student and course, the graded attempt that is their grade in it."""
-        standing = self.graded & ~self.replaced
+        standing = self.graded & ~self.replaced & self.main
         return standing & ~self.before_another(standing)
 
     @cached_property

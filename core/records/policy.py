@@ -70,6 +70,7 @@ class Policy:
     credit_only: tuple[str, ...] = ()
     transfer: tuple[str, ...] = ()
     ignored: tuple[str, ...] = ()
+    in_progress: tuple[str, ...] = ()  # Read as a blank is: the grade is yet to come.
     repeats: Repeats = "latest"
     replacement_cap: Decimal | None = None  # The most credits that retakes may replace, in time order.
     passed_only: bool = False
@@ -104,7 +105,8 @@ class Policy:
             return "at least one year needs a weight above zero"
         if not 0 <= self.decimals <= MOST_DECIMALS:
             return f"decimals must be from 0 to {MOST_DECIMALS}"
-        marks = [clean_mark(m) for m in (*self.grades, *self.credit_only, *self.transfer, *self.ignored)]
+        named = (*self.grades, *self.credit_only, *self.transfer, *self.ignored, *self.in_progress)
+        marks = [clean_mark(mark) for mark in named]
         if twice := sorted({mark for mark in marks if marks.count(mark) > 1}):
             return f"{', '.join(twice)} has more than one meaning"
         return None
@@ -162,6 +164,7 @@ class Policy:
         table |= {clean_mark(m): (Meaning.GRADED, to_units(points)) for m, points in self.grades.items()}
         table |= {clean_mark(m): (Meaning.CREDIT, 0) for m in (*self.credit_only, *self.transfer)}
         table |= {clean_mark(m): (Meaning.IGNORED, 0) for m in self.ignored}
+        table |= {clean_mark(m): (Meaning.BLANK, 0) for m in self.in_progress}
         return [table.get(mark) or self._read_number(mark) for mark in marks]
 
     def _read_number(self, mark: str) -> tuple[Meaning, int]:
@@ -183,6 +186,22 @@ class Policy:
         lowest, highest = self.span
         if not (target.is_finite() and lowest <= target <= highest):
             raise GradepathError(f"A target of {target} is off the scale. Choose {lowest} to {highest}.")
+
+    def check_on_scale(self) -> None:
+        """For a policy that is being entered. One that is stored must open, whatever it says."""
+        lowest, highest = self.span
+        if self.numeric:
+            lowest = self.numeric.lowest
+            highest = self.numeric.highest
+        numbers = {f"{mark} is worth": points for mark, points in self.grades.items()}
+        if self.graduation_gpa is not None:
+            numbers["the GPA needed to graduate is"] = self.graduation_gpa
+        for what, number in numbers.items():
+            if not lowest <= number <= highest:
+                raise GradepathError(
+                    f"The grading policy cannot be used: {what} {number}, "
+                    f"which is off its scale of {lowest} to {highest}."
+                )
 
     def print_gpa(self, gpa: Fraction | Decimal) -> str:
         """The GPA as the registrar prints it."""

@@ -62,10 +62,12 @@ def _check_choices(values: dict[str, Any]) -> None:
 
 def policy_from(values: dict[str, Any]) -> Policy:
     try:
-        return msgspec.convert(values, Policy)
+        policy = msgspec.convert(values, Policy)
     except msgspec.ValidationError as error:
         problem = str(error).replace("`$.", "`").replace("`", "")
         raise GradepathError(f"The grading policy cannot be used: {problem}.") from None
+    policy.check_on_scale()
+    return policy
 
 
 def _check_keys(values: dict[str, Any], kind: type) -> None:

@@ -6,6 +6,7 @@ from decimal import Decimal
 from core.records.policy import NumericScale, Policy
 
 _LETTERS = "A+ A A- B+ B B- C+ C C- D+ D D- F"
+_LEAST_D_MINUS = Decimal("0.66")  # It is 0.7, 0.67 or 0.66, by the university.
 _GERMAN = "1.0 1.3 1.7 2.0 2.3 2.7 3.0 3.3 3.7 4.0 5.0"
 
 
@@ -41,7 +42,13 @@ PRESETS: dict[str, Policy] = {
         replace(_FOUR, name="4.3", grades=_FOUR.grades | {"A+": Decimal("4.3")}),
         _letters("5.0", "A B C D E F", "5 4 3 2 1 0", "4.5 3.5 2.4 1.5 0"),
         # For files that give points in place of letters, as the National Student Clearinghouse's do.
-        replace(_FOUR, name="0-4", grades={}, numeric=NumericScale(Decimal(0), Decimal(4), Decimal("0.1"))),
+        replace(
+            _FOUR,
+            name="0-4",
+            grades={},
+            numeric=NumericScale(Decimal(0), Decimal(4), Decimal("0.1")),
+            passing=_LEAST_D_MINUS,
+        ),
         _numbers(10, "0.1"),
         _numbers(20, "1"),
         _numbers(100, "1"),

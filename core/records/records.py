@@ -11,6 +11,7 @@ from core.arrays import Bools, Floats, Ints, Texts
 from core.records.program import Program
 
 NOT_GIVEN = -1
+_NO_TEXT = np.array("", dtype=object)  # Spread over a column, it takes no memory.
 
 TEXT_DETAILS = ("name", "email", "advisor", "cohort", "group", "track", "graduated_on")
 # What files say of a student, where the word of the latest term stands. The columns of `Students.said_at`.
@@ -36,6 +37,8 @@ class RepeatFlag(IntEnum):
     EXCLUDED = 2
     GPA_ONLY = 3
     IN_GPA = 4  # Counts in the GPA; whether it earns credit is left to the policy.
+    CREDIT_ONLY = 5  # Earns credit, outside the GPA.
+    NO_CREDIT = 6  # Earns nothing; whether it is in the GPA is left to the policy.
 
 
 @dataclass(frozen=True)
@@ -105,14 +108,19 @@ class Attempts:
     credits: Ints  # In units, or NOT_GIVEN for the course's own.
     flag: Ints
     earned: Ints  # In units: what a term result earned of its credits. Otherwise NOT_GIVEN.
+    section: Texts  # With its component, as in “LAB 2”, or "".
+    title: Texts  # Its own, or "" for the course's.
+    part: Ints  # Of the course, such as its lab or a topic. 0 is the main one. A retake has the same part.
 
     @classmethod
-    def of(cls, student: Ints, course: Ints, mark: Ints, **columns: Ints) -> Self:
+    def of(cls, student: Ints, course: Ints, mark: Ints, **columns: Any) -> Self:
         """Attempts of which nothing is known but the columns given."""
-        blank: dict[str, Ints] = {
+        blank: dict[str, Any] = {
             name: np.full(len(student), NOT_GIVEN, dtype=np.int32) for name in ("term", "credits", "earned")
         }
         blank["flag"] = np.full(len(student), RepeatFlag.NONE, dtype=np.int8)
+        blank["part"] = np.zeros(len(student), dtype=np.int16)
+        blank["section"] = blank["title"] = np.broadcast_to(_NO_TEXT, len(student))
         return cls(student=student, course=course, mark=mark, **(blank | columns))
 
     @classmethod
@@ -124,7 +132,12 @@ class Attempts:
         return len(self.student)
 
     def take(self, which: Ints | Bools) -> Self:
-        return replace(self, **{f.name: getattr(self, f.name)[which] for f in fields(self)})
+        columns = {f.name: getattr(self, f.name) for f in fields(self)}
+        # A column that is one value spread out stays so. Most files have no sections, and no titles of their own.
+        spread = {name for name in ("section", "title") if len(self) and columns[name].strides == (0,)}
+        taken = {name: column[which] for name, column in columns.items() if name not in spread}
+        count = len(taken["student"])
+        return replace(self, **taken, **{name: np.broadcast_to(columns[name][:1], count) for name in spread})
 
     def followed_by(self, *others: "Attempts") -> Self:
         """End to end, and so no longer sorted."""
@@ -160,6 +173,10 @@ class Records:
             return np.zeros(len(self.attempts), dtype=bool)
         taken = self.program.term_times[self.attempts.term]
         return taken <= self.students.moved_after[self.attempts.student]
+
+    def title_of(self, row: int) -> str:
+        """An attempt's own title, or else its course's."""
+        return str(self.attempts.title[row] or self.program.courses[self.attempts.course[row]].title)
 
     def take(self, which: Ints | Bools | list[int]) -> Self:
         """These students, in this order, with all their attempts."""

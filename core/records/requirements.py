@@ -111,7 +111,7 @@ def by_averages(ledger: Ledger) -> Bools:
 def completes(ledger: Ledger) -> Bools:
     """Per attempt: a pass that stands, at the course's `min_grade` or better."""
     good_enough = ~ledger.graded | (ledger.merit >= ledger.records.program.floor_merits[ledger.course])
-    return ledger.passed & ~ledger.replaced & good_enough
+    return ledger.passed & ~ledger.replaced & good_enough & ledger.main
 
 
 def has_attempt(ledger: Ledger, courses: Ints, among: Bools) -> Bools:

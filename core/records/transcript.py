@@ -133,7 +133,7 @@ def _line(ledger: StudentLedger, row: int, note: str) -> TranscriptLine:
     course = program.courses[attempts.course[row]]
     return TranscriptLine(
         course=course.code,
-        title=course.title,
+        title=ledger.records.title_of(row),
         grade=program.mark_text(attempts.mark[row]),
         credits=from_units(ledger.credits[row]),
         counted=bool(ledger.counted[row]),

@@ -143,8 +143,20 @@ def _grades(schema: sa.MetaData) -> None:
         _numbered("courses", "course_no"),
         _numbered("terms", "term_no"),
         sa.CheckConstraint("credit_units >= 0", name="credits"),
-        sa.CheckConstraint("repeat_flag BETWEEN 0 AND 4", name="repeat_flag"),
+        sa.CheckConstraint("repeat_flag BETWEEN 0 AND 6", name="repeat_flag"),
         sa.Index("ix_attempts_course", "program_no", "course_no").ddl_if(dialect="postgresql"),
+        sqlite_with_rowid=False,
+    )
+    sa.Table(
+        "attempt_labels",
+        schema,
+        _key("program_no", sa.Integer),
+        _key("student_no", sa.Integer),
+        _key("position", sa.Integer),
+        *_filled(sa.String, "section", "title"),
+        *_filled(sa.Integer, "part"),
+        _numbered("students", "student_no", ondelete="CASCADE"),
+        sa.CheckConstraint("part >= 0", name="part"),
         sqlite_with_rowid=False,
     )
     sa.Table(
@@ -204,6 +216,13 @@ def _settings(schema: sa.MetaData) -> None:
     for name, owner in owners.items():
         sa.Table(name, schema, *owner, _key("key", sa.String), *_filled(sa.LargeBinary, "value"))
     sa.Table("mappings", schema, _key("fingerprint", sa.String), *_filled(sa.LargeBinary, "mapping"))
+    sa.Table(
+        "import_mappings",
+        schema,
+        _key("import_id", sa.Integer, _goes_with("imports.id")),
+        *_filled(sa.String, "fingerprint"),
+        *_filled(sa.LargeBinary, "before", "after"),
+    )
 
 
 def _waivers(schema: sa.MetaData) -> None:

@@ -13,6 +13,8 @@ from core.intake.example import example_lines, try_policy
 from core.records.policy import REPEAT_WORDS, Policy
 from core.records.policy_file import policy_from
 
+_LISTS_OF_MARKS = ("credit_only", "transfer", "ignored", "in_progress")
+
 
 def policy_editor(policy: Policy, key: str) -> Policy:
     """Every control is drawn before any is read, so that a slip in one does not make the others vanish."""
@@ -31,6 +33,7 @@ def policy_editor(policy: Policy, key: str) -> Policy:
             text("credit_only", "Earn credit only", policy.credit_only, "P, S")
             text("transfer", "Transfer credit", policy.transfer, "TR")
         text("ignored", "Ignored: no credit, and outside the GPA", policy.ignored, "W, I", 542)
+        text("in_progress", "In progress: the grade is yet to come", policy.in_progress, "IP", 542)
         grades = _pairs(policy.grades, "Mark", "Points", f"{key}-grades")
         st.caption("Where marks are numbers that are their own points:")
         with st.container(horizontal=True):
@@ -78,7 +81,7 @@ def policy_editor(policy: Policy, key: str) -> Policy:
     label, weights = typed["year_weights"]
     return policy_from(
         {name: _number(*typed[name]) for name in ("passing", "replacement_cap", "cap", "graduation_gpa")}
-        | {name: typed[name][1].replace(",", " ").split() for name in ("credit_only", "transfer", "ignored")}
+        | {name: typed[name][1].replace(",", " ").split() for name in _LISTS_OF_MARKS}
         | {name: _table(rows) for name, rows in (("grades", grades), ("classes", classes))}
         | {
             "numeric": scale if any(value is not None for value in scale.values()) else None,

@@ -11,7 +11,12 @@ from core.intake.levels import GRADUATE, UNDERGRADUATE
 
 MOST_ASKED = 24  # More unknown marks or words than this mean a wrong scale or column, not a few oddities.
 
-_MARKS = {"Ignored": "ignored", "Credit only": "credit", "Transfer credit": "transfer"}
+_MARKS = {
+    "Ignored": "ignored",
+    "Credit only": "credit",
+    "Transfer credit": "transfer",
+    "In progress": "in progress",
+}
 _WORDS: dict[Topic, tuple[str, list[str]]] = {
     "status": ("Status", ["enrolled", "graduated", "left", "unknown"]),
     "course-status": ("Status in the course", ["taken", "dropped", "passed", "failed"]),
@@ -19,6 +24,7 @@ _WORDS: dict[Topic, tuple[str, list[str]]] = {
 }
 _CALENDAR_LABELS = {"dates": "In dates such as 01/02/2024", "academic-year": "In this file"}
 _LEVELS = {GRADUATE: "A graduate program, with a GPA of its own", UNDERGRADUATE: "The same level: one record"}
+_REPEATABLE = {True: "Each time counts", False: "It is a retake"}
 _SAME_TERM: dict[SameTerm, str] = {
     "correction": "The later row corrects the earlier",
     "resit": "Both were attempts",
@@ -57,6 +63,7 @@ def answers(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: st
         )
     choices = _confirmations(asked, choices, key)
     choices = _readings(asked, choices, key)
+    choices = _about_courses(asked, choices, key)
     if terms := asked.get("terms"):
         st.write("Number the terms from the earliest to the latest.")
         shown: dict[str, list[Any]] = {
@@ -88,6 +95,21 @@ def _readings(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: 
         label = "The rows of this file are"
         without_ids = st.radio(label, list(WITHOUT_IDS), None, WITHOUT_IDS.__getitem__, key=f"{key}-ids")
     return replace(choices, mapping=replace(choices.mapping, calendar=calendar), without_ids=without_ids)
+
+
+def _about_courses(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: str) -> ImportChoices:
+    repeatable = {}
+    credits = {}
+    with st.container(horizontal=True):
+        for code in asked.get("repeatable", ()):
+            label = f"{literal(code)}, taken again"
+            answer = st.radio(label, list(_REPEATABLE), None, _REPEATABLE.__getitem__, f"{key}-again-{code}")
+            if answer is not None:
+                repeatable[code] = answer
+        for code in asked.get("credits", ()):
+            if typed := st.text_input(f"Credits of {literal(code)}", key=f"{key}-credits-{code}", width=230):
+                credits[code] = typed
+    return replace(choices, repeatable=repeatable, credits=credits)
 
 
 def _confirmations(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: str) -> ImportChoices:
