@@ -8,18 +8,23 @@ from sqlalchemy import Connection, select
 
 from app.services.access import ADMIN, Caller, service
 from app.services.demo import refuse_real_records
+from core.errors import GradepathError
 from core.intake.choices import CODE_PAGES, ImportChoices, Mapping
 from core.intake.importing import import_table
 from core.intake.layout import describe, lay_out
 from core.intake.merge import Merged
 from core.intake.placement import Place
 from core.intake.reading import table_of_rows
-from core.intake.summary import Summary, summarise
+from core.intake.summary import Summary, order_notes, remembered_notes, summarise
 from core.intake.table import TextTable
 from core.progress import Progress, part_of, unreported
 from core.records.graduates import SMALLEST_GROUP
 from core.records.records import Records
 from db import audit, imports, mappings, programs, records, source, students, traces, visibility
+
+
+class PreviewOutdated(GradepathError):
+    """The records are no longer those that the preview was made of."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +39,6 @@ class Upload:
 class _Prepared:
     summary: Summary
     merged: list[Merged]
-    revisions: dict[str, str]  # Of every program, since a row may go to any.
     mapping: Mapping
 
 
@@ -77,24 +81,25 @@ def preview(caller: Caller, upload: Upload) -> Summary:
 
 
 @service(ADMIN)
-def import_file(caller: Caller, upload: Upload, progress: Progress = unreported) -> tuple[int, Summary]:
+def import_file(caller: Caller, upload: Upload, progress: Progress = unreported, previewed: Summary | None = None) -> tuple[int, Summary]:
     """Gives its number in the history. The work is done before the write begins, so others hardly wait."""
     while True:
         prepared = _prepare(caller, upload, progress)
+        if previewed and previewed.revisions != prepared.summary.revisions:
+            raise PreviewOutdated("The records have changed since the preview, so nothing was stored.")
         progress(0.8, "Storing")
         with caller.db.write() as connection:
             refuse_real_records(connection)
-            if _revisions(connection) == prepared.revisions:
+            if _revisions(connection) == prepared.summary.revisions:
                 return _store(connection, caller.user.username, upload, prepared), prepared.summary
 
 
 def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
-    remembered = remembered_mapping(caller, upload.table)
+    remembered = Mapping() if upload.choices.forget else remembered_mapping(caller, upload.table)
     choices = replace(upload.choices, mapping=upload.choices.mapping.over(remembered))
     layout = lay_out(upload.table, choices.mapping)
     notes = describe(layout)
-    if remembered != Mapping():
-        notes.append("The mapping of an earlier file with these headers was used.")
+    notes += remembered_notes(remembered)
     if page := upload.table.code_page:
         notes.append(
             f"The file is not Unicode and was read as {CODE_PAGES[page]}. If letters look wrong, name another."
@@ -106,8 +111,9 @@ def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
             upload.table, layout, choices, _Stored(connection), upload.catalogue, checking
         )
     concerned = [merged for merged in imported.programs if merged.rows or merged.changes.anything]
-    summary = Summary(layout, list(map(summarise, concerned)), imported.skipped, notes, imported.terms)
-    return _Prepared(summary, imported.programs, revisions, choices.mapping)
+    notes = order_notes(imported.terms) + notes
+    summary = Summary(layout, list(map(summarise, concerned)), imported.skipped, notes, imported.terms, revisions)
+    return _Prepared(summary, imported.programs, choices.mapping)
 
 
 def _revisions(connection: Connection) -> dict[str, str]:

@@ -45,7 +45,8 @@ for entry in entries:
         if entry.can_undo:
             with st.popover("Undo", icon=":material/undo:"):
                 st.write(
-                    "Its grades go, and those it changed come back. Edits, notes and plans made since are kept."
+                    "Its grades go, and those it changed come back. Answers that it remembered are forgotten. "
+                    "Edits, notes and plans made since are kept."
                 )
                 if st.button("Undo this import", key=f"undo-{entry.id}", type="primary"):
                     with st.spinner("Undoing"):

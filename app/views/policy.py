@@ -14,6 +14,7 @@ from app.services.curriculum import set_policy
 from app.services.downloads import download_url
 from app.services.programs import get_program
 from core.records.policy import REPEAT_WORDS
+from core.records.policy_changes import policy_changes
 from core.records.policy_file import read_policy
 from core.records.presets import PRESETS
 from core.words import count
@@ -51,6 +52,8 @@ with editor, messages():
     policy = policy_editor(start, key)
     with example.container(border=True), messages():
         live_example(policy, start, key)
+    if changes := policy_changes(saved, policy):
+        st.info(literal(f"Saving changes {'; '.join(changes)}."), icon=":material/edit:")
     if st.button("Save the policy", type="primary", disabled=policy == saved):
         # A preset's name promises its points.
         same_scale = (policy.grades, policy.numeric) == (start.grades, start.numeric)

@@ -1,9 +1,12 @@
 """What an import does, in numbers and sentences. The preview and the import show the same."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from core.intake.alterations import Alteration, alterations
+from core.intake.choices import Mapping, some
+from core.records.units import from_units
 from core.intake.attempts import meanings_of
 from core.intake.disagreements import disagreements
 from core.intake.layout import FileLayout
@@ -13,10 +16,12 @@ from core.records.ledger import Ledger
 from core.records.policy import REPEAT_WORDS, Meaning
 from core.records.program import TERM_RESULT, Program
 from core.records.recorded import Difference, differences
-from core.records.records import NOT_GIVEN, Records, Status
+from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Status
 from core.words import count, listed
 
 SHOWN_CORRECTIONS = 200
+SHOWN_TERMS = 40
+PROGRAMS_IN_FULL = 3  # Of more, the preview tells the sum, and each program's share in a line.
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,8 @@ class ProgramSummary:
     lacking_count: int
     differences: list[Difference]  # Of the students in the file.
     notes: list[str]
+    alterations: list[Alteration]  # The first few of each kind.
+    news: list[str]  # Those of the notes that tell of a change, or of a guess that bears on a GPA.
 
     @property
     def headline(self) -> str:
@@ -102,10 +109,44 @@ class Summary:
     skipped: list[Skipped]
     notes: list[str]
     terms: list[str]  # Of the file, the latest first.
+    revisions: dict[str, str] = field(default_factory=dict)  # Of every program, as this was worked out.
 
     @property
     def changes_anything(self) -> bool:
         return any(program.changes_anything for program in self.programs)
+
+    @property
+    def headline(self) -> str:
+        """For all programs together."""
+        students = count(sum(program.counts.students for program in self.programs), "student")
+        graded = [program.counts for program in self.programs if program.counts.grades]
+        grades = count(sum(counts.grades for counts in graded), graded[0].noun) if graded else "no grades"
+        return f"{len(self.programs)} programs: {students} and {grades}"
+
+    @property
+    def shared_notes(self) -> list[str]:
+        """What holds for every program that has rows in the file, to be said once."""
+        each = [program.notes for program in self.programs if program.counts.students]
+        return [note for note in each[0] if all(note in notes for notes in each)] if each else []
+
+
+def order_notes(terms: list[str]) -> list[str]:
+    """`terms` are the latest first. Their order decides every retake."""
+    if len(terms) < 2:
+        return []
+    earlier = f"{len(terms) - SHOWN_TERMS} earlier ones, then " if len(terms) > SHOWN_TERMS else ""
+    return [f"Terms, earliest first: {earlier}{', '.join(reversed(terms[:SHOWN_TERMS]))}."]
+
+
+def remembered_notes(mapping: Mapping) -> list[str]:
+    answers = [f"“{header}” is {name}" if header else f"no column is {name}" for name, header in mapping.fields.items()]
+    answers += [f"“{word}” means {meaning}" for word, meaning in mapping.words.items()]
+    for use, said in (("course", "read as courses"), ("score", "kept as scores"), ("ignore", "left out")):
+        if headers := [header for header, own in mapping.uses.items() if own == use]:
+            answers.append(f"{some(headers)} {said}")
+    if not answers:
+        return []
+    return [f"The mapping of an earlier file with these headers was used: {'; '.join(answers)}."]
 
 
 def summarise(merged: Merged) -> ProgramSummary:
@@ -114,16 +155,21 @@ def summarise(merged: Merged) -> ProgramSummary:
     statuses = {status.word: int((records.students.status == status).sum()) for status in Status}
     with_recorded_gpa = merged.in_file & (records.students.recorded_gpa != NOT_GIVEN)
     differing = differences(Ledger(records.take(with_recorded_gpa)))
-    notes = [
-        *_newness_notes(merged),
-        *_policy_notes(merged),
+    altered = alterations(merged.changes)
+    news = [
+        *altered.notes,
         *_move_notes(merged),
         *_lacking_notes(merged),
         *merged.notes,
         *disagreements(merged.changes),
+        *_difference_notes(differing),
+    ]
+    notes = [
+        *_newness_notes(merged),
+        *_policy_notes(merged),
+        *news,
         *_grade_notes(merged),
         *_status_notes(records, statuses),
-        *_difference_notes(differing),
     ]
     return ProgramSummary(
         program=program.name,
@@ -139,6 +185,8 @@ def summarise(merged: Merged) -> ProgramSummary:
         lacking_count=len(merged.grades.lacking),
         differences=differing,
         notes=notes,
+        alterations=altered.first,
+        news=news,
     )
 
 
@@ -177,11 +225,31 @@ def _first_corrections(merged: Merged) -> list[CorrectedGrade]:
             student=merged.after.students.id[now.student[row]],
             course=program.courses[now.course[row]].code,
             term="" if now.term[row] == NOT_GIVEN else program.terms[now.term[row]].name,
-            was=program.mark_text(was.mark[row]),
-            now=program.mark_text(now.mark[row]),
+            was=_described(program, was, row, against=now),
+            now=_described(program, now, row, against=was),
         )
         for row in range(min(len(now), SHOWN_CORRECTIONS))
     ]
+
+
+def _described(program: Program, attempts: Attempts, row: int, against: Attempts) -> str:
+    """The grade, and whatever else differs from the other attempt."""
+
+    def amount(units: int, what: str) -> str:
+        return f"no {what} given" if units == NOT_GIVEN else f"{from_units(units)} {what}"
+
+    term = attempts.term[row]
+    flag = RepeatFlag(int(attempts.flag[row]))
+    facts = {
+        "credits": amount(attempts.credits[row], "credits"),
+        "earned": amount(attempts.earned[row], "credits earned"),
+        "term": "no term" if term == NOT_GIVEN else program.terms[term].name,
+        "flag": "flag: " + flag.name.lower().replace("_", " ").replace("gpa", "GPA"),
+        "section": f"section {attempts.section[row]}" if attempts.section[row] else "no section",
+        "title": attempts.title[row] or "the course's title",
+    }
+    differing = [text for name, text in facts.items() if getattr(attempts, name)[row] != getattr(against, name)[row]]
+    return ", ".join(filter(None, [program.mark_text(attempts.mark[row]), *differing]))
 
 
 def _first_lacking(merged: Merged) -> list[LackingGrade]:

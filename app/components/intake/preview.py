@@ -5,27 +5,20 @@ from collections.abc import Sequence
 import streamlit as st
 
 from app.components.text import literal
+from core.intake.alterations import SHOWN_OF_EACH
 from core.intake.choices import some
-from core.intake.summary import ProgramSummary, Summary
+from core.intake.summary import PROGRAMS_IN_FULL, ProgramSummary, Summary
 from core.words import count
 
-_PROGRAMS_IN_FULL = 3
 _SHOWN_ROWS = 1000
 
 
 def show_headline(summary: Summary) -> None:
-    if len(summary.programs) <= _PROGRAMS_IN_FULL:
+    if len(summary.programs) <= PROGRAMS_IN_FULL:
         for program in summary.programs:
             st.subheader(literal(program.headline), anchor=False)
         return
-    students = count(sum(program.counts.students for program in summary.programs), "student")
-    with_grades = [program.counts for program in summary.programs if program.counts.grades]
-    grades = (
-        count(sum(counts.grades for counts in with_grades), with_grades[0].noun)
-        if with_grades
-        else "no grades"
-    )
-    st.subheader(f"{len(summary.programs)} programs: {students} and {grades}", anchor=False)
+    st.subheader(summary.headline, anchor=False)
 
 
 def show_new_programs(summary: Summary) -> None:
@@ -41,7 +34,7 @@ def show_new_programs(summary: Summary) -> None:
 def show_details(summary: Summary) -> None:
     program = summary.programs[0]
     if len(summary.programs) > 1:
-        rows = [{"Program": p.program, "In this file": p.counts.sentence} for p in summary.programs]
+        rows = [{"Program": p.program, "In this file": p.counts.sentence, "Of note": " ".join(p.news)} for p in summary.programs]
         st.dataframe(rows, hide_index=True)
         by_name = {p.program: p for p in summary.programs}
         program = by_name[st.selectbox("Details of", list(by_name), width=360)]
@@ -62,6 +55,10 @@ def _show_tables(program: ProgramSummary) -> None:
     if program.corrections:
         with st.expander(f"{count(program.counts.changed, 'grade')} changed", expanded=True):
             st.dataframe(_as_rows(program.corrections), hide_index=True)
+    if program.alterations:
+        with st.expander("What changes for students and courses", expanded=not program.counts.grades):
+            st.dataframe(_as_rows(program.alterations), hide_index=True)
+            st.caption(f"Up to {SHOWN_OF_EACH} of each kind are listed.")
     if program.lacking:
         fate = "removed" if program.counts.removed else "kept"
         title = f"{count(program.lacking_count, 'stored grade')} not in this file, to be {fate}"

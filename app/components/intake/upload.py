@@ -9,17 +9,17 @@ from streamlit.typing import UploadedFile
 
 from app.components.intake.mapping import mapping_editor, score_picker
 from app.components.intake.preview import show_details, show_headline, show_new_programs
-from app.components.intake.questions import answers
+from app.components.intake.questions import WORDS, answers
 from app.components.text import literal
 from app.services import imports
 from app.services.access import Caller
 from app.services.programs import program_names
 from app.streamlit_internals import forget_uploads
 from app.worker.reader import read_upload
-from core.intake.choices import CODE_PAGES, ImportChoices, Question, Topic
+from core.intake.choices import CODE_PAGES, ImportChoices, Mapping, Question, Topic
 from core.intake.layout import suggest
 from core.intake.levels import LEVELS
-from core.intake.summary import Summary
+from core.intake.summary import Summary, remembered_notes
 from core.intake.table import TextTable
 from core.records.policy import REPEAT_WORDS
 from core.records.policy_file import read_policy
@@ -38,6 +38,8 @@ class _Draft:
     read_as: tuple[str | None, str] = (None, "")
     table: TextTable | None = None
     suggested: dict[str, str] = field(default_factory=dict)
+    remembered: Mapping = field(default_factory=Mapping)
+    outdated: bool = False  # The records changed under the last preview.
     program: str = ""
     terms: list[str] = field(
         default_factory=list
@@ -61,16 +63,21 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
     notice = st.empty()
     questions = st.container()
     choices = _settings(caller, draft, key)
-    scores = score_picker(table, draft.suggested, f"{key}-scores")
+    forget, words = _remembered_answers(draft.remembered, key)
+    suggested = suggest(table, Mapping()) if forget else draft.suggested
+    scores = score_picker(table, suggested, f"{key}-scores-{forget}")
     with st.expander("Columns", expanded="columns" in draft.asked):
-        choices = replace(choices, mapping=mapping_editor(table, draft.suggested, scores, f"{key}-columns"))
+        mapping = mapping_editor(table, suggested, scores, f"{key}-columns-{forget}")
     with questions:
-        choices = answers(draft.asked, choices, key)
+        choices = answers(draft.asked, replace(choices, mapping=mapping, forget=forget), key)
+    choices = replace(choices, mapping=replace(choices.mapping, words=words | choices.mapping.words))
     upload = imports.Upload(file.name, table, choices)
     outcome = _preview(caller, upload, draft)
     if isinstance(outcome, Question):
         notice.warning(literal(str(outcome)), icon=":material/help:")
         return None
+    if draft.outdated:
+        notice.warning("The records changed after your preview, so nothing was stored. This is a new preview.")
     show_headline(outcome)
     show_new_programs(outcome)
     if not outcome.changes_anything:
@@ -81,11 +88,34 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
         def progress(done: float, doing: str) -> None:
             bar.progress(done, literal(doing))
 
-        imported = imports.import_file(caller, upload, progress)
+        try:
+            imported = imports.import_file(caller, upload, progress, previewed=outcome)
+        except (imports.PreviewOutdated, Question):
+            draft.outdated = True
+            draft.outcome = None
+            st.rerun()
         forget_uploads()  # The file's bytes hold its unmapped columns too.
         return imported
     show_details(outcome)
     return None
+
+
+def _remembered_answers(remembered: Mapping, key: str) -> tuple[bool, dict[str, str]]:
+    """Whether to forget them all, and the words that are given another meaning."""
+    if remembered == Mapping():
+        return False, {}
+    words = {}
+    with st.expander("Remembered answers"):
+        st.write(literal(" ".join(remembered_notes(remembered))))
+        if st.checkbox("Forget these, and ask again", key=f"{key}-forget"):
+            return True, {}
+        for word, meaning in remembered.words.items():
+            options = next((own for _, own in WORDS.values() if meaning in own), [meaning])
+            label = f"{literal(word)} means"
+            said = st.selectbox(label, options, options.index(meaning), key=f"{key}-was-{word}", width=230)
+            if said != meaning:
+                words[word] = said
+    return False, words
 
 
 def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> TextTable | None:
@@ -113,7 +143,8 @@ def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> TextTable | None
             draft.sheets = question.about
             draft.not_unicode = question.topic == "code-page"
             st.rerun()
-        draft.suggested = suggest(table, imports.remembered_mapping(caller, table))
+        draft.remembered = imports.remembered_mapping(caller, table)
+        draft.suggested = suggest(table, draft.remembered)
         draft.program = _likely_program(caller, table, draft.suggested, PurePath(file.name).stem)
         draft.table = table
         if table.code_page and not draft.not_unicode:

@@ -1,6 +1,7 @@
 """Separate tables that find each other, and students who change program."""
 
 from dataclasses import replace
+import re
 from itertools import permutations
 
 import numpy as np
@@ -295,11 +296,12 @@ def state(built):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_order_of_the_files_does_not_change_the_result(seed):
     files = random_files(seed)
-    expected = state(university(*files, level="undergraduate"))
+    retakes = {code: False for file in files for code in re.findall("[A-Z]+10[0-9]", file)}
+    expected = state(university(*files, level="undergraduate", repeatable=retakes))
     assert sum(status != Status.MOVED for _, about, _ in expected.values() for _, status, _ in about) == 12
     orders = list(permutations(files))
     for choice in np.random.default_rng(seed).choice(len(orders), 10, replace=False):
-        assert state(university(*orders[choice], level="undergraduate")) == expected
+        assert state(university(*orders[choice], level="undergraduate", repeatable=retakes)) == expected
 
 
 @pytest.mark.parametrize(("listed", "graduates"), [(3, 12), (10, 10)])
