@@ -218,6 +218,9 @@ def _as_json(summary: "Summary") -> dict[str, object]:
     counts = [vars(program.counts) for program in summary.programs]
     return {name: sum(own[name] for own in counts) for name in counts[0] if name != "term_results"} | {
         "lacking": [row for program in summary.programs for row in program.lacking],
+        "corrections": [row for program in summary.programs for row in program.corrections],
+        "alterations": [row for program in summary.programs for row in program.alterations],
+        "terms": summary.terms[::-1],
         "skipped": summary.skipped,
         "gpa_differences": [row for program in summary.programs for row in program.differences],
         "notes": summary.notes + [note for program in summary.programs for note in program.notes],
@@ -236,10 +239,24 @@ def _as_json(summary: "Summary") -> dict[str, object]:
 
 
 def _print_summary(summary: "Summary", dry_run: bool) -> None:
+    from core.intake.summary import PROGRAMS_IN_FULL
+
+    in_full = len(summary.programs) <= PROGRAMS_IN_FULL
+    shared = [] if in_full else summary.shared_notes
+    if not in_full:
+        click.echo(f"{summary.headline}. --json has each one's details.")
+    for note in shared:
+        click.echo(f"  In each: {note}")
     for program in summary.programs:
-        click.echo(f"{program.headline}.")
-        for note in program.notes:
-            click.echo(f"  {note}")
+        new = " A new program." if program.is_new and not in_full else ""
+        click.echo(f"{program.headline}.{new}")
+        for note in program.notes if in_full else program.news:
+            if note not in shared:
+                click.echo(f"  {note}")
+        for grade in program.corrections[:_SHOWN_ROWS] if in_full else []:
+            click.echo(f"    {grade.student} {grade.course} {grade.term}: was {grade.was}; now {grade.now}")
+        for one in program.alterations[:_SHOWN_ROWS] if in_full else []:
+            click.echo(f"    {one.of}, {one.what}: was {one.was or 'blank'}; now {one.now or 'blank'}")
         for lacking in program.lacking[:_SHOWN_ROWS]:
             click.echo(f"    Not in the file: {' '.join(filter(None, astuple(lacking)))}")
     for note in summary.notes:

@@ -81,7 +81,9 @@ def preview(caller: Caller, upload: Upload) -> Summary:
 
 
 @service(ADMIN)
-def import_file(caller: Caller, upload: Upload, progress: Progress = unreported, previewed: Summary | None = None) -> tuple[int, Summary]:
+def import_file(
+    caller: Caller, upload: Upload, progress: Progress = unreported, previewed: Summary | None = None
+) -> tuple[int, Summary]:
     """Gives its number in the history. The work is done before the write begins, so others hardly wait."""
     while True:
         prepared = _prepare(caller, upload, progress)
@@ -112,7 +114,9 @@ def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
         )
     concerned = [merged for merged in imported.programs if merged.rows or merged.changes.anything]
     notes = order_notes(imported.terms) + notes
-    summary = Summary(layout, list(map(summarise, concerned)), imported.skipped, notes, imported.terms, revisions)
+    summary = Summary(
+        layout, list(map(summarise, concerned)), imported.skipped, notes, imported.terms, revisions
+    )
     return _Prepared(summary, imported.programs, choices.mapping)
 
 

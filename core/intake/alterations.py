@@ -48,7 +48,9 @@ def alterations(changes: Changes) -> Alterations:
         notes.append(f"Changes the {_tally(details, 'student')}.")
     program = changes.after.program
     known = before.program.course_index
-    if new := [course.code for course in program.courses if course.code not in known and program.is_own(course)]:
+    if new := [
+        course.code for course in program.courses if course.code not in known and program.is_own(course)
+    ]:
         notes.append(f"Adds {count(len(new), 'course')}: {some(new)}.")
     if courses:
         notes.append(f"Changes the {_tally(courses, 'course')}.")

@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from core.intake.alterations import Alteration, alterations
-from core.intake.choices import Mapping, some
-from core.records.units import from_units
 from core.intake.attempts import meanings_of
+from core.intake.choices import Mapping, some
 from core.intake.disagreements import disagreements
 from core.intake.layout import FileLayout
 from core.intake.merge import Merged
@@ -17,6 +16,7 @@ from core.records.policy import REPEAT_WORDS, Meaning
 from core.records.program import TERM_RESULT, Program
 from core.records.recorded import Difference, differences
 from core.records.records import NOT_GIVEN, Attempts, Records, RepeatFlag, Status
+from core.records.units import from_units
 from core.words import count, listed
 
 SHOWN_CORRECTIONS = 200
@@ -139,7 +139,10 @@ def order_notes(terms: list[str]) -> list[str]:
 
 
 def remembered_notes(mapping: Mapping) -> list[str]:
-    answers = [f"“{header}” is {name}" if header else f"no column is {name}" for name, header in mapping.fields.items()]
+    answers = [
+        f"“{header}” is {name}" if header else f"no column is {name}"
+        for name, header in mapping.fields.items()
+    ]
     answers += [f"“{word}” means {meaning}" for word, meaning in mapping.words.items()]
     for use, said in (("course", "read as courses"), ("score", "kept as scores"), ("ignore", "left out")):
         if headers := [header for header, own in mapping.uses.items() if own == use]:
@@ -158,7 +161,6 @@ def summarise(merged: Merged) -> ProgramSummary:
     altered = alterations(merged.changes)
     news = [
         *altered.notes,
-        *_move_notes(merged),
         *_lacking_notes(merged),
         *merged.notes,
         *disagreements(merged.changes),
@@ -167,6 +169,7 @@ def summarise(merged: Merged) -> ProgramSummary:
     notes = [
         *_newness_notes(merged),
         *_policy_notes(merged),
+        *_move_notes(merged),
         *news,
         *_grade_notes(merged),
         *_status_notes(records, statuses),
@@ -248,7 +251,9 @@ def _described(program: Program, attempts: Attempts, row: int, against: Attempts
         "section": f"section {attempts.section[row]}" if attempts.section[row] else "no section",
         "title": attempts.title[row] or "the course's title",
     }
-    differing = [text for name, text in facts.items() if getattr(attempts, name)[row] != getattr(against, name)[row]]
+    differing = [
+        text for name, text in facts.items() if getattr(attempts, name)[row] != getattr(against, name)[row]
+    ]
     return ", ".join(filter(None, [program.mark_text(attempts.mark[row]), *differing]))
 
 

@@ -34,7 +34,10 @@ def show_new_programs(summary: Summary) -> None:
 def show_details(summary: Summary) -> None:
     program = summary.programs[0]
     if len(summary.programs) > 1:
-        rows = [{"Program": p.program, "In this file": p.counts.sentence, "Of note": " ".join(p.news)} for p in summary.programs]
+        rows = [
+            {"Program": p.program, "In this file": p.counts.sentence, "Of note": " ".join(p.news)}
+            for p in summary.programs
+        ]
         st.dataframe(rows, hide_index=True)
         by_name = {p.program: p for p in summary.programs}
         program = by_name[st.selectbox("Details of", list(by_name), width=360)]

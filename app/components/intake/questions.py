@@ -17,7 +17,7 @@ _MARKS = {
     "Transfer credit": "transfer",
     "In progress": "in progress",
 }
-_WORDS: dict[Topic, tuple[str, list[str]]] = {
+WORDS: dict[Topic, tuple[str, list[str]]] = {
     "status": ("Status", ["enrolled", "graduated", "left", "unknown"]),
     "course-status": ("Status in the course", ["taken", "dropped", "passed", "failed"]),
     "counted": ("Repeat flag", ["included", "excluded", "gpa only", "none"]),
@@ -48,7 +48,7 @@ def answers(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: st
                 width=230,
             )
             marks |= {mark: _MARKS.get(said, said)} if said else {}
-        for topic, (name, options) in _WORDS.items():
+        for topic, (name, options) in WORDS.items():
             for word in asked.get(topic, ())[:MOST_ASKED]:
                 said = st.selectbox(
                     f"{name} {literal(word)}", options, None, key=f"{key}-{topic}-{word}", width=230

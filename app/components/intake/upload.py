@@ -77,7 +77,9 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
         notice.warning(literal(str(outcome)), icon=":material/help:")
         return None
     if draft.outdated:
-        notice.warning("The records changed after your preview, so nothing was stored. This is a new preview.")
+        notice.warning(
+            "The records changed after your preview, so nothing was stored. This is a new preview."
+        )
     show_headline(outcome)
     show_new_programs(outcome)
     if not outcome.changes_anything:

@@ -11,7 +11,9 @@ from core.records.presets import PRESETS
 from tests.core.intake.test_parts import LECTURE_LAB, TOPICS
 from tests.files import choices_of, gpa, plain, read, stored, table_of, upload
 
-GRADES = "id,course,grade,credits,term\n1,MAT211,A,3,Fall 2023\n1,CHM211,C,3,Spring 2024\n1,ART211,C,3,Spring 2024"
+GRADES = (
+    "id,course,grade,credits,term\n1,MAT211,A,3,Fall 2023\n1,CHM211,C,3,Spring 2024\n1,ART211,C,3,Spring 2024"
+)
 
 
 def file(content, **options):

@@ -1,7 +1,7 @@
 """Separate tables that find each other, and students who change program."""
 
-from dataclasses import replace
 import re
+from dataclasses import replace
 from itertools import permutations
 
 import numpy as np
