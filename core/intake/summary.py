@@ -144,6 +144,7 @@ def remembered_notes(mapping: Mapping) -> list[str]:
         for name, header in mapping.fields.items()
     ]
     answers += [f"“{word}” means {meaning}" for word, meaning in mapping.words.items()]
+    answers += [f"{topic}: {answer}" for topic, answer in mapping.calendar.items()]
     for use, said in (("course", "read as courses"), ("score", "kept as scores"), ("ignore", "left out")):
         if headers := [header for header, own in mapping.uses.items() if own == use]:
             answers.append(f"{some(headers)} {said}")

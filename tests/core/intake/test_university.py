@@ -1,6 +1,5 @@
 """Separate tables that find each other, and students who change program."""
 
-import re
 from dataclasses import replace
 from itertools import permutations
 
@@ -271,7 +270,7 @@ def random_files(seed):
         for year, rows in years.items():
             for season in ("Spring", "Fall"):
                 program = random.choice(programs) if random.random() < 0.2 else program
-                advisor, mark = random.choice(["a", "b", ""]), random.choice(list("ABCF"))
+                advisor, mark = random.choice(["a", "b", ""]), random.choice(list("ADDF"))
                 course = f"{random.choice([program.upper(), 'GEN'])}10{random.integers(3)}"
                 rows.append(f"{student},{season} {year},{program},{course},{mark},3,{advisor}")
         if student % 3 == 0:
@@ -296,12 +295,11 @@ def state(built):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_order_of_the_files_does_not_change_the_result(seed):
     files = random_files(seed)
-    retakes = {code: False for file in files for code in re.findall("[A-Z]+10[0-9]", file)}
-    expected = state(university(*files, level="undergraduate", repeatable=retakes))
+    expected = state(university(*files, level="undergraduate"))
     assert sum(status != Status.MOVED for _, about, _ in expected.values() for _, status, _ in about) == 12
     orders = list(permutations(files))
     for choice in np.random.default_rng(seed).choice(len(orders), 10, replace=False):
-        assert state(university(*orders[choice], level="undergraduate", repeatable=retakes)) == expected
+        assert state(university(*orders[choice], level="undergraduate")) == expected
 
 
 @pytest.mark.parametrize(("listed", "graduates"), [(3, 12), (10, 10)])
