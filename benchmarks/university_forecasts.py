@@ -88,7 +88,10 @@ def uit_forecasts(folder: Path) -> pd.DataFrame:
 
 
 def uit_table(scored: pd.DataFrame) -> str:
-    groups = {f"Entered {year}": group for year, group in scored.groupby("entered")} | {"All": scored}
+    groups = {f"Entered {year}": group for year, group in scored.groupby("entered")}
+    # The first intake's GPAs so far are what the forecast learns from.
+    groups["All but the first"] = scored[scored["entered"] > scored["entered"].min()]
+    groups["All"] = scored
     return markdown(
         {
             name: {

@@ -39,11 +39,16 @@ def _logistic(odds: Floats) -> Floats:
 
 
 def _predictors(now: Situations) -> Floats:
-    """Grades count for more as they add up, and admission scores soon count for nothing."""
-    grades = [np.ones(len(now)), now.done, *now.averages.values()]
-    later = [np.sqrt(now.done) * feature for feature in grades]
+    """A column of ones, the stage and the admission scores, which soon count for nothing. Grades come last."""
+    stage = [np.ones(len(now)), np.sqrt(now.done), now.done, now.done * np.sqrt(now.done)]
     scores = [(1 - now.done) ** 4 * score for score in now.scores.values()]
-    return np.column_stack([*grades, *later, *scores])
+    return np.column_stack([*stage, *scores, *_of_grades(now)])
+
+
+def _of_grades(now: Situations) -> list[Floats]:
+    """Each average has a weight for the start of the degree and one for its end."""
+    late = np.sqrt(now.done)
+    return [share * average for share in (1 - late, late) for average in now.averages.values()]
 
 
 def with_known_outcome(ledger: Ledger) -> Ints:
@@ -75,22 +80,32 @@ def fit_completion(norms: Norms, ledger: Ledger, degree_credits: float) -> Compl
     examples = snapshots(norms, ledger, np.full(len(students), degree_credits), years=1)
     x = _predictors(examples.situations)
     y = graduated[examples.student]
+    is_grade = np.arange(x.shape[1]) >= x.shape[1] - len(_of_grades(examples.situations))
     fold = examples.student % FOLDS
     held_out = np.zeros(len(y))
     for part in (fold == index for index in range(FOLDS)):
-        held_out[part] = _logistic(x[part] @ _fit_logistic(x[~part], y[~part]))
+        held_out[part] = _logistic(x[part] @ _fit_logistic(x[~part], y[~part], is_grade))
     return Completion(
         int(graduated.sum()),
         int((~graduated).sum()),
         int((~graduated & ~students.status_given).sum()),
-        _fit_logistic(x, y),
+        _fit_logistic(x, y, is_grade),
         bands_of(held_out, y, examples.student),
     )
 
 
-def _fit_logistic(x: Floats, y: Bools) -> Floats:
+def _fit_logistic(x: Floats, y: Bools, is_grade: Bools) -> Floats:
+    """Fitted again without any grade that counts the wrong way, so that no better grade lowers the chance."""
     # Imported here, so that serving never waits for scikit-learn.
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression(C=0.2, solver="newton-cholesky").fit(x[:, 1:], y)
-    return np.concatenate((model.intercept_, model.coef_[0]))
+    used = np.arange(x.shape[1]) > 0  # The intercept takes the place of the column of ones.
+    while True:
+        model = LogisticRegression(C=0.2, solver="newton-cholesky").fit(x[:, used], y)
+        weights = np.zeros(x.shape[1])
+        weights[0] = model.intercept_[0]
+        weights[used] = model.coef_[0]
+        wrong_way = is_grade & (weights < 0)
+        if not wrong_way.any():
+            return weights
+        used &= ~wrong_way

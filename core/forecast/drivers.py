@@ -20,20 +20,19 @@ def drivers(forecaster: Forecaster, ledger: StudentLedger, most: int = 3) -> lis
     """Each grade is set against the student's usual one, so a good retake never takes the blame for a fail."""
     if not ledger.stands.any():
         return []
-    program = ledger.records.program.open_ended
-    usual_merit = np.median(ledger.merit[ledger.stands])
-    usual_rung = int(np.abs(program.ladder_merits - usual_merit).argmin())
+    program = ledger.records.program
+    usual = _median_attempt(ledger)
     groups: dict[tuple[str, bool], list[int]] = {}
     for row in np.flatnonzero(ledger.graded).tolist():
-        is_better = bool(ledger.merit[row] > program.ladder_merits[usual_rung])
+        is_better = bool(ledger.merit[row] > ledger.merit[usual])
         groups.setdefault((_where(ledger, row), is_better), []).append(row)
 
     # One copy of the student for each group, and a last one that stays as it is.
     copies = ledger.copies(len(groups) + 1).records
     marks = copies.attempts.mark.reshape(len(copies), -1).copy()
     for copy, rows in enumerate(groups.values()):
-        marks[copy, rows] = program.first_ladder_mark + usual_rung
-    changed = replace(copies, program=program, attempts=replace(copies.attempts, mark=marks.ravel()))
+        marks[copy, rows] = ledger.records.attempts.mark[usual]
+    changed = replace(copies, attempts=replace(copies.attempts, mark=marks.ravel()))
     centres = forecaster.predict(Ledger(changed)).centre
 
     found = [
@@ -42,6 +41,13 @@ def drivers(forecaster: Forecaster, ledger: StudentLedger, most: int = 3) -> lis
     ]
     found.sort(key=lambda driver: -abs(driver.effect))
     return [driver for driver in found[:most] if abs(driver.effect) >= SHOWS]
+
+
+def _median_attempt(ledger: StudentLedger) -> int:
+    """A real one, since a term's GPA lies between the scale's grades and would differ from the nearest."""
+    rows = np.flatnonzero(ledger.stands)
+    worst_first = rows[np.argsort(ledger.merit[rows], kind="stable")]
+    return int(worst_first[len(rows) // 2])
 
 
 def _where(ledger: StudentLedger, row: int) -> str:

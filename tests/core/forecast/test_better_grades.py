@@ -11,13 +11,13 @@ from benchmarks.claims import IMPORT_OPTIONS
 from benchmarks.cohort import cohort
 from benchmarks.measure import Options
 from core.forecast.drivers import drivers
+from core.forecast.model import FORECASTER
 from core.forecast.settled import always_replaces, made_good
-from core.forecast.training import fit_forecaster
-from core.records.graduates import graduates
+from core.forecast.training import train_forecasts
 from core.records.ledger import Ledger
 from core.records.presets import PRESETS
 from core.records.suppose import Supposed, suppose, with_attempts
-from core.records.timeline import as_of
+from core.records.timeline import as_of, rewind
 from core.simulate import simulate
 from tests.build import as_term_results, real_file
 from tests.core.forecast.past import POLICIES, history, with_grades, without_graduates
@@ -42,7 +42,7 @@ def students_and_forecaster(case):
     else:
         records = simulate("Simulated", 500, 3, policy=RULES[case])
     ledger = Ledger(records)
-    return [*(as_of(ledger, year) for year in (1, 2, 3)), ledger], fit_forecaster(graduates(ledger))
+    return [*(as_of(ledger, year) for year in (1, 2, 3)), ledger], train_forecasts(ledger)[FORECASTER]
 
 
 def one_each(ledger, among, random):
@@ -66,6 +66,7 @@ def assert_no_worse(forecaster, before, after, among=True):
     # A last course that is failed can still be retaken at the top mark, and one that is barely passed need not be.
     worse |= new_ends[1] < np.minimum(old_ends[1], new.best) - 1e-9
     assert not (worse & among).any()
+    assert not (new.completion < old.completion - 1e-9).any()
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -124,3 +125,11 @@ def test_a_term_result_is_named_by_its_term():
     student = ledgers[1].student(0)
     terms = {term.name for term in student.records.program.terms}
     assert drivers(forecaster, student)[0].where in terms
+
+
+def test_a_students_only_term_result_is_their_usual_one_and_takes_no_blame():
+    ledgers, forecaster = students_and_forecaster("term results")
+    for index in range(10):
+        student = ledgers[0].student(index)
+        first_term = rewind(student, np.arange(len(student.graded)) == 0)
+        assert drivers(forecaster, first_term) == []
