@@ -31,4 +31,6 @@ def cohort(options: Options, size: int) -> Records:
         url = f"sqlite:///{folder}/benchmark.db"
         run_command(url, "import", options.file, "--program", PROGRAM, *options.import_options)
         with Database(url).read() as connection:
-            return students.load(connection, programs.load(connection, PROGRAM).program)
+            # The options may give the program another name.
+            (name,) = programs.names(connection)
+            return students.load(connection, programs.get(connection, name).program)
