@@ -53,6 +53,7 @@ class Trials:
     estimated: list[float] = field(default_factory=list)
     actual: list[float] = field(default_factory=list)
     leaves: list[int] = field(default_factory=list)
+    line_above_a_pass: Score = field(default_factory=Score)
     # By the target's percentile.
     line: defaultdict[int, Score] = field(default_factory=lambda: defaultdict(Score))
     route: defaultdict[int, Score] = field(default_factory=lambda: defaultdict(Score))
@@ -109,6 +110,9 @@ def try_out(models: dict[str, object], unseen: Graduates, targets: dict[int, Dec
             reached = results.final >= roadmap.merit_of(target)
             into[year, DEFAULT].route[percentile] += Score.of(met=met, reached=reached)
             into[year, DEFAULT].line[percentile] += score_line(roadmap.lines, results, target)
+            into[year, DEFAULT].line_above_a_pass += score_line(
+                roadmap.lines, results, target, above_a_pass=True
+            )
 
 
 def _targets(past: Graduates) -> dict[int, Decimal]:
@@ -178,10 +182,11 @@ def measurements(arguments: list[str]) -> Iterator[tuple[str, Results]]:
 def _shares(scores: dict[int, Score]) -> list[str]:
     overall = sum(scores.values(), Score())
     high = sum((score for percentile, score in scores.items() if percentile >= HIGH_PERCENTILE), Score())
-    return [
-        "" if share is None else f"{share:.0%}"
-        for share in (overall.got_there, overall.covered, high.covered)
-    ]
+    return [_percent(share) for share in (overall.got_there, overall.covered, high.covered)]
+
+
+def _percent(share: float | None) -> str:
+    return "" if share is None else f"{share:.0%}"
 
 
 def _print_table(header: list[str], rows: list[list[str]]) -> None:
@@ -200,16 +205,17 @@ def main(arguments: list[str]) -> None:
             trials = results[year, DEFAULT]
             if len(trials.actual) < FEWEST_SCORED:
                 continue
-            advice.append([name, str(year), *_shares(trials.line), *_shares(trials.route)])
+            above_a_pass = _percent(trials.line_above_a_pass.got_there)
+            advice.append([name, str(year), *_shares(trials.line), above_a_pass, *_shares(trials.route)])
             gain = ""
             if (year, "personal") in results and (year, "prior-gpa") in results:
                 gain = f"{1 - results[year, 'personal'].rmse / results[year, 'prior-gpa'].rmse:.0%}"
             figures = [f"{trials.correlation:.2f}", f"{trials.rmse:.3f}", f"{np.mean(trials.leaves):.1f}"]
             trees.append([name, str(year), *figures, gain])
     shares = ["got there", "covered", "covered, high targets"]
-    _print_table(
-        ["Records", "Year", *(f"{what}: {share}" for what in ("Line", "Route") for share in shares)], advice
-    )
+    of_line = [f"Line: {share}" for share in (*shares, "got there, above a pass")]
+    of_route = [f"Route: {share}" for share in shares]
+    _print_table(["Records", "Year", *of_line, *of_route], advice)
     _print_table(
         ["Records", "Year", "Correlation", "RMSE", "Leaves", "`personal` RMSE below `prior-gpa`"], trees
     )

@@ -85,6 +85,17 @@ class YearLines:
             even=self._even(finals, needed),
         )
 
+    def is_a_pass(self, line: Line) -> bool:
+        """Whether it is as low as a line may go."""
+        return line.at_least == self._shown(0)
+
+    def flatters(self, line: Line) -> bool:
+        """Whether those who met it owe their record to being far above it, so that it is no average to aim at."""
+        if line.even is None:
+            return False
+        margin = self.policy.merit(line.even) - self.policy.merit(line.at_least)
+        return margin > (0 if self.is_a_pass(line) else float(self.past.average.std()))
+
     def _even(self, finals: Floats, needed: float) -> float | None:
         """The lowest average at which the straight line through the past students reaches what is needed."""
         design = np.column_stack([self.past.average, np.ones(len(finals))])
@@ -162,12 +173,20 @@ class Score:
         return self.reached / everyone if everyone else None
 
 
-def score_line(lines: YearLines, unseen: YearResults, target: Decimal) -> Score:
-    """Each student is held to the line for their own prior GPA. With no line, they did not meet it."""
+def score_line(
+    lines: YearLines, unseen: YearResults, target: Decimal, *, above_a_pass: bool = False
+) -> Score:
+    """Each student is held to the line for their own prior GPA. With no line, they did not meet it.
+
+    `above_a_pass` leaves out those whose line is a bare pass, which cannot be lowered to four in five.
+    """
     policy = lines.policy
     met = np.zeros(len(unseen.final), dtype=bool)
+    scored = ~np.isnan(unseen.average)
     for student, prior in enumerate(unseen.prior.tolist()):
         if line := lines.line(target, None if math.isnan(prior) else prior):
             met[student] = unseen.average[student] >= policy.merit(line.at_least)
-    reached = (unseen.final >= policy.merit(float(target))) & ~np.isnan(unseen.average)
-    return Score.of(met=met, reached=reached)
+            if above_a_pass and lines.is_a_pass(line):
+                scored[student] = False
+    reached = unseen.final >= policy.merit(float(target))
+    return Score.of(met=met[scored], reached=reached[scored])

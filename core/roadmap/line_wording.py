@@ -27,13 +27,21 @@ def line_sentences(advice: Advice) -> list[str]:
         share = line.reached / line.met
         most = "nearly all" if share >= NEARLY_ALL else f"{math.floor(10 * share + 0.5)} in 10"
         allowing = "Adjusted to that prior GPA: " if allows else ""
-        is_a_pass = line.at_least == float(roadmap.policy.passing)
-        lead = f"Average {line.at_least:.2f}{', a pass,' if is_a_pass else ''} {when}{after}"
+        met = "met it"
+        margin = _margin(line, roadmap)
+        if roadmap.lines.flatters(line):
+            lead = f"Average better than {line.even:.2f} {when}{after}: near it, about half {got_there}."
+            met = f"averaged {line.at_least:.2f} or better"
+            margin = ["Most who met that average were well clear of it."]
+        elif roadmap.lines.is_a_pass(line):
+            lead = f"Keep a passing average of {line.at_least:.2f} or better {when}{after}: {most} who did {got_there}."
+        else:
+            lead = f"Average {line.at_least:.2f} {when}{after}: {most} who did {got_there}."
         sentences = [
-            f"{lead}: {most} who did {got_there}.",
-            f"{allowing}{line.reached:,} of {line.met:,} past students who met it {reached}"
+            lead,
+            f"{allowing}{line.reached:,} of {line.met:,} past students who {met} {reached}"
             f"{others_without(line.reached_without, 'it')}.",
-            *_margin(line, roadmap),
+            *margin,
         ]
     else:
         sentences = [
@@ -47,9 +55,9 @@ def line_sentences(advice: Advice) -> list[str]:
 
 def _margin(line: Line, roadmap: Roadmap) -> list[str]:
     """Most who met a line went well beyond it, which flatters a student who only just does."""
-    caution = "Most of them were well clear of it"
+    caution = "Most who met it were well clear of it"
     if line.even is None:
         return [f"{caution}, and those who only just met it seldom got there."]
     if roadmap.policy.merit(line.even) > roadmap.policy.merit(line.at_least):
-        return [f"{caution}, so aim higher: at {line.even:.2f}, about half got there."]
+        return [f"{caution}, so aim beyond it: near {line.even:.2f}, about half got there."]
     return []

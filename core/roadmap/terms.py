@@ -20,10 +20,16 @@ def term_keys(program: Program, year: int) -> list[str]:
 
 
 def term_name(on: str, program: Program) -> str | None:
-    """Such as "term 2", or "year 2" where there is one result a year. None for anything but a term's key."""
-    if key := _KEY.fullmatch(on):
-        return f"{'term' if len(program.seasons) > 1 else 'year'} {key[1]}"
-    return None
+    """Such as "term 1 of year 2", or "year 2" with one result a year. None for anything but a term's key."""
+    key = _KEY.fullmatch(on)
+    if key is None:
+        return None
+    if len(program.seasons) <= 1:
+        return f"year {key[1]}"
+    # Counted from entry, the number would be wrong for everyone who sat a summer out.
+    years_before, terms_before = divmod(int(key[1]) - 1, len(program.seasons))
+    term = f"term {terms_before + 1}"
+    return f"{term} of year {years_before + 1}" if years_before else term
 
 
 def term_merits(ledger: Ledger, year: int) -> Floats:

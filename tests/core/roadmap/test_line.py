@@ -1,3 +1,4 @@
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -9,7 +10,8 @@ from core.records.graduates import graduates
 from core.records.ledger import StudentLedger
 from core.records.presets import PRESETS
 from core.records.timeline import as_of
-from core.roadmap.line import YearResults, fit_lines, score_line, year_results
+from core.roadmap.line import Score, YearResults, fit_lines, score_line, year_results
+from core.roadmap.line_wording import line_sentences
 from core.roadmap.routes import advise
 from tests.core.roadmap.trained import SCALES, trained
 
@@ -89,3 +91,38 @@ def test_a_line_is_scored_both_ways_on_other_students():
     score = score_line(lines, unseen, Decimal(3))
     assert (score.met, score.reached, score.reached_without) == (3, 2, 1)
     assert (score + score).got_there == (score + score).covered == 2 / 3
+
+
+def evenly_spread_lines():
+    """A hundred students with averages from 1.00 to 3.97, each of whom ended on their average."""
+    averages = 1 + 0.03 * np.arange(100)
+    return fit_lines(
+        YearResults(prior=np.full(100, np.nan), average=averages, final=averages), PRESETS["4.0"]
+    )
+
+
+def said_of(target):
+    roadmap = replace(trained()[1]["roadmap/1/courses"], lines=evenly_spread_lines())
+    return line_sentences(advise(roadmap, None, Decimal(target)))
+
+
+def test_a_bare_pass_is_not_offered_where_those_who_only_passed_fell_short():
+    assert said_of("1.5") == [
+        "Average better than 1.50 this year: near it, about half graduated with 1.50.",
+        "83 of 100 past students who averaged 0.70 or better graduated with 1.50 or better; "
+        "nobody got there without it.",
+        "Most who met that average were well clear of it.",
+    ]
+
+
+def test_a_pass_is_offered_where_it_was_enough():
+    assert said_of("0.7")[0] == (
+        "Keep a passing average of 0.70 or better this year: nearly all who did graduated with 0.70."
+    )
+
+
+def test_lines_that_ask_only_for_a_pass_can_be_left_out_of_a_score():
+    lines = evenly_spread_lines()
+    assert score_line(lines, lines.past, Decimal("1.5")).met == 100
+    assert score_line(lines, lines.past, Decimal("1.5"), above_a_pass=True) == Score()
+    assert score_line(lines, lines.past, Decimal(3), above_a_pass=True).met == 41

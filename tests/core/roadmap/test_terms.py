@@ -5,10 +5,12 @@ import numpy as np
 
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
+from core.records.presets import PRESETS
+from core.records.program import Program
 from core.records.timeline import as_of
 from core.roadmap import wording
 from core.roadmap.routes import advise
-from core.roadmap.terms import term_merits
+from core.roadmap.terms import term_keys, term_merits, term_name
 from core.roadmap.training import train_roadmaps
 from tests.build import as_term_results, records_of
 from tests.core.roadmap.trained import trained
@@ -64,3 +66,9 @@ def test_a_term_is_never_to_be_retaken():
     advice = advise(models["roadmap/1/courses"], weakest, Decimal("3.5"))
     assert not advice.routes[0].meets_target
     assert advice.retake_routes == ()
+
+
+def test_a_term_is_named_by_its_place_in_its_year():
+    program = Program("Test", PRESETS["4.0"], seasons=(0.0, 0.4, 0.7))
+    assert [term_name(key, program) for key in term_keys(program, 1)] == ["term 1", "term 2", "term 3"]
+    assert term_name(term_keys(program, 2)[0], program) == "term 1 of year 2"

@@ -73,7 +73,7 @@ def test_a_target_is_answered_first_with_the_years_line_counted_both_ways():
     assert line_sentences(advise(ROADMAP, student(("A1", "B")), Decimal("3.3"))) == [
         "Average 3.01 this year: nearly all who did graduated with 3.30.",
         "10 of 10 past students who met it graduated with 3.30 or better; 5 others got there without it.",
-        "Most of them were well clear of it, so aim higher: at 3.30, about half got there.",
+        "Most who met it were well clear of it, so aim beyond it: near 3.30, about half got there.",
         "The year's average so far is 3.00.",
     ]
 
