@@ -63,7 +63,7 @@ def as_iso(column: TextColumn, order: str | None) -> TextColumn:
 
 
 def from_serial(text: str) -> str:
-    """Only for a column that is known to hold dates."""
+    """Only for a column that is known to hold dates. A term's code, such as 20033, is too small to be one."""
     serial = _SERIAL.fullmatch(text)
     return (_SERIAL_ZERO + timedelta(days=int(serial[1]))).isoformat() if serial else text
 

@@ -20,7 +20,7 @@ def with_dates_read(table: TextTable, choices: ImportChoices, stored_terms: Coll
     order = choices.mapping.calendar.get("dates")
     columns = dict(table.columns)
     if "graduated_on" in columns:
-        columns["graduated_on"] = dates.as_iso(columns["graduated_on"], order)
+        columns["graduated_on"] = dates.as_iso(columns["graduated_on"].cleaned(dates.from_serial), order)
     if "term_time" in columns:
         return replace(table, columns=columns)  # Our own export has its calendar with it.
 

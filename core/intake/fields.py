@@ -28,6 +28,8 @@ _WHOLE = (
 # In these, NA may be a name, a subject or a mark, and so is not taken for an empty cell.
 _VERBATIM = ("student_id", "grade", "name", "first_name", "last_name", "subject", "group")
 _CALENDAR_YEAR = re.compile(r"(19|20)[0-9]{2}")
+_MAY_BE_YEARS = ("cohort", "term_year", "from_cohort", "to_cohort", "graduated_on")
+_GROUPED_YEAR = re.compile(r"^([12])[ ,.']([09][0-9]{2})$")  # A spreadsheet may show 2020 as 2,020.
 _ACADEMIC = re.compile(r"\b(academic|acad|ay|school|session)\b")
 _DECIMAL = re.compile(r"[0-9]+[.,][0-9]*[1-9][0-9]*")
 _DIGITS = re.compile("[0-9]+")
@@ -118,6 +120,8 @@ def _tidied(field: str, column: TextColumn) -> TextColumn:
         column = column.cleaned(cells.present)
     if field in _WHOLE:
         column = column.cleaned(lambda text: text.removesuffix(".0"))
+    if field in _MAY_BE_YEARS:
+        column = column.cleaned(lambda text: _GROUPED_YEAR.sub(r"\1\2", text))
     return column
 
 

@@ -120,3 +120,7 @@ def test_a_second_file_with_no_ids_overwrites_nobody_unasked():
         == [Status.LEFT] + [Status.GRADUATED] * 3
     )
     assert read(second, stored, without_ids="same").students.status.tolist() == [Status.GRADUATED] * 2
+
+
+def test_a_year_may_have_a_thousands_separator():
+    assert read("id;cohort\n1;2,020\n2;2 020\n3;2.020").students.cohort.tolist() == ["2020"] * 3
