@@ -84,9 +84,8 @@ def test_a_program_whose_terms_are_named_by_dates_takes_the_same_file_again_unch
 
 
 def test_the_date_of_a_degree_is_read_like_any_other():
-    records = read(
-        "student_id,graduated_on\n1,06/10/2017\n2,31/08/2020\n3,09/6/2021);\n4,Spring 2020\n5,44742\n6,20033"
-    )
+    rows = "1,06/10/2017\n2,31/08/2020\n3,09/6/2021);\n4,Spring 2020\n5,44742\n6,20033"
+    records = read("student_id,graduated_on\n" + rows)
     days = ["2017-10-06", "2020-08-31", "2021-06-09", "Spring 2020", "2022-06-30", "20033"]
     assert records.students.graduated_on.tolist() == days
 
