@@ -89,9 +89,13 @@ class YearLines:
         """Whether it is as low as a line may go."""
         return line.at_least == self._shown(0)
 
+    def nobody_fell_short(self, line: Line) -> bool:
+        """Whether everyone who passed got there. History then holds no average at which only half did."""
+        return self.is_a_pass(line) and line.reached == line.met
+
     def flatters(self, line: Line) -> bool:
         """Whether those who met it owe their record to being far above it, so that it is no average to aim at."""
-        if line.even is None:
+        if line.even is None or self.nobody_fell_short(line):
             return False
         margin = self.policy.merit(line.even) - self.policy.merit(line.at_least)
         return margin > (0 if self.is_a_pass(line) else float(self.past.average.std()))

@@ -56,6 +56,8 @@ def line_sentences(advice: Advice) -> list[str]:
 def _margin(line: Line, roadmap: Roadmap) -> list[str]:
     """Most who met a line went well beyond it, which flatters a student who only just does."""
     caution = "Most who met it were well clear of it"
+    if roadmap.lines.nobody_fell_short(line):
+        return []
     if line.even is None:
         return [f"{caution}, and those who only just met it seldom got there."]
     if roadmap.policy.merit(line.even) > roadmap.policy.merit(line.at_least):

@@ -269,7 +269,7 @@ def _history(route: Route, advice: Advice) -> str:
     text = f"{allowing}{tally.reached:,} of {tally.met:,} past students who met these {reached}"
     text += f"{others_without(tally.reached_without, 'them')}."
     if tally.landed < tally.met:
-        text += f" Of the {tally.landed:,} who took this very route, not a higher one, {tally.landed_reached:,} did."
+        text += f" Of the {tally.landed:,} who took this very route, not a better one, {tally.landed_reached:,} did."
     return text
 
 

@@ -116,9 +116,10 @@ def test_a_bare_pass_is_not_offered_where_those_who_only_passed_fell_short():
 
 
 def test_a_pass_is_offered_where_it_was_enough():
-    assert said_of("0.7")[0] == (
-        "Keep a passing average of 0.70 or better this year: nearly all who did graduated with 0.70."
-    )
+    assert said_of("0.9") == [
+        "Keep a passing average of 0.70 or better this year: nearly all who did graduated with 0.90.",
+        "100 of 100 past students who met it graduated with 0.90 or better; nobody got there without it.",
+    ]
 
 
 def test_lines_that_ask_only_for_a_pass_can_be_left_out_of_a_score():

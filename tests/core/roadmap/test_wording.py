@@ -26,7 +26,7 @@ def test_a_route_gives_each_minimum_its_next_step_up_and_its_history():
         "The route to 3.00 asks for 1 minimum.",
         "A1: B or better (next step up: B+)",
         "15 of 20 past students who met these graduated with 3.00 or better; nobody got there without them. "
-        "Of the 10 who took this very route, not a higher one, 5 did.",
+        "Of the 10 who took this very route, not a better one, 5 did.",
     ]
 
 
