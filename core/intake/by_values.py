@@ -17,12 +17,17 @@ from core.records.terms import UNDATED, season_of, term_time
 
 _NEARLY_ALL = 0.8  # Of a column's cells.
 _FEW_RETAKES = 0.7  # At least this share of a long file's rows are a student's first at a course.
+_ALL_BUT_STRAYS = 0.9  # Even a row number repeats here and there, where a join has doubled a row.
 _HIGHEST_MARK = 100
 _SAMPLE_ROWS = 20_000  # A suggestion needs no more.
 _TIME_WORD = re.compile(r"\b(date|datum|fecha|term|sem|semester|trimester|session|period|year|yr|sitting)\b")
 _PREFIX = re.compile("[A-Z&]{2,5}")  # The MATH of MATH 101.
 # Rows that differ in any of these are told apart already.
 _TELLING = ("student_id", "course", "subject", "term", "term_year", "date", "attempt", "sequence")
+
+
+def hardly_repeats(column: TextColumn) -> bool:
+    return len(column.texts) >= _ALL_BUT_STRAYS * np.count_nonzero(column.filled)
 
 
 def holds_course_codes(column: TextColumn) -> bool:
@@ -34,7 +39,7 @@ def holds_subjects(column: TextColumn) -> bool:
 
 
 def suggest_fields(table: TextTable, fields: dict[str, str], ignored: Collection[str]) -> dict[str, str]:
-    """For those of a long file's student, course and grade that `fields` lacks. An ID that never repeats is none."""
+    """For those of a long file's student, course and grade that `fields` lacks. An ID that hardly repeats is none."""
     table = table.take(np.arange(min(len(table), _SAMPLE_ROWS)))
     found = dict(fields)
 
@@ -55,7 +60,7 @@ def suggest_fields(table: TextTable, fields: dict[str, str], ignored: Collection
         found["course"] = min(codes, key=lambda name: (variety(name) == 1, variety(name)))
     if "course" not in found:
         return {}
-    if "student_id" not in found or variety(found["student_id"]) == len(table):
+    if "student_id" not in found or hardly_repeats(table.columns[found["student_id"]]):
         students = [name for name in free() if _could_be_students(table, name, found["course"])]
         if students:
             found["student_id"] = max(students, key=variety)
@@ -70,7 +75,7 @@ def suggest_fields(table: TextTable, fields: dict[str, str], ignored: Collection
 def _could_be_students(table: TextTable, name: str, course: str) -> bool:
     """They come back row after row, and seldom with the same course."""
     column = table.columns[name]
-    if len(column.texts) == len(table) or not column.filled.all():
+    if hardly_repeats(column) or not column.filled.all():
         return False
     if _holds_letters(column) or _holds_times(column) or any("." in text for text in column.texts):
         return False

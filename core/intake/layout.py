@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.errors import GradepathError
-from core.intake.by_values import ask_about_repeats, holds_course_codes, suggest_fields
+from core.intake.by_values import ask_about_repeats, hardly_repeats, holds_course_codes, suggest_fields
 from core.intake.choices import Mapping, Question, Use, some
 from core.intake.course_columns import LETTER, course_columns, mistaken_for_fields
 from core.intake.guessing import find, guess_fields
@@ -231,7 +231,7 @@ def _check_ids(table: TextTable, fields: dict[str, str], mapping: Mapping) -> No
     """A database's own row number is often headed ID, and a student has more than one row."""
     name = fields["student_id"]
     ids = table.columns[name]
-    all_differ = len(ids.texts) == len(table) and len(table) >= _FEWEST_ROWS_TO_JUDGE
+    all_differ = hardly_repeats(ids) and len(table) >= _FEWEST_ROWS_TO_JUDGE
     several_courses = len(table.columns[fields["course"]].texts) > 1
     if "student_id" in mapping.fields or not all_differ or not several_courses:
         return
@@ -239,7 +239,7 @@ def _check_ids(table: TextTable, fields: dict[str, str], mapping: Mapping) -> No
     suggested = suggest_fields(table, others, [name, *mapping.uses])
     row_number = header_key(name) == "id" and len(fields) < len(table.columns)
     if row_number or (suggested and "student" not in header_key(name)):
-        text = f"“{name}” differs in every row. Which column holds the student_id?"
+        text = f"“{name}” differs in every row, or nearly. Which column holds the student_id?"
         raise Question("columns", text + _by_their_cells(suggested), [name])
 
 

@@ -101,6 +101,7 @@ def test_a_wide_files_total_of_credits_is_no_course():
 @pytest.mark.parametrize("fields", [{}, {"course": "fach", "grade": "wert"}])
 def test_columns_with_unknown_headers_are_suggested_by_their_cells(fields):
     rows = [f"{90 + n},U0{410 + n // 3},CS10{n % 3},{3 + n % 2},{5 + n / 2}" for n in range(9)]
+    rows.append(rows[0])  # As a join may leave it.
     content = "id,wer,fach,umfang,wert\n" + "\n".join(rows)
     with pytest.raises(Question, match="may be the"):
         read(content, scale="0-10", fields=fields)
