@@ -59,9 +59,10 @@ def settle(records: Records) -> Records:
 def _without_earlier_statuses(records: Records) -> Students:
     """Whoever withdrew from one program and then took courses in this one has not left this one."""
     students = records.students
-    said_there = students.said_at_of("status") <= students.moved_after
-    went_on_here = last_times(records) > students.moved_after
-    outdated = said_there & went_on_here & np.isin(students.status, (Status.ENROLLED, Status.LEFT))
+    said_at = students.said_at_of("status")
+    said_before_moving = said_at <= students.moved_after
+    went_on = last_times(records) > said_at
+    outdated = said_before_moving & went_on & np.isin(students.status, (Status.ENROLLED, Status.LEFT))
     return with_status(records, outdated, None).students if outdated.any() else students
 
 
