@@ -10,6 +10,7 @@ from core.caseload.standing import Standing
 from core.forecast.model import FORECASTER, Forecaster
 from core.forecast.training import UniversityForecast, train_forecasts
 from core.lab.results import IndicatorRule
+from core.leaving.model import LeavingModel
 from core.outcomes import current
 from core.planning import customs, prospects
 from core.planning.agreed import AgreedPlan
@@ -42,6 +43,7 @@ def learn(
     changes: Mapping[str, int],
     progress: Progress,
     university: Callable[[], UniversityForecast | None] = lambda: None,
+    leaving: LeavingModel | None = None,
 ) -> Learned:
     """`university` gives the forecast that a small program borrows, and is called only for one."""
     # Imported here, so that a command that finds its models fresh never waits for scikit-learn.
@@ -66,6 +68,7 @@ def learn(
         if isinstance(forecaster, Forecaster) and choices.forecasts_shown
         else None
     )
-    review = Review(enrolled, choices.lines, forecasts, roadmaps, plans, choices.rules)
+    review = Review(enrolled, choices.lines, forecasts, roadmaps, plans, choices.rules, everyone=ledger)
     models[current.MODEL] = current.current(enrolled, forecasts, roadmaps)
-    return Learned(models, standings(ledger, review, changes))
+    chances = leaving.explained(ledger) if leaving and choices.forecasts_shown else {}
+    return Learned(models, standings(ledger, review, changes, chances))

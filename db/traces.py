@@ -25,6 +25,7 @@ from core.records.changes import Changes
 from core.records.program import Program
 from core.records.records import NOT_GIVEN
 from db import bulk
+from db.contacts import contacts
 from db.imports import import_programs, imports
 from db.notes import notes
 from db.plans import plans
@@ -105,7 +106,10 @@ def load(connection: Connection, import_id: int, program: str) -> Trace:
 
 def worked_with(connection: Connection, program: str) -> set[str]:
     """The students who have a note, a plan or a waiver, which an undo must not take from them."""
-    each = (select(table.c.student_id).where(table.c.program == program) for table in (notes, plans, waivers))
+    each = (
+        select(table.c.student_id).where(table.c.program == program)
+        for table in (notes, contacts, plans, waivers)
+    )
     return set(connection.scalars(union(*each)))
 
 

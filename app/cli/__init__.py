@@ -23,6 +23,7 @@ COMMANDS = {
     "roadmap": "roadmap",
     "forecast": "forecast",
     "plan": "student",
+    "caseload": "caseload",
     "report": "report",
     "outcomes": "outcomes",
     "compare": "compare",

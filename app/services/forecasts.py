@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from app.services.access import ADMIN, ANYONE, STAFF, Caller, log_access, open_program, open_student, service
 from core.arrays import Texts
+from core.caseload.standing import Standing
 from core.errors import GradepathError
 from core.forecast.card import CARD, ModelCard
 from core.forecast.model import FORECASTER, Forecaster, Forecasts
@@ -16,7 +17,7 @@ from core.records.graduates import final_gpas
 from core.records.ledger import Ledger, StudentLedger
 from core.records.records import Status
 from core.users import Role, User
-from db import audit, models, settings, students
+from db import audit, models, settings, standings, students
 from db.models import Trained
 
 AUDIENCE = "forecast audience"
@@ -61,9 +62,10 @@ def set_audience(caller: Caller, program: str, audience: Audience) -> None:
     with caller.db.write() as connection:
         open_program(connection, caller.user, program)
         settings.of_program.save(connection, program, AUDIENCE, Audience(audience))
-        models.ask_retraining(
-            connection, program, caller.user.username
-        )  # The caseload's reasons follow the switch.
+        # The caseload's reasons follow the switch. What is hidden goes at once, and the rest with a training.
+        if audience == Audience.NOBODY:
+            standings.rewrite(connection, program, Standing.without_forecasts)
+        models.ask_retraining(connection, program, caller.user.username)
         audit.log(connection, caller.user.username, f"showed forecasts to {audience}", program)
 
 

@@ -4,6 +4,7 @@ from sqlalchemy import Connection
 
 from app.services.access import ADMIN, ANYONE, Caller, open_program, service
 from core.caseload.lines import Lines
+from core.errors import GradepathError
 from core.records.program import Program
 from db import audit, models, settings
 
@@ -26,10 +27,15 @@ def get_lines(caller: Caller, program: str) -> Lines:
 
 
 @service(ADMIN)
-def set_lines(caller: Caller, program: str, lines: Lines) -> None:
+def set_lines(caller: Caller, program: str, lines: Lines, seen: Lines | None = None) -> None:
+    """`seen` is what the edit began from. A change that somebody made since is never silently replaced."""
     with caller.db.write() as connection:
         definition = open_program(connection, caller.user, program).program
         lines.check(definition.policy)
+        if seen is not None and stored_lines(connection, definition) not in (seen, lines):
+            raise GradepathError(
+                "Somebody else changed these rules while you were editing. Yours were not saved."
+            )
         settings.of_program.save(connection, program, _key(definition), lines)
         models.ask_retraining(connection, program, caller.user.username)
         audit.log(connection, caller.user.username, "changed advising lines", program)

@@ -17,6 +17,7 @@ from core.users import Role
 from db import (
     attempts,
     audit,
+    contacts,
     erasure,
     programs,
     scores,
@@ -37,7 +38,8 @@ _RECORD_TABLES = {
     term_results.term_results.name,
     scores.scores.name,
 }  # Given as transcripts.
-_FORECAST_TABLES = {standings.standings.name, standings.handled.name}
+_STANDINGS = standings.standings.name
+_PRIVATE_ACTIONS = ("note", "contact")
 
 
 @service(ADMIN)
@@ -75,7 +77,7 @@ def log_file(
 @download
 @service(frozenset({Role.ADMIN, Role.STUDENT}))
 def own_data(caller: Caller, student_id: str) -> Download:
-    """Everything about one student, but for the notes that advisors keep to themselves."""
+    """Everything about one student, but for what advisors keep to themselves: notes, contacts, who may leave."""
     if caller.user.role == Role.STUDENT and student_id != caller.user.student_id:
         raise Forbidden("You may download only your own data.")
     with caller.db.read() as connection:
@@ -83,16 +85,18 @@ def own_data(caller: Caller, student_id: str) -> Download:
         if not held:
             raise GradepathError(f"Nothing is held about a student with the ID “{student_id}”.")
         names = [name for name, _ in visibility.programs_of(connection, caller.user, student_id)]
-        left_out = set(_RECORD_TABLES)
+        left_out = {*_RECORD_TABLES, contacts.contacts.name}
         # The file is for the student, whoever makes it.
         if any(stored_audience(connection, name) != Audience.EVERYONE for name in names):
-            left_out |= _FORECAST_TABLES
+            left_out.add(_STANDINGS)
         records = [_record(connection, caller, student_id, program) for program in names]
     tables = {
         name: [_shown(row) for row in rows if not _is_private(row)]
         for name, rows in held.items()
         if name not in left_out
     }
+    if _STANDINGS in tables:
+        tables[_STANDINGS] = [_own_standing(row) for row in tables[_STANDINGS]]
     log_access(caller, "exported all of a student's data", ids=(student_id,))
     # Neither an emptied table nor the log may tell that there are private notes.
     everything = {"student_id": student_id, "records": records} | {
@@ -106,8 +110,14 @@ def own_data(caller: Caller, student_id: str) -> Download:
 
 
 def _is_private(row: dict[str, Any]) -> bool:
-    """A log entry about notes would tell that there are more than the student has seen."""
-    return not row.get("shared", True) or "note" in row.get("action", "")
+    """A log entry about notes or contacts would tell that there is more than the student has seen."""
+    return not row.get("shared", True) or any(word in row.get("action", "") for word in _PRIVATE_ACTIONS)
+
+
+def _own_standing(row: dict[str, Any]) -> dict[str, object]:
+    """The other columns are worked out from the contacts and from the chance of leaving."""
+    standing = {name: value for name, value in row["standing"].items() if name != "leaving"}
+    return {"program": row["program"], "student_id": row["student_id"], "standing": standing}
 
 
 def _shown(row: dict[str, Any]) -> dict[str, object]:

@@ -2,7 +2,7 @@
 
 from sqlalchemy import Connection
 
-from app.services import borrowing, outcomes
+from app.services import borrowing, leaving, outcomes
 from app.services.access import ADMIN, Caller, open_program, service
 from app.services.forecasts import Audience, stored_audience
 from app.services.lab import adopted_rules
@@ -36,12 +36,14 @@ def train_if_stale(caller: Caller, program: str, progress: Progress = unreported
 
 
 def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
+    leaving.refit_if_stale(caller)
     with caller.db.read() as connection:
         stored = open_program(connection, caller.user, program)
         ledger = Ledger(students.load(connection, stored.program))
         choices, agreed = _choices(connection, stored.program), plans.latest(connection, program)
         changes = traces.latest_changes(connection, program)
         counted = outcomes.digest_of(connection, stored, ledger)
+        fitted = leaving.stored(connection)
     loan = None
 
     def borrow() -> UniversityForecast | None:
@@ -50,12 +52,14 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
             loan = borrowing.loan_for(connection, stored.program)
         return loan.forecast
 
-    learned = learn(ledger, choices, agreed, changes, progress, university=borrow)
+    learned = learn(ledger, choices, agreed, changes, progress, university=borrow, leaving=fitted.model)
     with caller.db.write() as connection:
         current = programs.load(connection, program)
         if current is None:
             return True  # Its import was undone meanwhile.
         if current.revision != stored.revision or _choices(connection, current.program) != choices:
+            return False
+        if leaving.fitted_revision(connection) != fitted.revision:
             return False
         models.forget(connection, program)
         models.save(

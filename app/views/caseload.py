@@ -1,4 +1,4 @@
-"""An advisor's home: their students, those who most need a talk first."""
+"""An advisor's home: this week's list of students to talk to."""
 
 import streamlit as st
 

@@ -4,6 +4,7 @@ import streamlit as st
 
 from app.components.forecast import card as sections
 from app.components.jobs import training_progress
+from app.components.leaving_card import leaving_section
 from app.components.pickers import pick_program
 from app.components.session import current_caller
 from app.components.text import literal, messages
@@ -46,3 +47,4 @@ if card:
     sections.latest_section(card.latest, trained.model.source)
     sections.groups_section(card)
     sections.learning_section(card, trained.model)
+leaving_section(caller)

@@ -9,13 +9,16 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.caseload.lines import Lines
-from core.caseload.standing import Flag, Reason
+from core.caseload.peers import expected_credits
+from core.caseload.reasons import IN_ORDER, Flag, Reason
+from core.caseload.rules import broken_rules
 from core.forecast.model import Forecasts
 from core.lab.results import IndicatorRule
 from core.planning.agreed import AgreedPlan, compare
 from core.planning.earned_value import ON_PLAN, earned_value
-from core.planning.pace import Pace, term_load, terms_finished, terms_since_entry
+from core.planning.pace import term_load, terms_finished, terms_since_entry
 from core.planning.wording import amount
+from core.records.attendance import attendance
 from core.records.ledger import Ledger
 from core.records.policy import Meaning
 from core.records.remaining import current_years
@@ -24,7 +27,7 @@ from core.records.units import UNIT
 from core.roadmap.model import Roadmap
 from core.roadmap.position import positions
 from core.roadmap.routes import advise_from
-from core.words import gpa_text, listed
+from core.words import count, gpa_text, listed
 
 Found = Iterator[tuple[int, Flag]]  # Each with its student's position.
 
@@ -37,12 +40,19 @@ class Review:
     roadmaps: Mapping[int, Roadmap] = field(default_factory=dict)
     plans: Mapping[str, AgreedPlan] = field(default_factory=dict)  # By student ID.
     indicators: Sequence[IndicatorRule] = ()
+    everyone: Ledger | None = None  # The whole program, past students too. By default the enrolled are all.
 
     def flags(self) -> list[tuple[Flag, ...]]:
         """Per student, the most urgent first."""
         flags: list[list[Flag]] = [[] for _ in range(len(self.ledger.records))]
         for found in (
-            self._by_lines(),
+            self._stopped(),
+            self._by_graduation_line(),
+            self._by_probation_line(),
+            self._by_scholarship_line(),
+            self._by_rules(),
+            self._unlike_graduates(),
+            self._honours(),
             self._drops(),
             self._by_plans(),
             self._by_pace(),
@@ -54,7 +64,7 @@ class Review:
             reason = Reason.HONOURS if rule.kind == "honours" else Reason.INDICATOR
             for student in np.flatnonzero(rule.catches(self.ledger)).tolist():
                 flags[student].append(Flag(reason, f"Adopted rule: {rule.text}.", rule.text))
-        return [tuple(sorted(own, key=lambda flag: flag.reason)) for own in flags]
+        return [tuple(sorted(own, key=lambda flag: IN_ORDER.index(Reason(flag.reason)))) for own in flags]
 
     @cached_property
     def years(self) -> Ints:
@@ -67,15 +77,22 @@ class Review:
         return f"{forecasts.low[student]:.2f}–{forecasts.high[student]:.2f}"
 
     @cached_property
-    def _grades_so_far(self) -> list[str]:
+    def evidence(self) -> list[str]:
         """Changes whenever a grade is added or corrected."""
         ledger = self.ledger
         counts = ledger.records.per_student(ledger.meaning != int(Meaning.BLANK)).tolist()
         points = ledger.records.per_student(ledger.quality_points).tolist()
         return [f"{count}:{total}" for count, total in zip(counts, points, strict=True)]
 
-    def _each(self, reason: Reason, among: Bools, text: Callable[[int], str]) -> Found:
-        return ((s, Flag(reason, text(s), self._grades_so_far[s])) for s in np.flatnonzero(among).tolist())
+    def _each(
+        self, reason: Reason, among: Bools, text: Callable[[int], str], *, from_forecast: bool = False
+    ) -> Found:
+        for student in np.flatnonzero(among).tolist():
+            yield student, Flag(reason, text(student), self.evidence[student], from_forecast)
+
+    @property
+    def _everyone(self) -> Ledger:
+        return self.ledger if self.everyone is None else self.everyone
 
     def _short(self, gpas: Floats, line: Decimal | None) -> Bools:
         if line is None:
@@ -83,49 +100,82 @@ class Review:
         policy = self.ledger.policy
         return policy.merit(gpas) < policy.merit(float(line))
 
-    def _by_lines(self) -> Found:
-        now, lines, policy = self.ledger.gpas, self.lines, self.ledger.policy
-        # A forecast from admission scores alone is no reason to call anyone in.
-        ahead = np.where(np.isnan(now), np.nan, np.nan if self.forecasts is None else self.forecasts.gpa)
+    def _stopped(self) -> Found:
+        records = self.ledger.records
+        everyone = self._everyone.records
+        stopped_ids = set(everyone.students.id[attendance(everyone).stopped].tolist())
+        stopped = np.array([each in stopped_ids for each in records.students.id], dtype=bool)
 
-        printed = self.ledger.records.program.print_gpas(now)
+        def text(student: int) -> str:
+            own = records.attempts.term[records.offsets[student] : records.offsets[student + 1]]
+            last = own[np.nanargmax(records.program.term_times[own])]
+            return f"No course since {records.program.terms[last].name}."
 
-        def under(reason: Reason, line: Decimal | None, today: Bools, coming: Bools, purpose: str) -> Found:
-            tail = f"short of the {gpa_text(line or Decimal(0))} {purpose}."
-            yield from self._each(reason, today, lambda s: f"GPA {printed[s]} is {tail}")
-            yield from self._each(
-                reason, coming & ~today, lambda s: f"Forecast {ahead[s]:.2f} ({self.range_text(s)}) is {tail}"
+        # Its evidence differs from the grades', so that an earlier contact about those does not hide it.
+        for student in np.flatnonzero(stopped).tolist():
+            yield student, Flag(Reason.STOPPED, text(student), f"stopped at {self.evidence[student]}")
+
+    @cached_property
+    def _forecast_gpas(self) -> Floats:
+        """NaN with no grades: a forecast from admission scores alone is no reason to call anyone in."""
+        ahead = np.nan if self.forecasts is None else self.forecasts.gpa
+        return np.where(np.isnan(self.ledger.gpas), np.nan, ahead)
+
+    @cached_property
+    def _printed_gpas(self) -> list[str]:
+        return self.ledger.records.program.print_gpas(self.ledger.gpas)
+
+    def _under(self, reason: Reason, line: Decimal, purpose: str, *, today: Bools, coming: Bools) -> Found:
+        short = f"is short of the {gpa_text(line)} {purpose}."
+        yield from self._each(reason, today, lambda s: f"GPA {self._printed_gpas[s]} {short}")
+        yield from self._each(
+            reason,
+            coming & ~today,
+            lambda s: f"Forecast {self._forecast_gpas[s]:.2f} ({self.range_text(s)}) {short}",
+            from_forecast=True,
+        )
+
+    def _by_graduation_line(self) -> Found:
+        if (line := self.ledger.policy.graduation_gpa) is not None:
+            coming = self._short(self._forecast_gpas, line)
+            today = self._short(self.ledger.gpas, line) & (coming | np.isnan(self._forecast_gpas))
+            yield from self._under(Reason.GRADUATION, line, "needed to graduate", today=today, coming=coming)
+
+    def _by_probation_line(self) -> Found:
+        if (line := self.lines.probation) is not None:
+            today = self._short(self.ledger.gpas, line)
+            coming = self._short(self._forecast_gpas, line)
+            yield from self._under(Reason.PROBATION, line, "probation line", today=today, coming=coming)
+
+    def _by_scholarship_line(self) -> Found:
+        """The records do not say who holds a scholarship, so only those who cross the line are flagged."""
+        if (line := self.lines.scholarship) is not None:
+            is_short = self._short(self.ledger.gpas, line)
+            crossed = is_short & ~self._short(self._before_last_term, line) & (self._last_terms > 1)
+            crossing = self._short(self._forecast_gpas, line) & ~is_short
+            yield from self._under(
+                Reason.SCHOLARSHIP, line, "scholarship line", today=crossed, coming=crossing
             )
 
-        line = policy.graduation_gpa
-        graduation = self._short(np.where(np.isnan(ahead), now, ahead), line)
-        yield from under(
-            Reason.GRADUATION, line, graduation & np.isnan(ahead), graduation, "needed to graduate"
-        )
-        line = lines.probation
-        # A forecast that is short of the graduation line has been named already.
-        yield from under(
-            Reason.PROBATION,
-            line,
-            self._short(now, line),
-            self._short(ahead, line) & ~graduation,
-            "probation line",
-        )
-        # The records do not say who holds a scholarship, so only those about to cross the line are flagged.
-        line = lines.scholarship
-        crossed = self._short(now, line) & ~self._short(self._before_last_term, line) & (self._last_terms > 1)
-        crossing = self._short(ahead, line) & ~self._short(now, line)
-        yield from under(Reason.SCHOLARSHIP, line, crossed, crossing, "scholarship line")
+    def _by_rules(self) -> Found:
+        for student, text in broken_rules(self.ledger, self.lines.rules).items():
+            yield student, Flag(Reason.RULE, text, self.evidence[student])
+
+    def _unlike_graduates(self) -> Found:
         if self.forecasts is not None:
-            unlike = "No past graduate had grades like these at this point."
-            yield from self._each(Reason.UNLIKE_GRADUATES, ~self.forecasts.comparable, lambda _: unlike)
-        if lines.honours is not None:
-            expected = np.where(np.isnan(ahead), now, ahead)
-            honours = ~self._short(expected, lines.honours) & ~np.isnan(now) & (self.years > 1)
-            text = f"On course for the {gpa_text(lines.honours)} honours line."
-            yield from (
-                (s, Flag(Reason.HONOURS, text, str(self.years[s]))) for s in np.flatnonzero(honours).tolist()
-            )
+            unlike = ~self.forecasts.comparable & ~np.isnan(self.ledger.gpas)
+            text = "No past graduate had grades like these at this point."
+            yield from self._each(Reason.UNLIKE_GRADUATES, unlike, lambda _: text, from_forecast=True)
+
+    def _honours(self) -> Found:
+        if (line := self.lines.honours) is None:
+            return
+        has_forecast = ~np.isnan(self._forecast_gpas)
+        expected = np.where(has_forecast, self._forecast_gpas, self.ledger.gpas)
+        on_course = ~self._short(expected, line) & ~np.isnan(expected) & (self.years > 1)
+        text = f"On course for the {gpa_text(line)} honours line."
+        for student in np.flatnonzero(on_course).tolist():
+            yield student, Flag(Reason.HONOURS, text, str(self.years[student]), bool(has_forecast[student]))
 
     @cached_property
     def _terms(self) -> Ints:
@@ -182,22 +232,27 @@ class Review:
             value = earned_value(closed, agreed, agreed.target) if compare(closed, agreed) else None
             if value and (value.terms_late > 0 or value.terms[-1].performance_index < 1 - ON_PLAN):
                 text = f"Against the agreed {gpa_text(agreed.target)}: {value.summary.lower()}."
-                yield student, Flag(Reason.BEHIND, text, self._grades_so_far[student])
+                yield student, Flag(Reason.BEHIND, text, self.evidence[student])
 
     def _by_pace(self) -> Found:
-        program = self.ledger.records.program
-        load = float(term_load(program))
+        """Those who are a whole term behind what the program's students really have by then."""
         ledger = self.ledger
-        overdue = (
-            ledger.in_progress & ~ledger.in_open_term
-        )  # Their term has closed, and the grade is still to come.
-        credits = ledger.earned_credits + ledger.records.per_student(np.where(overdue, ledger.credits, 0))
-        behind = Pace.of(program).credits_after(self._last_terms) - credits / UNIT
-        yield from self._each(
-            Reason.BEHIND,
-            (behind >= load) & (load > 0) & ~self._planned,
-            lambda s: f"{amount(program, Decimal(round(behind[s])))} behind the curriculum's pace.",
-        )
+        program = ledger.records.program
+        terms = self._last_terms
+        awaited = ledger.in_progress & ~ledger.in_open_term  # Their term has closed, with the grade to come.
+        units = ledger.earned_credits + ledger.records.per_student(np.where(awaited, ledger.credits, 0))
+        credits = units / UNIT
+        usual = expected_credits(self._everyone, ledger.records.students.track.tolist(), terms)
+        usual_term = usual / np.maximum(terms, 1)
+        behind = (usual - credits >= usual_term) & (usual > 0) & ~self._planned
+
+        def text(student: int) -> str:
+            own = amount(program, Decimal(f"{credits[student]:g}"))
+            return (
+                f"{own} after {count(int(terms[student]), 'term')}, where {usual[student]:.0f} is usual here."
+            )
+
+        return self._each(Reason.BEHIND, behind, text)
 
     def _by_key_courses(self) -> Found:
         """Students whose grades of this year, or of the one just ended, close every route to the key target."""

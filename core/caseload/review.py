@@ -6,13 +6,17 @@ import numpy as np
 
 from core.caseload.flags import Review
 from core.caseload.standing import Standing
+from core.leaving.model import Leaving
 from core.records.graduates import final_gpas
 from core.records.ledger import Ledger
 from core.records.records import Status
+from core.records.units import to_units
 from core.words import count
 
 
-def standings(everyone: Ledger, review: Review, changes: Mapping[str, int]) -> list[Standing]:
+def standings(
+    everyone: Ledger, review: Review, changes: Mapping[str, int], leaving: Mapping[str, Leaving]
+) -> list[Standing]:
     """`review` holds the enrolled among `everyone`, in the same order. `changes` counts new grades by ID."""
     program = everyone.records.program
     people = everyone.records.students
@@ -23,6 +27,8 @@ def standings(everyone: Ledger, review: Review, changes: Mapping[str, int]) -> l
     weakness = np.nan_to_num((best - gpas) / (best - worst)).tolist()
     printed = program.print_gpas(gpas)
     is_stated = (people.status_given | (people.status == Status.MOVED)).tolist()
+    degree = to_units(program.known_credits) if program.known_credits else np.inf
+    room = (1 - everyone.earned_credits / degree).clip(0, 1).tolist()
     flags = review.flags()
     years = review.years.tolist()
     place = (enrolled.cumsum() - 1).tolist()
@@ -41,6 +47,9 @@ def standings(everyone: Ledger, review: Review, changes: Mapping[str, int]) -> l
             news=count(changes[student_id], "new grade") if changes.get(student_id) else "",
             flags=flags[place[i]] if current else (),
             status_stated=is_stated[i],
+            evidence=review.evidence[place[i]] if current else "",
+            room=room[i],
+            leaving=leaving.get(student_id),
         )
         for i, (student_id, name, cohort, status, current) in enumerate(
             zip(*(column.tolist() for column in columns), strict=True)

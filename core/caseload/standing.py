@@ -1,60 +1,31 @@
 """One line of a caseload: where a student stands, and the reasons to talk to them."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
-from enum import IntFlag, auto
+from dataclasses import dataclass, replace
+from enum import IntEnum, StrEnum
 
+from core.caseload.reasons import Flag, Reason, merged
+from core.leaving.model import Leaving
 from core.plain import to_json
 from core.records.records import Status
+from core.words import chance
+
+__all__ = ["SAVED_FILTERS", "Filter", "Presence", "Reason", "Section", "Standing"]
 
 SAVED_FILTERS = "caseload filters"  # The account's setting that holds them.
+NOTABLE = 1.5  # Times the usual chance of leaving. From here on it is a reason.
+LEAST_NOTABLE = 0.05  # Where hardly anybody leaves, twice the usual chance is still no reason.
+TIE_BREAK = 1e-3  # The weight of the GPA, which is less than that of any reason.
+# With little of the degree left, a talk can do little about these.
+_NEED_ROOM = Reason.SCHOLARSHIP | Reason.UNLIKE_GRADUATES | Reason.INDICATOR | Reason.KEY_COURSE
 
 
-class Reason(IntFlag):
-    """Stored as bits, so a new one goes last. They are also in order of urgency."""
+class Presence(IntEnum):
+    """In the order in which they are listed."""
 
-    GRADUATION = auto()
-    PROBATION = auto()
-    UNLIKE_GRADUATES = auto()
-    DROP = auto()
-    SCHOLARSHIP = auto()
-    BEHIND = auto()
-    KEY_COURSE = auto()
-    INDICATOR = auto()
-    HONOURS = auto()
-
-    @property
-    def label(self) -> str:
-        return _ABOUT[self][0]
-
-
-# A label, and the weight that the reason adds to a student's place in the list.
-_ABOUT = {
-    Reason.GRADUATION: ("Graduation line", 100),
-    Reason.PROBATION: ("Probation line", 90),
-    Reason.UNLIKE_GRADUATES: ("No comparable history", 80),
-    Reason.DROP: ("Sharp drop", 60),
-    Reason.SCHOLARSHIP: ("Scholarship line", 50),
-    Reason.BEHIND: ("Behind the plan", 40),
-    Reason.KEY_COURSE: ("Key course", 30),
-    Reason.INDICATOR: ("Early warning", 20),
-    Reason.HONOURS: ("Honours", 10),
-}
-
-
-@dataclass(frozen=True)
-class Flag:
-    reason: int
-    text: str
-    evidence: str  # The grades behind it. A handled flag returns when these change, not when a model does.
-
-    @property
-    def label(self) -> str:
-        return Reason(self.reason).label
-
-    @property
-    def good_news(self) -> bool:
-        return self.reason == Reason.HONOURS
+    ATTENDING = 0
+    STOPPED = 1  # Enrolled, but missed the latest term.
+    PAST = 2
 
 
 @dataclass(frozen=True)
@@ -71,6 +42,9 @@ class Standing:
     news: str  # What the latest upload changed, or "".
     flags: tuple[Flag, ...]
     status_stated: bool = True
+    evidence: str = ""  # It changes whenever a grade is added or corrected.
+    room: float = 1  # The share of the degree that is still to be earned.
+    leaving: Leaving | None = None
 
     @property
     def stage(self) -> str:
@@ -81,12 +55,47 @@ class Standing:
         word = Status(self.status).word
         return word if self.status_stated or self.status == Status.ENROLLED else f"presumed {word}"
 
-    def open_reasons(self, handled: Collection[tuple[int, str]]) -> int:
-        return sum({flag.reason for flag in self.flags if (flag.reason, flag.evidence) not in handled})
+    @property
+    def presence(self) -> Presence:
+        if self.status != Status.ENROLLED:
+            return Presence.PAST
+        stopped = any(flag.reason == Reason.STOPPED for flag in self.flags)
+        return Presence.STOPPED if stopped else Presence.ATTENDING
 
-    def priority(self, open_reasons: int) -> float:
-        urgency = sum(_ABOUT[reason][1] for reason in Reason(open_reasons)) if open_reasons else 0
-        return urgency + self.weakness - (0 if self.year else 2)
+    def open_flags(self, handled: Collection[str] = ()) -> list[Flag]:
+        """`handled` is the evidence that contacts have dealt with."""
+        flags = list(self.flags)
+        leaving = self.leaving
+        if leaving and leaving.chance >= max(NOTABLE * leaving.usual, LEAST_NOTABLE):
+            text = f"{leaving.facts} Chance of leaving: {chance(leaving.chance)}."
+            flags.append(Flag(Reason.LEAVING, text, self.evidence, from_forecast=True))
+        return [flag for flag in flags if flag.evidence not in handled]
+
+    def urgency(self, handled: Collection[str] = ()) -> float:
+        """From 0 to 1. Stakes combine as independent chances do, so small ones never outweigh a large one."""
+        safe = 1.0
+        if self.leaving and self.evidence not in handled:
+            safe -= self.leaving.chance
+        for flag in merged(self.open_flags(handled)):
+            stake = Reason(flag.reason).stake
+            safe *= 1 - (stake * self.room if flag.reason & _NEED_ROOM else stake)
+        return 1 - safe
+
+    def rank(self, handled: Collection[str] = ()) -> float:
+        """The lowest is listed first. Each presence has a band of its own."""
+        return 2 * self.presence - self.urgency(handled) - TIE_BREAK * self.weakness
+
+    def without_forecasts(self) -> "Standing":
+        flags = tuple(flag for flag in self.flags if not flag.from_forecast)
+        return replace(self, forecast="", flags=flags, leaving=None)
+
+
+class Section(StrEnum):
+    QUEUE = "This week"
+    CURRENT = "All current"
+    STOPPED = "Not attending"
+    CONTACTED = "Contacted"
+    PAST = "Past"
 
 
 @dataclass(frozen=True)
@@ -96,11 +105,24 @@ class Filter:
     year: int | None = None
     reason: int | None = None
     changed: bool = False
+    outcome: str | None = None  # Of the latest contact.
+    section: Section | None = None  # None is everyone. It is no part of a saved filter.
+
+    @property
+    def population(self) -> "Filter":
+        """Those from whom the week's list is drawn. The rest of the filter only narrows that list."""
+        return Filter(program=self.program, cohort=self.cohort, year=self.year)
 
     @property
     def label(self) -> str:
-        year, reason = self.year and f"Year {self.year}", self.reason and Reason(self.reason).label
-        parts = (self.program, self.cohort, year, reason, self.changed and "New grades")
+        parts = (
+            self.program,
+            self.cohort,
+            self.year and f"Year {self.year}",
+            self.reason and Reason(self.reason).label,
+            self.changed and "New grades",
+            self.outcome and self.outcome.capitalize(),
+        )
         return " · ".join(str(part) for part in parts if part)
 
     @property

@@ -13,6 +13,7 @@ from core.lab.measures import wilson
 from core.lab.predictors import Condition
 from core.lab.results import RETAKES_REPLACE, IndicatorRule, ResultTable, plain_rows, rate
 from core.lab.sample import LabSample
+from core.lab.setup import WITHOUT_CUTS
 from core.lab.splits import Partition
 from core.records.graduates import SMALLEST_GROUP
 
@@ -33,6 +34,7 @@ def find_indicators(sample: LabSample, halves: Partition, outcome: str) -> tuple
             "class": f"graduated in class {names}",
             "high-low": f"graduated {names.lower()}",
             "completion": "left",
+            "leaving": "left within a year",
         }[outcome]
         actual = np.isin(test.y, labels)
         for condition in _best_conditions(train, np.isin(train.y, labels), kind):
@@ -57,7 +59,7 @@ def _extremes(train: LabSample, outcome: str) -> dict[IndicatorKind, list[int]]:
     share = train.counts / len(train)
     poor = min(int((share[::-1].cumsum() < EXTREME).sum()) + 1, len(labels) - 1)
     good = min(int((share.cumsum() < EXTREME).sum()) + 1, len(labels) - poor)
-    if outcome == "completion":
+    if outcome in WITHOUT_CUTS:
         return {"warning": labels[-poor:]}
     return {"warning": labels[-poor:], "honours": labels[:good]}
 

@@ -27,6 +27,9 @@ from core.lab.forest import FORESTS, new_forest
 from core.lab.sample import LabSample
 from core.lab.setup import BASELINE, LIMITS, Setup
 from core.lab.trees import TREES
+from core.leaving import fitting
+from core.leaving.calendars import calendars
+from core.leaving.features import latest_features
 from core.records.graduates import SMALLEST_GROUP, Graduates, final_gpas
 from core.records.ledger import Ledger
 from core.records.records import Status
@@ -55,7 +58,8 @@ def _baseline(train: LabSample, _setup: Setup) -> Classifier:
 
 def _forecast(train: LabSample, setup: Setup) -> Classifier:
     """The likeliest class. It reads the transcripts themselves, gaps and all, as on the advising pages."""
-    chances = (_chance_of_completing if setup.outcome == "completion" else _chances_of_cuts)(train)
+    by_outcome = {"completion": _chance_of_completing, "leaving": _chance_of_staying}
+    chances = by_outcome.get(setup.outcome, _chances_of_cuts)(train)
 
     def classify(test: LabSample) -> Ints:
         at_least = chances(Ledger(test.so_far.records.take(test.rows)))
@@ -83,6 +87,19 @@ def _chance_of_completing(train: LabSample) -> Callable[[Ledger], list[Floats]]:
     if (completion := fit_completion(norms, past, credits)) is None:
         raise NotEnoughHistory(f"It needs {FEWEST} graduates and {FEWEST} leavers.")
     return lambda ledger: [completion.chance(situations(norms, ledger, credits))]
+
+
+def _chance_of_staying(train: LabSample) -> Callable[[Ledger], list[Floats]]:
+    """The caseload's model, fitted on this sample alone."""
+    past = Ledger(train.so_far.records.take(train.rows))
+    left = train.value == 0
+    if not len(past.records.attempts) or not fitting.is_enough(left):
+        raise NotEnoughHistory(
+            f"It needs the grades of {fitting.FEWEST} who left and {fitting.FEWEST} who stayed."
+        )
+    calendar = calendars([train.whole])[past.records.program.name]
+    scorer = fitting.fit_scorer(latest_features(past, calendar), left)
+    return lambda ledger: [1 - scorer.chances(latest_features(ledger, calendar))]
 
 
 def _tree(name: str, train: LabSample, setup: Setup) -> Classifier:

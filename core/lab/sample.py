@@ -11,7 +11,8 @@ from core.arrays import Bools, Floats, Ints, Texts
 from core.errors import GradepathError, NotEnoughHistory
 from core.forecast.completion import with_known_outcome
 from core.lab.predictors import Predictor, Predictors
-from core.lab.setup import Setup
+from core.lab.setup import WITHOUT_CUTS, Setup
+from core.leaving.outcome import left_after_year
 from core.records.graduates import SMALLEST_GROUP, graduates
 from core.records.ledger import Ledger
 from core.records.policy import Policy
@@ -31,7 +32,7 @@ class LabSample:
     classes: tuple[str, ...]
     bounds: Floats  # The least value of each class but the last.
     x: Floats
-    value: Floats  # The merit of the final GPA; for completion, 1 for a graduate and 0 for a leaver.
+    value: Floats  # The merit of the final GPA; or else 0 for a leaver and 1 for anyone else.
     rows: Ints  # Positions in the two ledgers.
     whole: Ledger
     so_far: Ledger  # As it stood at the end of the chosen year.
@@ -80,13 +81,19 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[LabSample, list[str]]:
     random = np.random.default_rng(setup.seed)
     if len(ledger.records.attempts) and setup.year > program.years:
         raise GradepathError(f"{program.name} has {count(program.years, 'year')}. Choose a year up to that.")
-    completion = setup.outcome == "completion"
-    whole, value, notes = _finished(ledger, setup.year) if completion else _graduated(ledger)
-    who = "students who graduated or left" if completion else "graduates with a final GPA"
+    about_leavers = setup.outcome in WITHOUT_CUTS
+    if setup.outcome == "leaving":
+        who = f"students who finished year {max(setup.year, 1)}, with two later terms on record"
+        whole, value, notes = _stayed(ledger, setup.year)
+    elif setup.outcome == "completion":
+        who = "students who graduated or left"
+        whole, value, notes = _finished(ledger, setup.year)
+    else:
+        who = "graduates with a final GPA"
+        whole, value, notes = _graduated(ledger)
     if len(value) < FEWEST_STUDENTS:
         missing = f"The lab needs {FEWEST_STUDENTS} {who}, and {program.name} has {len(value)}."
-        leavers = not completion and (ledger.records.students.status == Status.LEFT).sum() >= FEWEST_STUDENTS
-        raise NotEnoughHistory(f"{missing} Try predicting completion." if leavers else missing)
+        raise NotEnoughHistory(f"{missing} {_other_outcome(ledger, setup)}".strip())
     if len(value) > setup.most_students:
         chosen = np.sort(random.choice(len(value), setup.most_students, replace=False))
         notes.append(
@@ -102,12 +109,12 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[LabSample, list[str]]:
         people = whole.records.students
         scores = {name: values for name, values in people.scores.items() if name in setup.predictors}
         whole = Ledger(replace(whole.records, students=replace(people, scores=scores)))
-    so_far = _known_at(whole, setup.year) if completion else as_of(whole, setup.year)
+    so_far = _known_at(whole, setup.year) if about_leavers else as_of(whole, setup.year)
     predictors = _predictors(so_far, setup, notes)
     classes: tuple[str, ...]
-    if completion:
-        classes = ("Graduated", "Left")
-        bounds = np.array([0.5])  # Between a leaver's value and a graduate's.
+    if about_leavers:
+        classes = ("Stayed" if setup.outcome == "leaving" else "Graduated", "Left")
+        bounds = np.array([0.5])  # Between a leaver's value and anyone else's.
     else:
         classes, bounds = _classes(program.policy, setup, value, notes)
     sample = LabSample(
@@ -119,15 +126,39 @@ def draw_sample(ledger: Ledger, setup: Setup) -> tuple[LabSample, list[str]]:
         rows=np.arange(len(value)),
         whole=whole,
         so_far=so_far,
-        hide_gaps=completion,
+        hide_gaps=about_leavers,
     )
     if np.sort(sample.counts)[-2] < SMALLEST_GROUP:
         sizes = ", ".join(f"{name} has {size:,}" for name, size in zip(classes, sample.counts, strict=True))
         raise NotEnoughHistory(f"Two outcomes need at least {SMALLEST_GROUP} students each, but {sizes}.")
     if gaps := np.isnan(sample.x).mean():
-        filling = "a random value from its training part" if completion else "its training part's median"
+        filling = "a random value from its training part" if about_leavers else "its training part's median"
         notes.append(f"{gaps:.1%} of the values are gaps, each filled with {filling}.")
     return sample, notes
+
+
+def _other_outcome(ledger: Ledger, setup: Setup) -> str:
+    """One that these records could support."""
+    if setup.outcome != "leaving" and len(left_after_year(ledger, year=1)[0]) >= FEWEST_STUDENTS:
+        return "Try predicting leaving, which needs no graduates."
+    leavers = (ledger.records.students.status == Status.LEFT).sum()
+    return (
+        "Try predicting completion."
+        if setup.outcome not in WITHOUT_CUTS and leavers >= FEWEST_STUDENTS
+        else ""
+    )
+
+
+def _stayed(ledger: Ledger, year: int) -> tuple[Ledger, Floats, list[str]]:
+    """Those who took the year's last term, in order of ID. From scores alone, the year is the first."""
+    year = max(year, 1)
+    rows, left = left_after_year(ledger, year)
+    order = np.argsort(ledger.records.students.id[rows], kind="stable")
+    note = (
+        f"Of those who took the last term of year {year}, a student left if they took no course in the next "
+        "two regular terms and had no degree."
+    )
+    return Ledger(ledger.records.take(rows[order])), (~left[order]).astype(float), [note]
 
 
 def _graduated(ledger: Ledger) -> tuple[Ledger, Floats, list[str]]:

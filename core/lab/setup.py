@@ -9,7 +9,13 @@ from core.errors import GradepathError
 from core.records.program import MOST_YEARS
 from core.words import count, listed
 
-OUTCOMES = {"class": "Degree class", "high-low": "High or low", "completion": "Completion"}
+OUTCOMES = {
+    "class": "Degree class",
+    "high-low": "High or low",
+    "completion": "Completion",
+    "leaving": "Leaving",
+}
+WITHOUT_CUTS = ("completion", "leaving")  # These are no GPA.
 VALIDATIONS = {
     "auto": "Automatic",
     "cohorts": "Each cohort predicts the next",
@@ -101,6 +107,8 @@ class Setup:
             raise GradepathError("High and low are parted by one cut, such as 2.5.")
         if self.outcome == "completion" and self.cuts:
             raise GradepathError("Completion has no cuts: a student either graduated or left.")
+        if self.outcome == "leaving" and self.cuts:
+            raise GradepathError("Leaving has no cuts: a student either stayed or left.")
 
     def particulars(self) -> list[str]:
         """How it differs from the usual set-up, so that a run's name tells it from the others."""

@@ -11,6 +11,7 @@ from core.arrays import Bools, Floats, Ints
 from core.lab.measures import ALPHA, common_language, effect_size, holm
 from core.lab.results import ResultTable, plain_rows
 from core.lab.sample import LabSample
+from core.lab.setup import WITHOUT_CUTS
 from core.records.graduates import SMALLEST_GROUP
 
 SHAPIRO_LIMIT = 5000  # SciPy's p-value holds up to here.
@@ -102,7 +103,7 @@ def correlation_table(sample: LabSample, outcome: str) -> ResultTable:
     policy = sample.whole.policy
     numeric = sample.predictors.as_written(sample.x, policy)
     names = [predictor.key for predictor in sample.predictors.columns]
-    if outcome != "completion":
+    if outcome not in WITHOUT_CUTS:
         numeric = np.column_stack([numeric, policy.from_merit(sample.value)])
         names.append("Final GPA (outcome)")
     categorical = {"Outcome (category)": sample.y}

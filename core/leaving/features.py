@@ -4,7 +4,9 @@ import numpy as np
 
 from core.arrays import Floats
 from core.leaving.attended import Attended, ratio
+from core.leaving.calendars import TermCalendar
 from core.leaving.cases import Cases
+from core.records.ledger import Ledger
 
 
 def features(attended: Attended, cases: Cases) -> dict[str, Floats]:
@@ -56,6 +58,13 @@ def features(attended: Attended, cases: Cases) -> dict[str, Floats]:
 
 def feature_table(attended: Attended, cases: Cases) -> Floats:
     return np.column_stack(list(features(attended, cases).values()))
+
+
+def latest_features(ledger: Ledger, calendar: TermCalendar) -> Floats:
+    """One row for each student who took a regular term, as it stood after their latest."""
+    attended = Attended.of(ledger, calendar)
+    rows = np.flatnonzero(attended.is_last)
+    return feature_table(attended, Cases(rows, asked=attended.number[rows]))
 
 
 def _or_else(values: Floats, otherwise: Floats) -> Floats:

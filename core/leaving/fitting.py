@@ -47,12 +47,12 @@ class History:
     id: Texts
     group: Texts  # For auditing the errors. Never a feature.
 
-    @property
-    def is_enough(self) -> bool:
-        return bool(min(self.left.sum(), (~self.left).sum()) >= FEWEST)
-
     def take(self, which: Bools | Ints) -> "History":
         return History(**{field.name: getattr(self, field.name)[which] for field in fields(self)})
+
+
+def is_enough(left: Bools) -> bool:
+    return bool(min(left.sum(), (~left).sum()) >= FEWEST)
 
 
 def fit_leaving(ledgers: Sequence[Ledger]) -> LeavingModel:
@@ -67,12 +67,16 @@ def fit_leaving(ledgers: Sequence[Ledger]) -> LeavingModel:
         raise NotEnoughHistory("The chance of leaving needs records with dated terms.")
     histories = {moment: history(programs, moment) for moment in Moment}
     finished = histories[Moment.FINISHED]
-    if not finished.is_enough:
+    if not is_enough(finished.left):
         raise NotEnoughHistory(
             f"The chance of leaving needs {FEWEST} students who left and {FEWEST} who stayed, each with two "
             f"later terms on record. There are {finished.left.sum():,} and {(~finished.left).sum():,}."
         )
-    scorers = {moment: fit_scorer(past) for moment, past in histories.items() if past.is_enough}
+    scorers = {
+        moment: fit_scorer(past.table, past.left)
+        for moment, past in histories.items()
+        if is_enough(past.left)
+    }
     card = LeavingCard(cases=len(finished.left), left=int(finished.left.sum()), trial=_trial(finished))
     return LeavingModel(by_program, scorers, card)
 
@@ -88,10 +92,10 @@ def history(programs: Sequence[Attended], moment: Moment) -> History:
     return pooled.take(np.argsort(pooled.age, kind="stable")[:MOST_CASES])
 
 
-def fit_scorer(past: History) -> Scorer:
-    scaler = StandardScaler().fit(past.table)
-    regression = LogisticRegression(C=RIDGE, max_iter=1000).fit(scaler.transform(past.table), past.left)
-    boosting = GradientBoostingClassifier(**BOOSTING).fit(past.table, past.left)
+def fit_scorer(table: Floats, left: Bools) -> Scorer:
+    scaler = StandardScaler().fit(table)
+    regression = LogisticRegression(C=RIDGE, max_iter=1000).fit(scaler.transform(table), left)
+    boosting = GradientBoostingClassifier(**BOOSTING).fit(table, left)
     weights = (1 - TREES_SHARE) * regression.coef_[0] / scaler.scale_
     trees = tuple(
         Tree(
@@ -103,8 +107,8 @@ def fit_scorer(past: History) -> Scorer:
         )
         for tree in (stage.tree_ for [stage] in boosting.estimators_)
     )
-    uncalibrated = Scorer(intercept=0, weights=weights, trees=trees).log_odds(past.table)
-    return Scorer(_calibrated_intercept(uncalibrated, past.left), weights, trees)
+    uncalibrated = Scorer(intercept=0, weights=weights, trees=trees).log_odds(table)
+    return Scorer(_calibrated_intercept(uncalibrated, left), weights, trees)
 
 
 def _calibrated_intercept(log_odds: Floats, left: Bools) -> float:
@@ -132,7 +136,7 @@ def _trial(past: History) -> LeavingTrial | None:
     """The model learns only from outcomes that were known when the first of the judged terms closed."""
     judged = past.take(past.age < JUDGED_TERMS)
     earlier = past.take(past.age >= JUDGED_TERMS - 1 + TERMS_AWAY)
-    if not (earlier.is_enough and len(judged.left)):
+    if not (is_enough(earlier.left) and len(judged.left)):
         return None
-    chances = fit_scorer(earlier).chances(judged.table)
+    chances = fit_scorer(earlier.table, earlier.left).chances(judged.table)
     return trial(chances, weakness=judged.weakness, left=judged.left, ids=judged.id, groups=judged.group)

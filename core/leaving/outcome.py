@@ -4,10 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.arrays import Bools, Ints
 from core.leaving.attended import Attended
 from core.leaving.calendars import calendars
 from core.records.ledger import Ledger
-from core.records.term_numbers import term_number
+from core.records.term_numbers import term_number, term_numbers, terms_a_year
+from core.records.timeline import entry_times
 
 
 def who_left(ledgers: Sequence[Ledger], time: float) -> dict[str, bool]:
@@ -32,3 +34,17 @@ def who_left(ledgers: Sequence[Ledger], time: float) -> dict[str, bool]:
             # Whoever studies on in any program is still here.
             left[student_id] = has_left and left.get(student_id, True)
     return left
+
+
+def left_after_year(ledger: Ledger, year: int) -> tuple[Ints, Bools]:
+    """The positions of those who took the last term of this year of study, and whether each then left."""
+    calendar = calendars([ledger]).get(ledger.records.program.name)
+    if calendar is None:
+        return np.zeros(0, dtype=np.int64), np.zeros(0, dtype=bool)
+    attended = Attended.of(ledger, calendar)
+    program = calendar.applied_to(ledger.records.program)
+    last_term = term_numbers(program, entry_times(ledger.records)) + year * terms_a_year(program) - 1
+    rows = np.flatnonzero(
+        (attended.number == last_term[attended.student]) & attended.can_tell(attended.number)
+    )
+    return attended.student[rows], attended.left(rows, attended.number[rows])

@@ -12,6 +12,7 @@ MOST_EARNED = 0.8  # Of the credits attempted. One lost course in a full term is
 HALF = 0.5
 LIGHTER = 0.75  # Of the load before: more than one course fewer.
 LIGHT = 0.6  # Of the program's median load.
+WEAK = 0.25  # The program's weakest terms, by their share.
 FALL = 0.125  # Of the scale: half a point of four.
 
 
@@ -33,6 +34,8 @@ class _Reader:
         self.previous_load = attended.before(attended.in_term.attempted)
         self.missed_before = attended.number - attended.before(attended.number) - 1
         self.term_gpa = attended.in_term.gpa
+        merits = self.program.policy.merit(self.term_gpa[~np.isnan(self.term_gpa)])
+        self.weak_merit = np.quantile(merits, WEAK) if len(merits) else -np.inf
         self.gpa_before = attended.before(attended.so_far.gpa)
 
     def sentence(self, row: int) -> str:
@@ -67,11 +70,9 @@ class _Reader:
         gpa = self.term_gpa[row]
         if policy.merit(self.gpa_before[row] - gpa) >= FALL * float(highest - lowest):
             return f"the term's average fell to {gpa:.2f} from {self.gpa_before[row]:.2f}"
-        return (
-            f"the term's average was {gpa:.2f}"
-            if policy.merit(gpa) < policy.merit(float(policy.passing))
-            else ""
-        )
+        if policy.merit(gpa) < self.weak_merit:
+            return f"the term's average was {gpa:.2f}"
+        return ""
 
     def _record(self, row: int) -> str:
         so_far = self.attended.so_far

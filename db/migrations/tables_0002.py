@@ -33,7 +33,7 @@ _PARENTS = ["programs", "accounts", "imports"]
 def create(connection: sa.Connection) -> None:
     schema = sa.MetaData(naming_convention=present.naming_convention)
     schema.reflect(connection, only=_PARENTS)
-    for declare in (_curriculum, _students, _grades, _traces, _settings, _standings, _waivers):
+    for declare in (_curriculum, _students, _grades, _traces, _settings, _standings, _contacts, _waivers):
         declare(schema)
     schema.create_all(connection)
     connection.exec_driver_sql(GRADES_VIEW)
@@ -238,19 +238,40 @@ def _waivers(schema: sa.MetaData) -> None:
 
 
 def _standings(schema: sa.MetaData) -> None:
-    listed = ("rank", "student_id", "program", "cohort", "year", "changed", "reasons", "search")
+    filtered = ("cohort", "year", "presence", "changed", "reasons")
     sa.Table(
         "standings",
         schema,
         _key("program", sa.String),
         _key("student_id", sa.String),
         *_filled(sa.String, "search", "cohort"),
-        *_filled(sa.SmallInteger, "year"),
+        *_filled(sa.SmallInteger, "year", "presence"),
         *_filled(sa.Boolean, "changed"),
         *_filled(sa.Integer, "reasons"),
         *_filled(sa.Float, "rank"),
+        sa.Column("outcome", sa.String),
+        sa.Column("contacted_at", sa.DateTime, index=True),
+        sa.Column("follow_up", sa.Date, index=True),
         *_filled(sa.LargeBinary, "standing"),
         _of_student(),
-        sa.Index("ix_standings_list", *listed),
-        sa.Index("ix_standings_counts", "program", "year", "reasons", "changed", "cohort"),
+        sa.Index("ix_standings_list", "rank", "student_id", "program", *filtered, "search"),
+        sa.Index("ix_standings_counts", "program", *filtered),
+    )
+
+
+def _contacts(schema: sa.MetaData) -> None:
+    sa.Table(
+        "contacts",
+        schema,
+        sa.Column("id", sa.Integer, primary_key=True),
+        *_filled(sa.String, "program", "student_id"),
+        sa.Column("made_at", sa.DateTime),
+        *_filled(sa.String, "made_by", "outcome"),
+        *_filled(sa.Text, "note"),
+        sa.Column("follow_up", sa.Date),
+        *_filled(sa.JSON, "evidence"),
+        *_filled(sa.Boolean, "was_queued"),
+        _of_student(),
+        sa.Index("ix_contacts_student", "program", "student_id"),
+        sqlite_autoincrement=True,
     )

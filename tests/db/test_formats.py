@@ -27,6 +27,7 @@ from app.services import (
 )
 from app.services.access import Caller
 from app.services.single_sign_on import with_claims
+from core.caseload.standing import Filter, Section
 from core.errors import GradepathError
 from core.users import Role, User
 from db import backups as copies
@@ -38,7 +39,7 @@ from tests.db.formats.make import FOLDER, PASSWORD, PROGRAM, STUDENT, answers
 from tests.files import stored, table_of
 
 # What people wrote. Models and the caseload are made again by a training.
-KEPT_TABLES = ("accounts", "handled_flags", "imports", "lab_runs", "notes", "plans", "programs", "students")
+KEPT_TABLES = ("accounts", "imports", "lab_runs", "notes", "plans", "programs", "students")
 
 
 @pytest.fixture(params=["in place", "restored"])
@@ -91,7 +92,10 @@ def test_a_kept_database_opens_with_its_records_plans_notes_and_accounts(revisio
     assert lab.get_run(admin, PROGRAM, lab.saved_runs(admin, PROGRAM)[0].id)
     for arguments in (["roadmap", "--year", 1], ["forecast"]):
         assert gradepath(*arguments, "--program", PROGRAM).exit_code == 0
-    assert caseload.caseload(admin).students
+    [handled] = caseload.caseload(admin, chosen=Filter(section=Section.CONTACTED)).students
+    assert (handled.latest.outcome, handled.latest.made_by) == ("marked handled", "admin")
+    assert handled.standing.flags
+    assert not handled.open_flags
     assert history.undo(admin).entry.id == 1
 
 

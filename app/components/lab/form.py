@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from app.components.text import messages
-from core.lab.setup import LIMITS, MODELS, OUTCOMES, TREATMENTS, VALIDATIONS, Setup, parse_cuts
+from core.lab.setup import LIMITS, MODELS, OUTCOMES, TREATMENTS, VALIDATIONS, WITHOUT_CUTS, Setup, parse_cuts
 from core.records.program import Program
 
 _NUMBERS = {
@@ -36,7 +36,7 @@ def setup_form(program: Program, scores: list[str]) -> Setup | None:
                 width=220,
             )
         cuts = ""
-        if outcome != "completion":
+        if outcome not in WITHOUT_CUTS:
             usual = ", ".join(f"{cut:f}" for cut in sorted(list(program.policy.degree_classes.values())[:-1]))
             label = "Cuts"
             if outcome == "high-low":

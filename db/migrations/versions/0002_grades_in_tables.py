@@ -29,6 +29,8 @@ def upgrade() -> None:
     _number_programs([row.name for row in rows["programs"]])
     tables_0002.create(connection)
     format_0001.rewrite(connection, rows)
+    _turn_marks_into_contacts(connection)
+    op.add_column("notes", sa.Column("edited_at", sa.DateTime))
     _add_keys()
     _upgrade_accounts(connection)
 
@@ -74,6 +76,24 @@ def _upgrade_accounts(connection: sa.Connection) -> None:
                 connection.execute(rename, {"old": old, "new": new})
 
 
+def _turn_marks_into_contacts(connection: sa.Connection) -> None:
+    """One for each student whose flags were marked as handled. Nothing says when that was, or how it went."""
+    # An undo removed students and left their marks behind.
+    marks = sa.text(
+        "SELECT program, student_id, handled_by, evidence FROM handled_flags "
+        "WHERE (program, student_id) IN (SELECT program, id FROM students) ORDER BY 1, 2, 3, 4"
+    )
+    evidence: dict[tuple[str, str, str], list[str]] = {}
+    for program, student_id, by, grades in connection.execute(marks).all():
+        evidence.setdefault((program, student_id, by), []).append(grades)
+    contacts = sa.Table("contacts", sa.MetaData(), autoload_with=connection)
+    unknown = {"outcome": "marked handled", "note": "", "was_queued": False}
+    for (program, student_id, by), own in evidence.items():
+        known = {"program": program, "student_id": student_id, "made_by": by, "evidence": own}
+        connection.execute(sa.insert(contacts).values(known | unknown))
+    op.drop_table("handled_flags")
+
+
 def _add_keys() -> None:
     follow: dict[str, Any] = {"ondelete": "CASCADE", "onupdate": "CASCADE"}
     for name, options in (("models", {}), ("lab_runs", {"sqlite_autoincrement": True})):
@@ -81,11 +101,7 @@ def _add_keys() -> None:
             table.drop_constraint(f"fk_{name}_program", type_="foreignkey")
             table.create_foreign_key(f"fk_{name}_program", "programs", ["program"], ["name"], **follow)
 
-    # An undo removed students and left their handled flags behind.
-    op.execute(
-        "DELETE FROM handled_flags WHERE (program, student_id) NOT IN (SELECT program, id FROM students)"
-    )
-    for name in ("notes", "plans", "handled_flags"):
+    for name in ("notes", "plans"):
         with op.batch_alter_table(name) as table:
             key = f"fk_{name}_program_student_id"
             table.create_foreign_key(key, "students", ["program", "student_id"], ["program", "id"], **follow)

@@ -1,7 +1,10 @@
+from contextlib import suppress
 from decimal import Decimal
 
 from app.services import (
     caseload,
+    contacts,
+    leaving,
     lines,
     notes,
     plans,
@@ -12,16 +15,31 @@ from app.services import (
     training,
     waivers,
 )
+from app.services.access import Caller
 from core.caseload.standing import Filter
+from core.errors import NotEnoughHistory
+from core.users import Role, User
 from db import accounts
 
 EVERYONE, STAFF, TARGET = "admin advisor student", "admin advisor", Decimal(2)
 
 
-def keep_filter(caller, _world):
+def with_account(caller):
     with caller.db.write() as connection:
-        accounts.add(connection, [caller.user])
-    return caseload.keep_filter(caller, Filter(year=1))
+        if not accounts.find(connection, caller.user.username):
+            accounts.add(connection, [caller.user])
+    return caller
+
+
+def own_note(caller, w):
+    author = Caller(w.admin.db, User(caller.user.username, Role.ADMIN))
+    notes.add_note(author, w.student_id, w.program, "A", False)
+    return notes.private_notes(author, w.student_id, w.program)[0]
+
+
+def leaving_card(caller, _world):
+    with suppress(NotEnoughHistory):
+        return leaving.leaving_card(caller)
 
 
 CALLS = {
@@ -49,9 +67,23 @@ CALLS = {
     "lines.set_lines": ("admin", lambda c, w: lines.set_lines(c, w.program, lines.get_lines(c, w.program))),
     "caseload.caseload": (STAFF, lambda c, w: caseload.caseload(c, most=1000)),
     "caseload.cohorts": (STAFF, lambda c, w: caseload.cohorts(c)),
-    "caseload.mark_handled": (STAFF, lambda c, w: caseload.mark_handled(c, w.student_id, w.program)),
+    "caseload.caseload_programs": ("admin", lambda c, w: caseload.caseload_programs(c)),
+    "caseload.whole_caseload": ("admin", lambda c, w: caseload.whole_caseload(c)),
+    "caseload.queue_size": (STAFF, lambda c, w: caseload.queue_size(c)),
+    "caseload.set_queue_size": (STAFF, lambda c, w: caseload.set_queue_size(with_account(c), None)),
+    "contacts.student_contacts": (STAFF, lambda c, w: contacts.student_contacts(c, w.student_id, w.program)),
+    "contacts.log_contact": (STAFF, lambda c, w: contacts.log_contact(c, w.student_id, w.program, "met")),
+    "contacts.undo_contact": (STAFF, lambda c, w: contacts.undo_contact(c, w.student_id, w.program, 0)),
+    "contacts.contacts_file": (STAFF, lambda c, w: contacts.contacts_file(c)),
+    "leaving.refit_if_stale": ("admin", lambda c, w: leaving.refit_if_stale(c)),
+    "leaving.leaving_card": ("admin", leaving_card),
+    "notes.change_note": (
+        STAFF,
+        lambda c, w: notes.change_note(c, w.student_id, w.program, own_note(c, w), "B", False),
+    ),
+    "notes.delete_note": (STAFF, lambda c, w: notes.delete_note(c, w.student_id, w.program, own_note(c, w))),
     "caseload.saved_filters": (STAFF, lambda c, w: caseload.saved_filters(c)),
-    "caseload.keep_filter": (STAFF, keep_filter),
+    "caseload.keep_filter": (STAFF, lambda c, w: caseload.keep_filter(with_account(c), Filter(year=1))),
     "caseload.caseload_file": (STAFF, lambda c, w: caseload.caseload_file(c)),
     "reports.student_report": (EVERYONE, lambda c, w: reports.student_report(c, w.student_id)),
     "reports.list_reports": (STAFF, lambda c, w: reports.list_reports(c, w.student_id, Filter())),

@@ -6,10 +6,12 @@ import pytest
 
 from app.services.access import Caller
 from app.services.accounts import invite
-from app.services.caseload import caseload, caseload_file, keep_filter, mark_handled, saved_filters
+from app.services.caseload import caseload, caseload_file, keep_filter, saved_filters
+from app.services.contacts import log_contact
 from app.services.lines import get_lines, set_lines
 from app.services.training import train, train_if_stale
 from core.caseload.standing import Filter, Reason
+from core.errors import GradepathError
 from core.users import Role, User
 from tests.build import listed_course, records_of, store
 
@@ -40,9 +42,7 @@ def test_an_advisor_sees_only_their_own_students_and_the_neediest_first(advisor,
     assert listed(advisor) == [("2", True), ("1", False)]
     assert listed(admin) == [("2", True), ("3", True), ("1", False)]
     head = Caller(admin.db, replace(advisor.user, programs=frozenset({"Test"})))
-    assert [caseload(caller).counts.flagged for caller in (advisor, head, admin)] == [1, 2, 2]
-    mark_handled(advisor, "2", "Test")
-    assert [caseload(caller).counts.flagged for caller in (advisor, head, admin)] == [0, 1, 1]
+    assert [caseload(caller).counts.enrolled for caller in (advisor, head, admin)] == [2, 3, 3]
 
 
 def test_a_student_who_changes_advisor_leaves_the_list_before_any_retraining(advisor, admin):
@@ -56,8 +56,8 @@ def test_search_ignores_accents_case_and_word_order_and_takes_wildcards_literall
     assert listed(advisor, "three") == []
 
 
-def test_a_handled_flag_survives_retraining_and_returns_on_a_new_grade(advisor, admin):
-    mark_handled(advisor, "2", "Test")
+def test_a_contact_survives_retraining_and_returns_on_a_new_grade(advisor, admin):
+    log_contact(advisor, "2", "Test", "met")
     upload(admin, ["BBB", "DD", "DC"])
     train(admin, "Test")
     assert listed(advisor, "", Filter(reason=Reason.PROBATION)) == []
@@ -82,5 +82,14 @@ def test_saved_filters_belong_to_whoever_saved_them(advisor, admin):
 def test_the_export_is_the_filtered_list_and_is_inert(advisor, admin):
     lines = caseload_file(admin, "three", Filter(year=1).text).content.decode().splitlines()
     assert lines[1:] == [
-        "3,'=Student Three,Test,,enrolled,1,1.50,,,GPA 1.50 is short of the 2.00 probation line."
+        "3,'=Student Three,Test,,enrolled,1,1.50,,,GPA 1.50 is short of the 2.00 probation line.,,"
     ]
+
+
+def test_an_edit_of_the_rules_never_replaces_one_that_it_did_not_see(advisor, admin):
+    seen = get_lines(admin, "Test")
+    theirs = replace(seen, probation=Decimal("1.5"))
+    set_lines(admin, "Test", theirs, seen)
+    with pytest.raises(GradepathError, match="Somebody else"):
+        set_lines(admin, "Test", replace(seen, honours=None), seen)
+    assert get_lines(admin, "Test") == theirs

@@ -108,3 +108,24 @@ def test_a_large_program_is_sampled_by_the_seed_and_says_so():
 def test_what_cannot_be_studied_is_refused_with_the_reason(ledger, setup, error, message):
     with pytest.raises(error, match=message):
         draw_sample(ledger, setup)
+
+
+def test_leaving_is_studied_with_no_graduates_among_those_whose_next_year_is_on_record():
+    terms = ["Fall 2020", "Spring 2021", "Fall 2021", "Spring 2022"]
+    taken = {"stays": terms, "leaves": terms[:2], "gone already": terms[:1], "too new": terms[2:]}
+    rows = [
+        (f"{kind} {number}", f"C{nth}", "BC"[number % 2], 3, term)
+        for kind, own in taken.items()
+        for number in range(25)
+        for nth, term in enumerate(own)
+    ]
+    ledger = Ledger(records_of(rows, courses=[listed_course(f"C{n}", 1 + n // 2) for n in range(8)]))
+    sample, _ = draw_sample(ledger, Setup(1, "leaving"))
+    kinds = [student.rpartition(" ")[0] for student in sample.whole.records.students.id]
+    assert set(zip(kinds, np.array(sample.classes)[sample.y], strict=True)) == {
+        ("stays", "Stayed"),
+        ("leaves", "Left"),
+    }
+    assert sample.predictors.columns[-1].key == "C1"
+    with pytest.raises(NotEnoughHistory, match="Try predicting leaving"):
+        draw_sample(ledger, Setup(1, "completion"))

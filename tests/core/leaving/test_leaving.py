@@ -118,7 +118,7 @@ def test_features_of_a_past_term_do_not_change_with_what_came_later():
 
 def test_the_stored_trees_give_what_scikit_learn_gives_and_the_chances_add_up():
     past = history([attended(ledger) for ledger in university()], Moment.FINISHED)
-    scorer = fit_scorer(past)
+    scorer = fit_scorer(past.table, past.left)
     theirs = GradientBoostingClassifier(**BOOSTING).fit(past.table, past.left).decision_function(past.table)
     ours = sum(tree.values(past.table) for tree in scorer.trees) / TREES_SHARE
     assert np.ptp(ours - theirs) < 1e-9

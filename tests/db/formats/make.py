@@ -14,7 +14,7 @@ from pathlib import Path
 from click.testing import CliRunner
 
 from app.cli import main
-from app.services import accounts, caseload, lab, notes, plans, sign_in, training
+from app.services import accounts, caseload, contacts, lab, notes, plans, sign_in, training
 from app.services.access import Caller
 from core.lab.setup import Setup
 from core.simulate import simulate
@@ -55,7 +55,7 @@ def fill(db, folder):
     training.train(admin, PROGRAM)
     plans.agree_plan(admin, STUDENT, Decimal(3), PROGRAM, (), 0)
     notes.add_note(admin, STUDENT, PROGRAM, "Agreed on a plan.", shared=True)
-    caseload.mark_handled(admin, caseload.caseload(admin).students[0].standing.student_id, PROGRAM)
+    contacts.log_contact(admin, caseload.caseload(admin).students[0].standing.student_id, PROGRAM, "met")
 
 
 if __name__ == "__main__":
