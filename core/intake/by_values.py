@@ -27,7 +27,7 @@ _TELLING = ("student_id", "course", "subject", "term", "term_year", "date", "att
 
 
 def hardly_repeats(column: TextColumn) -> bool:
-    return len(column.texts) >= _ALL_BUT_STRAYS * np.count_nonzero(column.filled)
+    return len(column.texts) >= _ALL_BUT_STRAYS * int(np.count_nonzero(column.filled))
 
 
 def holds_course_codes(column: TextColumn) -> bool:

@@ -78,7 +78,8 @@ def _ids(column: TextColumn) -> TextColumn:
 
 def _whole_numbers(column: TextColumn) -> TextColumn:
     """1001.0 is 1001, unless 1001.1 shows that the decimals mean something."""
-    if any(map(_DECIMAL.fullmatch, column.values)):
+    with_point = [text for text in column.values if "." in text or "," in text]
+    if not with_point or any(map(_DECIMAL.fullmatch, with_point)):
         return column
     return column.cleaned(cells.without_zero_decimals)
 

@@ -21,6 +21,8 @@ _KEPT_AS_TEXT = re.compile(r"""'('*\s*[-=+@0-9].*)|="([^"]*)\"""")
 
 
 def clean_cell(text: str) -> str:
+    if text.isascii() and text.isalnum():
+        return text  # As most IDs are, and they are most of the distinct cells.
     text = unicodedata.normalize("NFC", text)  # A Mac may write é as two characters.
     text = text.strip() if text.isprintable() else " ".join(text.translate(_INVISIBLE).split())
     if text.startswith(("'", "=")) and (kept := _KEPT_AS_TEXT.fullmatch(text)):
