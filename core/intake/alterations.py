@@ -33,6 +33,9 @@ class Alteration:
 class Alterations:
     notes: list[str]
     first: list[Alteration]  # The first few of each kind.
+    students: int = 0  # Whose details change.
+    courses: int = 0
+    gpas: int = 0
 
 
 def alterations(changes: Changes) -> Alterations:
@@ -57,7 +60,13 @@ def alterations(changes: Changes) -> Alterations:
     if gpas:
         notes.append(f"The GPA of {count(len(gpas), 'student')} changes.")
     kinds = (*details.values(), *courses.values(), gpas)
-    return Alterations(notes, first=[one for kind in kinds for one in islice(kind, SHOWN_OF_EACH)])
+    return Alterations(
+        notes,
+        first=[one for kind in kinds for one in islice(kind, SHOWN_OF_EACH)],
+        students=_concerned(details),
+        courses=_concerned(courses),
+        gpas=len(gpas),
+    )
 
 
 def _gpas(before: Records, changes: Changes) -> list[tuple[str, str, str]]:
@@ -65,6 +74,10 @@ def _gpas(before: Records, changes: Changes) -> list[tuple[str, str, str]]:
     if not changes.anything or not len(before.attempts):
         return []
     return [(who, was, now) for who, was, now in changed_gpas(before, changes.after) if was and now]
+
+
+def _concerned(by_kind: dict[str, list[Alteration]]) -> int:
+    return len({one.of for own in by_kind.values() for one in own})
 
 
 def _tally(by_kind: dict[str, list[Alteration]], noun: str) -> str:

@@ -95,6 +95,9 @@ class ProgramSummary:
     differences: list[Difference]  # Of the students in the file.
     notes: list[str]
     alterations: list[Alteration]  # The first few of each kind.
+    students_altered: int
+    courses_altered: int
+    gpas_altered: int
     news: list[str]  # Those of the notes that tell of a change, or of a guess that bears on a GPA.
 
     @property
@@ -190,6 +193,9 @@ def summarise(merged: Merged) -> ProgramSummary:
         differences=differing,
         notes=notes,
         alterations=altered.first,
+        students_altered=altered.students,
+        courses_altered=altered.courses,
+        gpas_altered=altered.gpas,
         news=news,
     )
 

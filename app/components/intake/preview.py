@@ -31,18 +31,26 @@ def show_new_programs(summary: Summary) -> None:
         )
 
 
+def show_removals(summary: Summary) -> None:
+    """The box that makes a file a snapshot is out of sight by now, so this too comes before the button."""
+    if removed := sum(program.counts.removed for program in summary.programs):
+        st.warning(
+            f"This removes {count(removed, 'stored grade')} that the file lacks.", icon=":material/delete:"
+        )
+
+
 def show_details(summary: Summary) -> None:
     program = summary.programs[0]
-    if len(summary.programs) > 1:
-        rows = [
-            {"Program": p.program, "In this file": p.counts.sentence, "Of note": " ".join(p.news)}
-            for p in summary.programs
-        ]
-        st.dataframe(rows, hide_index=True)
-        by_name = {p.program: p for p in summary.programs}
-        program = by_name[st.selectbox("Details of", list(by_name), width=360)]
     notes = [*program.notes, *summary.notes]
-    st.markdown("\n".join(f"- {literal(note)}" for note in notes))
+    if len(summary.programs) > 1:
+        shared = summary.shared_notes
+        _show_notes([*summary.notes, *(f"In each program: {note}" for note in shared)])
+        if len(summary.programs) > PROGRAMS_IN_FULL:
+            st.dataframe(_by_program(summary.programs), hide_index=True)
+        by_name = {own.program: own for own in summary.programs}
+        program = by_name[st.selectbox("Details of", list(by_name), width=360)]
+        notes = [note for note in program.notes if note not in shared]
+    _show_notes(notes)
     _show_tables(program)
     if summary.skipped:
         with st.expander(
@@ -52,6 +60,25 @@ def show_details(summary: Summary) -> None:
                 [{"Row": row.row, "Reason": row.reason} for row in summary.skipped[:_SHOWN_ROWS]],
                 hide_index=True,
             )
+
+
+def _show_notes(notes: list[str]) -> None:
+    st.markdown("\n".join(f"- {literal(note)}" for note in notes))
+
+
+def _by_program(programs: list[ProgramSummary]) -> dict[str, Sequence[object]]:
+    """Without the columns in which nothing happens."""
+    columns: dict[str, Sequence[object]] = {
+        "Program": [own.program for own in programs],
+        "In this file": [own.counts.sentence for own in programs],
+        "Details changed": [own.students_altered for own in programs],
+        "Courses changed": [own.courses_altered for own in programs],
+        "GPAs changed": [own.gpas_altered for own in programs],
+        "Moved in": [own.counts.moved_in for own in programs],
+        "Moved on": [own.counts.moved_out for own in programs],
+        "Unlike the recorded GPA": [len(own.differences) for own in programs],
+    }
+    return {name: values for name, values in columns.items() if any(values)}
 
 
 def _show_tables(program: ProgramSummary) -> None:

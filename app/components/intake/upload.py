@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.typing import UploadedFile
 
 from app.components.intake.mapping import mapping_editor, score_picker
-from app.components.intake.preview import show_details, show_headline, show_new_programs
+from app.components.intake.preview import show_details, show_headline, show_new_programs, show_removals
 from app.components.intake.questions import WORDS, answers
 from app.components.text import literal
 from app.services import imports
@@ -82,6 +82,7 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
         )
     show_headline(outcome)
     show_new_programs(outcome)
+    show_removals(outcome)
     if not outcome.changes_anything:
         st.info("All of this is stored already, so there is nothing to import.")
     elif st.button("Import", type="primary", icon=":material/upload:"):
@@ -217,7 +218,12 @@ def _more_settings(draft: _Draft, choices: ImportChoices, key: str, line: DeltaG
     has_grades = not roles.isdisjoint({"grade", "course column", "term_gpa"})
     with line.popover("More"):
         level = st.selectbox(
-            "Level of the program", LEVELS, None, key=f"{key}-level", accept_new_options=True
+            "Level of the program",
+            LEVELS,
+            None,
+            key=f"{key}-level",
+            accept_new_options=True,
+            placeholder="As on record",
         )
         if not has_grades:
             return replace(choices, level=level or "")
