@@ -179,7 +179,7 @@ def _with_requirements(ledger: Ledger, graduated: Bools) -> Program:
     if not judges.any() and not required.any():
         judges = furthest(ledger.earned_credits, witnesses) if witnesses.any() else ~graduated
     if judges.any():
-        taken = ledger.course[judges[records.attempts.student] & own_courses & ~ledger.retake]
+        taken = ledger.course[judges[records.attempts.student] & own_courses & ~ledger.retake & ledger.main]
         required = np.bincount(taken, minlength=len(program.courses)) >= REQUIRED_SHARE * judges.sum()
     # No share of all graduates can speak for a course that is stated to hold for only some of them.
     required |= np.array(
