@@ -43,13 +43,14 @@ def required_of(ledger: StudentLedger, customs: Customs, waivers: tuple[Waiver, 
     stated = stated_requirements(ledger, avoid=closed_courses(ledger, customs))
     courses = set(stated.courses[stated.holds[0]].tolist())
     if pathway := learned_pathway(ledger, customs):
-        usual = _positions(program, list(pathway.terms))
-        courses = {course for course in courses if is_stated(program.courses[course])}
-        elsewhere = _positions(program, list(customs.of_other_tracks(ledger)))
-        courses -= {course for course in elsewhere if not program.courses[course].is_conditional}
-        # Confirming states one list for the whole program, and that cannot rule out a track's own courses.
-        usual = {course for course in usual if not program.courses[course].is_conditional}
-        courses |= {course for course in usual if program.confirmed or not is_stated(program.courses[course])}
+        # Confirming states one list for the whole program, which cannot speak for each track and intake.
+        learned = customs.usual_anywhere if program.confirmed else frozenset()
+        spoken_for = {
+            position
+            for position, course in enumerate(program.courses)
+            if course.is_conditional or (is_stated(course) and course.code not in learned)
+        }
+        courses = (courses & spoken_for) | (_positions(program, list(pathway.terms)) - spoken_for)
     courses -= closed
     courses |= _positions(program, [waiver.instead for waiver in waivers if waiver.instead])
     courses |= _prerequisites(ledger, courses) - closed

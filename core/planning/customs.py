@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -67,10 +68,11 @@ class Customs:
     def seasons_for(self, ledger: StudentLedger) -> dict[str, tuple[int, ...]]:
         return self.seasons | self.track_of(ledger).seasons
 
-    def of_other_tracks(self, ledger: StudentLedger) -> frozenset[str]:
-        """The courses that other tracks take, and the student's own does not."""
-        anyone = frozenset[str]().union(*(track.given for track in self.tracks.values()))
-        return anyone - self.track_of(ledger).given
+    @cached_property
+    def usual_anywhere(self) -> frozenset[str]:
+        """The courses that are usual for any intake of any track."""
+        pathways = (pathway for track in self.tracks.values() for pathway in track.pathways)
+        return frozenset(code for pathway in pathways for code in pathway.terms)
 
     def pathway_of(self, ledger: StudentLedger) -> Pathway | None:
         """That of the student's intake, or else of the nearest before it. A newcomer gets the latest."""

@@ -14,7 +14,7 @@ from core.planning.agreed import AgreedPlan, Milestone, agree, compare, gpa_afte
 from core.planning.choices import Choices, agreed_choices
 from core.planning.courses import Waiver, closed_courses, learned_pathway, required_of
 from core.planning.customs import Customs
-from core.planning.key_courses import choose_keys
+from core.planning.key_courses import Keys, choose_keys
 from core.planning.layout import Layout
 from core.planning.plan import Plan, Verdict, make_plan
 from core.planning.prospects import Prospects
@@ -245,6 +245,12 @@ class Planner:
         advice = advise(self.roadmaps[year], ledger, aim) if year in self.roadmaps else None
         keys = choose_keys(work, advice, self.prospects, self.customs.track_of(record), closed)
         layout, pin_slots, slots = scheduler.lay_out(keys.work, pins)
+        next_year = layout.first + layout.per_year
+        courses = scheduler.program.courses
+        if any(slot.term >= next_year and courses[slot.course].code in keys.minimums for slot in slots):
+            # The route is this year's, and the year has no room for all of it.
+            keys = Keys(work, route=None, minimums={})
+            layout, pin_slots, slots = scheduler.lay_out(work, pins)
         plan = make_plan(_work_of(ledger, slots), aim, self.prospects, year, keys.minimums, closed)
         return Planned(
             self,

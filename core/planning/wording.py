@@ -177,11 +177,14 @@ def odds(planned: Planned, likely: float | None) -> list[str]:
         return []
     if likely is None:
         return _steepness(planned.record, planned.plan)
-    word = "comfortable" if likely >= COMFORTABLE else "a stretch" if likely >= STRETCH else "unlikely"
+    # A forecast is of those who finish. For a student who has failed much, that is the greater doubt.
+    in_doubt = has_failed_much(planned.record)
+    word = "a stretch" if likely >= STRETCH else "unlikely"
+    if likely >= COMFORTABLE and not in_doubt:
+        word = "comfortable"
     if planned.pinned:
         return [f"If the pinned grades come true, that is {word}: your chance is {chance(likely)}."]
-    # A forecast is of those who finish, which for some is the greater doubt.
-    proviso = ", if you complete the degree" if has_failed_much(planned.record) else ""
+    proviso = ", if you complete the degree" if in_doubt else ""
     return [f"That is {word}: your chance is {chance(likely)}{proviso}."]
 
 

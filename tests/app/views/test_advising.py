@@ -9,8 +9,9 @@ from app.services.lines import get_lines
 from app.services.plans import agree_plan
 from app.services.reports import student_report
 from core.records.suppose import Supposed
+from core.simulate import simulate
 from core.users import Role, User
-from tests.build import listed_course, records_of, store
+from tests.build import as_term_results, listed_course, records_of, store
 
 
 def headline(app):
@@ -80,3 +81,23 @@ def test_before_the_first_training_the_caseload_does_not_claim_that_nobody_is_en
     view, struggling, admin
 ):
     assert headline(view("caseload", admin)) == "Your list is being made."
+
+
+def test_an_advisor_waives_a_course_on_the_students_page(view, struggling, admin):
+    app = view("student", admin, id="7")
+    app.session_state["waivers/Test/7/None"] = True
+    app.run()
+    next(box for box in app.selectbox if box.label == "Course to waive").set_value("C7")
+    app.session_state["waivers/Test/7/None"] = True
+    next(button for button in app.button if button.label == "Waive").click().run()
+    assert any("C7 is waived." in caption.value for caption in view("student", struggling).caption)
+
+
+def test_a_student_with_only_term_results_has_a_plan_and_grades(view, admin):
+    store(admin.db, as_term_results(simulate("P", 100)))
+    app = view("student", admin, id="S0085")
+    assert "over your remaining" in headline(app)
+    app.session_state["tab/P/S0085"] = "Grades"
+    assert not app.run().exception
+    pdf = PdfReader(io.BytesIO(student_report(admin, "S0085").content))
+    assert all(words in pdf.pages[0].extract_text() for words in ("Term average", "Term results", "earned"))

@@ -15,6 +15,7 @@ from core.planning.layout import Layout, Loads, Task
 from core.planning.planner import Planner
 from core.planning.prospects import fit_prospects
 from core.planning.schedule import Pacing
+from core.records.confirming import confirmed
 from core.records.inference import settle
 from core.records.ledger import Ledger
 from core.records.program import Program
@@ -190,3 +191,9 @@ def test_a_light_summer_that_everyone_attends_is_no_regular_term_in_term_results
     loads = {"Fall 2024": 5, "Spring 2025": 5, "Summer 2025": 1}
     rows = [("s", f"{term}{n}", "B", 3, term) for term, courses in loads.items() for n in range(courses)]
     assert len(as_term_results(records_of(rows)).program.seasons) == 2
+
+
+def test_confirming_one_list_of_courses_sends_nobody_to_another_tracks(history):
+    ledger = Ledger(settle(confirmed(history.records)))
+    assert set(named(plan_of(ledger, "e2025-01"))) == {"E5", "E6", "E7", "E8"}
+    assert set(named(plan_of(ledger, "v2025-01"))) == {"M3", "P2", "M4", "P3"}
