@@ -55,6 +55,8 @@ def by_field(table: TextTable, layout: FileLayout) -> TextTable:
         columns["year"].parsed(cells.study_year)  # Refuses the file, and names the cell.
         columns["term"] = columns.pop("year").cleaned(lambda year: year and f"Year {cells.study_year(year)}")
     term = columns.get("term")
+    if term is None:
+        columns.pop("term_time", None)  # It has no term to place.
     year = columns.get("year")
     if term and year and "term_time" not in columns and _start_again_each_year(term, year):
         _join(columns, "term", "year", into="term", join=_term_of_year)

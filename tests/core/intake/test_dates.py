@@ -102,3 +102,7 @@ def test_a_column_that_looks_like_time_is_asked_about_where_a_course_is_repeated
 
 def test_a_trimester_is_a_term():
     assert gpa(read(retake("T3 2023", "T1 2024", "Trimester"))) == "4.00"
+
+
+def test_a_terms_time_with_no_term_is_passed_over():
+    assert gpa(read("student_id,course,grade,term_time\n1,MAT211,A,")) == "4.00"
