@@ -191,16 +191,16 @@ def _match_undated(program: Program, stored: Attempts, new: Attempts, match: Int
     undated = np.flatnonzero(unclaimed)
     if not len(undated):
         return
-    waiting = dict(zip(_identities(stored.take(undated)), undated.tolist(), strict=True))
+    waiting: dict[tuple[int, int, int], list[int]] = {}  # A course may have been failed twice.
+    for identity, position in zip(_identities(stored.take(undated)), undated.tolist(), strict=True):
+        waiting.setdefault(identity, []).append(position)
     blank = program.marks.index("") if "" in program.marks else _NO_MARK
     unmatched = np.flatnonzero(match == _NO_MATCH)
     for position, identity in zip(unmatched.tolist(), _identities(new.take(unmatched)), strict=True):
-        if identity in waiting:
-            match[position] = waiting.pop(identity)
-        else:
-            # It may be the grade of a course that was in progress.
-            student, course, _mark = identity
-            match[position] = waiting.pop((student, course, blank), _NO_MATCH)
+        student, course, _mark = identity
+        # Failing the same mark, it may be the grade of a course that was in progress.
+        if alike := waiting.get(identity) or waiting.get((student, course, blank)):
+            match[position] = alike.pop(0)
 
 
 def _identities(attempts: Attempts) -> list[tuple[int, int, int]]:

@@ -106,3 +106,9 @@ def test_a_trimester_is_a_term():
 
 def test_a_terms_time_with_no_term_is_passed_over():
     assert gpa(read("student_id,course,grade,term_time\n1,MAT211,A,")) == "4.00"
+
+
+def test_attempts_that_were_stored_without_their_dates_are_not_doubled_by_them():
+    content = retake("2023-12-15", "2025-05-02") + "1,MAT101,2024-05-02,F\n"
+    stored = read(content, uses={"Exam Date": "ignore"})
+    assert grades(read(content, stored), "grade") == [("F",), ("F",), ("A",)]
