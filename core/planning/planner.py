@@ -9,6 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
+from core.errors import GradepathError
 from core.forecast.model import Forecaster, Forecasts, StudentForecast
 from core.planning.agreed import AgreedPlan, Milestone, agree, compare, gpa_after, milestones
 from core.planning.choices import Choices, agreed_choices
@@ -193,12 +194,14 @@ class Planned:
         # A sheet that was agreed by year does not mark its electives or its pins.
         lines = [replace(line, elective=line.course not in program.course_index) for line in agreed.sheet]
         lines = [replace(line, pinned=line.supposed in agreed.pins) for line in lines]
-        known = all(line.course in program.open_ended.course_index for line in lines)
         if not self.asks_as(agreed) or compare(self.record, agreed):
             return self
-        if not (known and _same_work(self.lines, lines)):
+        if not _same_work(self.lines, lines):
             return self
-        gpa = suppose(self.record, [line.supposed for line in agreed.sheet]).gpa()
+        try:
+            gpa = suppose(self.record, [line.supposed for line in agreed.sheet]).gpa()
+        except GradepathError:
+            return self  # The scale or the degree's years have changed under it.
         if gpa is None or not self.ledger.policy.meets(gpa, agreed.target):
             return self
         needed = {line.course for line in self.plan.retake_lines}

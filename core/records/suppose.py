@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal, InvalidOperation
+from decimal import Decimal
 
 import numpy as np
 
@@ -73,7 +73,7 @@ def _term_average(grade: str) -> str:
     """A number is a term's GPA, even on a scale of letters."""
     try:
         return term_gpa_mark(Decimal(grade))
-    except InvalidOperation:
+    except ArithmeticError:
         return clean_mark(grade)
 
 

@@ -101,3 +101,9 @@ def test_a_plan_that_was_agreed_by_year_still_opens_as_agreed_and_is_followed():
     later = student("B B B B B B B+")
     assert [(result.line.course, result.met) for result in compare(later, agreed)] == [("C6", False)]
     assert not Planner().plan(later, Decimal(3)).or_agreed(agreed).is_agreed
+
+
+def test_a_plan_whose_grades_the_scale_no_longer_has_becomes_a_draft():
+    agreed = Planner().plan(student("B B B B B B"), Decimal("3.05")).to_agree()
+    whole_letters = student("B B B B B B", PRESETS["5.0"])
+    assert not Planner().plan(whole_letters, Decimal("3.05")).or_agreed(agreed).is_agreed
