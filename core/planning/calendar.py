@@ -1,6 +1,7 @@
 """One student's terms, from their entry to the end of any plan."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -50,7 +51,7 @@ class Calendar:
     def dated(self) -> bool:
         return bool(self.program.seasons)
 
-    @property
+    @cached_property
     def per_year(self) -> int:
         return terms_a_year(self.program) if self.dated else 1
 
