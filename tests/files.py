@@ -58,6 +58,9 @@ class University:
                 found.setdefault(student, []).append(Place(name, held, *own))
         return found
 
+    def erased(self, _ids):
+        return set()
+
     def take_in(self, content, **options):
         table, choices = table_of(content), choices_of(**{"program": ""} | options)
         imported = import_table(table, lay_out(table, choices.mapping), choices, self)

@@ -10,7 +10,7 @@ from app.services.access import ADMIN, Caller, service
 from app.services.demo import refuse_real_records
 from core.errors import GradepathError
 from core.intake.choices import CODE_PAGES, ImportChoices, Mapping
-from core.intake.importing import import_table
+from core.intake.importing import ERASED, import_table
 from core.intake.layout import describe, lay_out
 from core.intake.merge import Merged
 from core.intake.placement import Place
@@ -20,7 +20,8 @@ from core.intake.table import TextTable
 from core.progress import Progress, part_of, unreported
 from core.records.graduates import SMALLEST_GROUP
 from core.records.records import Records
-from db import audit, imports, mappings, programs, records, source, students, traces, visibility
+from core.words import count
+from db import audit, erased, imports, mappings, programs, records, source, students, traces, visibility
 
 
 class PreviewOutdated(GradepathError):
@@ -54,6 +55,9 @@ class _Stored:
 
     def places(self, ids: Sequence[str]) -> dict[str, list[Place]]:
         return visibility.places(self._connection, ids)
+
+    def erased(self, ids: Sequence[str]) -> set[str]:
+        return erased.among(self._connection, ids)
 
 
 def queried(address: str, query: str) -> tuple[str, TextTable]:
@@ -111,6 +115,11 @@ def _prepare(caller: Caller, upload: Upload, progress: Progress) -> _Prepared:
         checking = part_of(progress, 0.1, 0.8)
         imported = import_table(
             upload.table, layout, choices, _Stored(connection), upload.catalogue, checking
+        )
+    if of_erased := sum(row.reason == ERASED for row in imported.skipped):
+        notes.append(
+            f"Passed over {count(of_erased, 'row')} about erased students. "
+            "The Privacy page or “gradepath erase --allow-again” lets one be imported again."
         )
     concerned = [merged for merged in imported.programs if merged.rows or merged.changes.anything]
     notes = order_notes(imported.terms) + notes

@@ -16,7 +16,7 @@ from core.intake.headers import SCORE_PREFIX
 from core.intake.layout import FileLayout
 from core.intake.levels import apart_by_level, level_named
 from core.intake.merge import Merged, merge, stated_times, without_rows
-from core.intake.moving import Moved, move
+from core.intake.moving import Moved, move, without_other_levels
 from core.intake.placement import Place, Placement, on_record, place
 from core.intake.positions import ask_before_overwriting, with_made_ids
 from core.intake.rows import Rows, named_programs, not_empty, rows_by_program, usable_rows
@@ -30,6 +30,7 @@ from core.records.policy import Policy
 from core.records.program import Program
 from core.records.records import Records
 
+ERASED = "The student was erased"
 NOT_ON_RECORD = "Names no program, and the student is not on record"
 IN_SEVERAL = "Names no program, and the student has several records"
 
@@ -43,6 +44,8 @@ class Stored(Protocol):
     def records(self, name: str) -> Records: ...
 
     def places(self, ids: Sequence[str]) -> Mapping[str, Sequence[Place]]: ...
+
+    def erased(self, ids: Sequence[str]) -> set[str]: ...
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ def import_table(
     catalogue: TextTable | None = None,
     progress: Progress = unreported,
 ) -> Imported:
-    table, choices = with_enrolments_read(usable_rows(table, layout), choices)
+    table = _without_erased(usable_rows(table, layout), stored)
+    table, choices = with_enrolments_read(table, choices)
     table = not_empty(table)
     ids = table.columns.get("student_id") or TextColumn.blank(table.rows)
     places = stored.places(ids.texts) if stored.programs else {}
@@ -75,12 +79,12 @@ def import_table(
         recorded = on_record(ids, _levels(table), times, places, stored.programs)
         if only_scores:
             named = named.replaced(recorded.filled, TextColumn.blank(table.rows))
-    _ask_for_a_program(named, recorded, ids)
+    known = ids.where(lambda student: any(place.holds_record for place in places.get(student, ())))
+    _ask_for_a_program(named, recorded, ids, any_known=bool(known.any()))
 
     shelf = Shelf(stored.programs, stored.records, levels, _policies(table, layout, named, choices, stored))
     placement = place(ids, named, times, places, shelf)
     destinations = _destinations(placement, ids, recorded)
-    known = ids.where(places.__contains__)
     nowhere = ~destinations.filled
     table = replace(table, columns=table.columns | {"program": named, "destination": destinations})
     table = table.without({NOT_ON_RECORD: nowhere & ~known, IN_SEVERAL: nowhere})
@@ -89,13 +93,23 @@ def import_table(
     without_ids = layout.kind == "roster" and "student_id" not in table.columns
     if without_ids:
         parts = [with_made_ids(rows, _ids_to_follow(rows.program, choices, shelf)) for rows in parts]
-    merged = _merged(parts, move(placement.careers, shelf), shelf, choices, catalogue, progress)
+    moved = without_other_levels(move(placement.careers, shelf), parts, shelf)
+    merged = _merged(parts, moved, shelf, choices, catalogue, progress)
     if without_ids and choices.without_ids is None:
         ask_before_overwriting(merged)
     skipped = {*table.skipped, *(row for part in merged for row in part.skipped)}
     terms = _terms(parts, merged)
     merged = _with_university_time(merged, terms)
     return Imported(merged, sorted(skipped, key=lambda row: (row.row, row.reason)), terms)
+
+
+def _without_erased(table: TextTable, stored: Stored) -> TextTable:
+    """First of all, so that their rows make no program, course or term, and raise no question."""
+    ids = table.columns.get("student_id")
+    if ids is None:
+        return table
+    erased = stored.erased(ids.texts)
+    return not_empty(table.without({ERASED: ids.where(erased.__contains__)}))
 
 
 def _with_university_time(merged: list[Merged], terms: list[str]) -> list[Merged]:
@@ -161,11 +175,11 @@ def _named(
     return named, stated
 
 
-def _ask_for_a_program(named: TextColumn, recorded: TextColumn, ids: TextColumn) -> None:
+def _ask_for_a_program(named: TextColumn, recorded: TextColumn, ids: TextColumn, *, any_known: bool) -> None:
     placed = named.filled | recorded.filled
     if not placed.any() or (~placed & ~ids.filled).any():
         text = "Name the program that these records belong to."
-        if ids.texts and not placed.any():
+        if ids.texts and not placed.any() and not any_known:
             text += " None of these students is on record yet, so you could also import a roster first."
         raise Question("program", text)
 

@@ -13,8 +13,10 @@ from core.intake.grading import with_marks_of
 from core.intake.labels import Likeness, likeness
 from core.intake.matching import merge_attempts
 from core.intake.people import make_room, overwrite
+from core.intake.rows import Rows
 from core.intake.shelf import Shelf
 from core.intake.stays import Career, Stay
+from core.intake.table import TextColumn
 from core.records.joining import restated
 from core.records.program import TERM_RESULT, Course, Program
 from core.records.records import NOT_GIVEN, TEXT_DETAILS, Records, Status, Students
@@ -64,6 +66,47 @@ def move(careers: Mapping[str, list[Career]], shelf: Shelf) -> dict[str, Moved]:
             elsewhere=frozenset(elsewhere),
         )
     return moved
+
+
+def without_other_levels(moved: dict[str, Moved], parts: list[Rows], shelf: Shelf) -> dict[str, Moved]:
+    """A grade that was stored with no level leaves “Physics” once a file puts it in “Physics (graduate)”."""
+    moved = dict(moved)
+    for rows in parts:
+        name = rows.program.removesuffix(f" ({shelf.level(rows.program)})")
+        if name == rows.program or shelf.stored(name) is None:
+            continue
+        start = moved.get(name) or Moved(shelf.start(name, with_policy=False))
+        records = start.records
+        going = _also_in(records, rows)
+        if going.any():
+            staying = replace(records, attempts=records.attempts.take(~going))
+            courses = set(records.attempts.course[going].tolist())
+            moved[name] = replace(start, records=_without_unused(staying, courses))
+    return moved
+
+
+def _also_in(records: Records, rows: Rows) -> Bools:
+    """Per stored attempt: one of these rows has its student, course and term."""
+    table = rows.attempts
+    found = np.zeros(len(records.attempts), dtype=bool)
+    if not len(table):
+        return found
+    ids = table.columns["student_id"]
+    courses = table.columns["course"]
+    terms = table.columns.get("term") or TextColumn.blank(table.rows)
+    in_file = {
+        (ids.values[student], course_key(courses.values[course]), terms.values[term])
+        for student, course, term in zip(ids.codes, courses.codes, terms.codes, strict=True)
+    }
+    program = records.program
+    attempts = records.attempts
+    theirs = _among(records.students, frozenset(ids.texts))[attempts.student]
+    for row in np.flatnonzero(theirs):
+        student = records.students.id[attempts.student[row]]
+        course = course_key(program.courses[attempts.course[row]].code)
+        term = "" if attempts.term[row] == NOT_GIVEN else program.terms[attempts.term[row]].name
+        found[row] = (student, course, term) in in_file
+    return found
 
 
 def marked_as_moved(students: Students, ids: frozenset[str]) -> Students:

@@ -54,11 +54,13 @@ def on_record(
     rows = np.flatnonzero(doubtful)
     if not len(rows):
         return found
+    # A degree ends a record that had begun before it, and not the one in which the student went on.
+    when = np.where(np.isnan(times.degree), times.term, times.degree - JUST_AFTER)
     texts = []
     for row in rows.tolist():
         level = levels.values[levels.codes[row]] if levels else ""
         own = [place for place in records[ids.codes[row]] if level in ("", level_of(programs[place.program]))]
-        texts.append(_record_at(own, times.term[row]))
+        texts.append(_record_at(own, when[row]))
     codes = np.zeros(len(ids.codes), dtype=np.int32)
     codes[rows] = np.arange(len(rows))
     return found.replaced(doubtful, TextColumn.of("program", texts, codes, ids.rows))
@@ -93,7 +95,10 @@ def place(
         pair
         for pair, (student, program) in enumerate(zip(students, programs, strict=True))
         if programs_in_file[student] > 1
-        or any(stored.program != named.values[program] for stored in places.get(ids.values[student], ()))
+        or any(
+            stored.program != named.values[program] or not stored.holds_record
+            for stored in places.get(ids.values[student], ())
+        )
     ]
     if not in_several:
         return Placement(named)
@@ -110,7 +115,8 @@ def place(
         stays = {stored.program: shelf.stay(student, stored.program) for stored in places.get(student, ())}
         for program, pair in pair_of.items():
             claims.add_to(stays, program, pair)
-        for career in _careers_in_file(stays, set(pair_of), shelf):
+        vacated = {stored.program for stored in places.get(student, ()) if not stored.holds_record}
+        for career in _careers_in_file(stays, set(pair_of), vacated, shelf):
             placement.careers.setdefault(student, []).append(career)
             for stay in career.earlier:
                 if stay.program in pair_of:
@@ -160,12 +166,15 @@ class _Claims:
         stay.last_term = float(np.fmax(stay.last_term, self.last_term[pair]))
 
 
-def _careers_in_file(stays: dict[str, Stay], in_file: set[str], shelf: Shelf) -> list[Career]:
+def _careers_in_file(
+    stays: dict[str, Stay], in_file: set[str], vacated: set[str], shelf: Shelf
+) -> list[Career]:
     """At the levels that the file speaks of."""
     found = []
     for level in sorted({shelf.level(program) for program in in_file}):
         at_level = [stay for stay in stays.values() if shelf.level(stay.program) == level]
-        if len(at_level) > 1:
+        # With only a program that they had left, the one that they went to has been removed. They return.
+        if len(at_level) > 1 or at_level[0].program in vacated:
             found += careers(at_level, shelf.can_join)
     return found
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 
 import numpy as np
@@ -9,10 +10,9 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.intake.stays import DEGREE_OUTRANKS
 from core.intake.table import TextTable
-from core.records.terms import term_time, time_of_today
+from core.records.terms import term_time, time_of_day, time_of_today
 
 _YEAR = re.compile(r"(?<![0-9])(?:19|20)[0-9]{2}(?![0-9])")
-_HALF_A_YEAR = 0.5
 _BEFORE_ALL_TERMS = 0.0  # For a row with no term among rows that have one, such as transfer credit.
 
 
@@ -56,4 +56,4 @@ def degree_time(text: str) -> float:
         if year is None:
             raise ValueError("is neither a date nor a term")
         time = float(year[0])
-    return time if time < time_of_today() + _HALF_A_YEAR else np.nan
+    return time if time <= time_of_day(date.today()) else np.nan

@@ -100,7 +100,7 @@ def _dated(text: str) -> float | None:
         day = date.fromisoformat(text[:10])
     except ValueError:
         return None
-    return day.year + day.timetuple().tm_yday / _DAYS
+    return time_of_day(day)
 
 
 def _coded(text: str) -> float | None:
@@ -159,6 +159,10 @@ def _seasonal(text: str) -> float | None:
     other_words = re.findall(r"[^\W\d]+|[0-9]+", text.replace(years.group(), " "))
     session = sum(_SESSIONS.get(word, 0) for word in other_words)
     return year + part + session / _SESSION_STEPS
+
+
+def time_of_day(day: date) -> float:
+    return round(day.year + day.timetuple().tm_yday / _DAYS, SEASON_DECIMALS)
 
 
 def time_of_today() -> float:

@@ -136,3 +136,22 @@ def test_what_each_engine_keeps_behind_the_scenes_is_cleaned_or_reported(admin, 
     erasure.erase(admin, "4711")
     assert NAME not in statistics()
     assert NAME.encode() not in copy.read_bytes()
+
+
+def test_imports_pass_an_erased_student_over_until_they_are_allowed_again(admin, gradepath):
+    upload(admin, FILE)
+    erasure.erase(admin, "4711")
+    summary = upload(admin, FILE)
+    assert [(row.row, row.reason) for row in summary.skipped] == [
+        (2, "The student was erased"),
+        (3, "The student was erased"),
+    ]
+    assert "Passed over 2 rows about erased students" in " ".join(summary.notes)
+    with pytest.raises(GradepathError, match="was erased"):
+        upload(admin, f"id,name,program\n4711,{NAME},Latin", program="")
+    assert ids(admin) == ["4712"]
+    assert NAME.encode() not in traces(admin.db)
+
+    assert gradepath("erase", "--student", "4711", "--allow-again").exit_code == 0
+    assert upload(admin, FILE).skipped == []
+    assert ids(admin) == ["4711", "4712"]

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.services import erasure, history, notes, privacy, students
+from app.services import erasure, history, notes, privacy, programs, students
 from app.services.access import Caller, Forbidden
 from core.records.records import Status
 from core.users import Role, User
@@ -94,3 +94,22 @@ def test_someone_who_withdrew_from_one_program_and_went_on_in_another_is_enrolle
     assert stored(admin, "Greek").students.status.tolist() == [Status.ENROLLED]
     upload(admin, "id,status\nL1,withdrawn", program="")
     assert stored(admin, "Greek").students.status.tolist() == [Status.LEFT]
+
+
+def test_the_old_file_brings_a_student_back_once_the_program_that_they_moved_to_is_removed(admin):
+    send(admin, BIOLOGY)
+    before = plain(stored(admin, "Biology"))
+    send(admin, ECONOMICS)
+    programs.remove_program(admin, "Economics")
+    send(admin, BIOLOGY)
+    assert plain(stored(admin, "Biology")) == before
+    assert sees(admin, User("old", Role.ADVISOR)) == "Biology"
+
+
+def test_grades_stored_with_no_level_leave_the_record_when_a_file_says_that_they_are_graduate_work(admin):
+    rows = "S1,Fall 2022,CIS110,C{}\nS1,Fall 2023,CIS520,A{}"
+    upload(admin, "id,term,course,grade\n" + rows.format("", ""))
+    upload(admin, "id,term,course,grade,level\n" + rows.format(",UG", ",GR"))
+    assert (gpa(stored(admin)), gpa(stored(admin, "Test (graduate)"))) == ("2.00", "4.00")
+    history.undo(admin)
+    assert gpa(stored(admin)) == "3.00"

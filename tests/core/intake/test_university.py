@@ -1,6 +1,7 @@
 """Separate tables that find each other, and students who change program."""
 
 from dataclasses import replace
+from datetime import date, timedelta
 from itertools import permutations
 
 import numpy as np
@@ -320,3 +321,17 @@ def test_those_who_stop_in_a_program_that_most_pass_through_are_no_graduates():
     general = university("\n".join(["id,program,term,term_gpa,term_credits", *rows])).records("General")
     assert Status.GRADUATED not in general.students.status
     assert general.program.known_credits is None
+
+
+@pytest.mark.parametrize(("days", "status"), [(0, Status.GRADUATED), (1, Status.ENROLLED)])
+def test_a_degree_counts_from_its_day(days, status):
+    built = university(HEADER + BIOLOGY, f"id,graduated_on\nS1,{date.today() + timedelta(days)}")
+    assert built.records("Biology").students.status.tolist() == [status]
+
+
+@pytest.mark.parametrize(("day", "finished"), [("2024-06-01", "Biology"), ("2025-06-01", "Genetics")])
+def test_a_degree_that_names_no_program_ends_the_record_that_had_begun_by_then(day, finished):
+    masters = "id,term,program,level,course,grade\nS1,Fall 2024,Genetics,graduate,GEN501,A"
+    built = university(HEADER + BIOLOGY, masters, f"id,graduated_on\nS1,{day}")
+    graduated = [name for name, own in built.by_name.items() if own.students.status[0] == Status.GRADUATED]
+    assert graduated == [finished]
