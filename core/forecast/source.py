@@ -30,6 +30,16 @@ class Source:
         return f"{count(self.students, 'student')} with {self.outcome.credits} credits or more"
 
     @property
+    def note(self) -> str:
+        """The caveats in a sentence, for beside a lone chance or range. "" where there are none."""
+        said = []
+        if self.borrowed:
+            said.append("is borrowed from the rest of the university")
+        if not self.outcome.is_final:
+            said.append(f"learns from the {self.outcome.noun}, as too few have graduated")
+        return f"The forecast {' and '.join(said)}." if said else ""
+
+    @property
     def caveats(self) -> list[str]:
         said = []
         if self.borrowed:

@@ -266,6 +266,9 @@ def program_caveats(planned: Planned) -> list[str]:
         )
     if program.policy.year_weights and plan.required_average is not None:
         notes.append("Averages are weighted by year, as the final mark is.")
+    forecaster = planned.planner.forecaster
+    if forecaster and forecaster.source.note:
+        notes.append(forecaster.source.note)
     return notes
 
 

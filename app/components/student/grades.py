@@ -97,3 +97,5 @@ def _chart(inputs: PlanInputs, whole: Transcript, planned: Planned | None) -> No
         "yaxis": {"title": "GPA", "autorange": "reversed" if policy.lower_is_better else True},
     }
     show_chart(go.Figure(traces, layout), table, "gpa-over-time", height=280)
+    if forecaster and END in labels and forecaster.source.note:
+        st.caption(literal(forecaster.source.note))

@@ -1,5 +1,6 @@
 from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 from functools import cache
 
 import numpy as np
@@ -8,6 +9,8 @@ import pytest
 from core.forecast.model import FORECASTER
 from core.forecast.outlook import outlook
 from core.forecast.training import ENOUGH_ALONE, are_alike, fit_forecaster, train_forecasts, train_university
+from core.planning.planner import Planner
+from core.planning.wording import caveats
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
 from core.records.presets import PRESETS
@@ -70,3 +73,17 @@ def test_only_programs_on_one_scale_and_level_are_alike():
     assert are_alike(program, Program("B", replace(PRESETS["4.0"], repeats="best"), level="Undergraduate"))
     assert not are_alike(program, Program("B", PRESETS["4.3"]))
     assert not are_alike(program, Program("B", PRESETS["4.0"], level="graduate"))
+
+
+def test_a_plan_says_when_its_chance_is_borrowed_or_rests_on_a_stand_in():
+    def notes(records, **lender):
+        forecaster = train_forecasts(Ledger(records), **lender)[FORECASTER]
+        planned = Planner(forecaster=forecaster).plan(enrolled(records).student(0), Decimal(3))
+        return [note for note in caveats(planned) if note.startswith("The forecast")]
+
+    assert notes(simulate("Small", 45, 3), university=university) == [
+        "The forecast is borrowed from the rest of the university."
+    ]
+    (stand_in,) = notes(without_graduates(simulate("New", 800, 3)))
+    assert stand_in.endswith("credits, as too few have graduated.")
+    assert notes(simulate("Old", 300, 3)) == []
