@@ -12,17 +12,23 @@ import pandas as pd
 
 from benchmarks.accuracy import markdown
 from benchmarks.university_forecasts import university
+from core.caseload.lines import Lines
+from core.caseload.queue import queue
+from core.caseload.standing import Presence
 from core.leaving.attended import Attended
 from core.leaving.card import errors, top_tenth
-from core.leaving.cases import Moment, present_cases
+from core.leaving.cases import Cases, Moment
 from core.leaving.features import feature_table
 from core.leaving.fitting import fit_leaving
 from core.leaving.outcome import who_left
+from core.progress import unreported
 from core.records.inference import settle
 from core.records.ledger import Ledger
 from core.records.records import Status
+from core.records.term_numbers import term_number
 from core.records.terms import term_time
 from core.records.timeline import rewind
+from core.training import TrainingSettings, learn
 
 MEASURES = ("AUC: GPA alone", "Logistic", "Boosting", "Top tenth: GPA alone", "Best model")
 # What a GPA, a logistic regression and boosting on 13 features of term results reached on the same terms.
@@ -52,37 +58,68 @@ def as_it_stood(ledger: Ledger, time: float) -> Ledger:
     return Ledger(settle(then.take(np.diff(then.offsets) > 0)))
 
 
+def with_official_graduates(ledger: Ledger, outcomes: pd.Series) -> Ledger:
+    """For scoring only. UIT's table of degrees is not whole, so its later roster says who graduated."""
+    students = ledger.records.students
+    graduated = (outcomes.reindex(students.id) == "graduated").to_numpy()
+    status = np.where(graduated, Status.GRADUATED, Status.LEFT)
+    return Ledger(replace(ledger.records, students=replace(students, status=status)))
+
+
+def uit_outcomes(folder: Path) -> pd.Series:
+    return pd.read_csv(folder / "uit-2022" / "outcomes.csv", index_col="mssv")["outcome"]
+
+
 def scored(folder: Path, name: str, term: str) -> pd.DataFrame:
-    """Everyone who took the term, those in their last one too: the chance then, and whether they left."""
+    """Everyone who took the term, seniors too: the chance then, and whether they left."""
     time = term_time(term)
     today = university(folder, name)
     begun = [
-        ledger
-        for ledger in today
-        if (ledger.records.program.term_times[ledger.records.attempts.term] <= time).any()
+        each for each in today if (each.records.program.term_times[each.records.attempts.term] <= time).any()
     ]
     then = [as_it_stood(ledger, time) for ledger in begun]
     model = fit_leaving(then)
     chances = {}
     for ledger in then:
-        # Nobody knows yet who will graduate after this very term.
-        students = replace(ledger.records.students, status=np.full(len(ledger.records), Status.ENROLLED))
-        terms = tuple(replace(each, open=False) for each in ledger.records.program.terms)
-        program = replace(ledger.records.program, terms=terms)
-        everyone = Ledger(replace(ledger.records, students=students, program=program))
-        if program.name not in model.calendars:
-            continue
-        attended = Attended.of(everyone, model.calendars[program.name])
-        cases = present_cases(attended)[Moment.FINISHED]
-        own = model.scorers[Moment.FINISHED].chances(feature_table(attended, cases))
-        chances |= dict(zip(students.id[attended.student[cases.rows]], own, strict=True))
-    table = pd.DataFrame({"chance": chances, "left": who_left(today, time)}).dropna()
-    table["left"] = table["left"].astype(bool)
+        if calendar := model.calendars.get(ledger.records.program.name):
+            attended = Attended.of(ledger, calendar)
+            rows = np.flatnonzero(
+                attended.number == term_number(calendar.applied_to(ledger.records.program), time)
+            )
+            table = feature_table(attended, Cases(rows, asked=attended.number[rows]))
+            ids = ledger.records.students.id[attended.student[rows]]
+            chances |= dict(zip(ids, model.scorers[Moment.FINISHED].chances(table), strict=True))
     if name == "uit-2022":
-        # Its table of degrees is not whole.
-        outcomes = pd.read_csv(folder / name / "outcomes.csv", index_col="mssv")["outcome"]
-        table["left"] &= outcomes.reindex(table.index) != "graduated"
-    return table
+        today = [with_official_graduates(ledger, uit_outcomes(folder)) for ledger in today]
+    return pd.DataFrame({"chance": chances, "left": who_left(today, time)}).dropna().astype({"left": bool})
+
+
+def queue_table(folder: Path) -> str:
+    """The week's list of spring 2017, against who had left by 2022."""
+    ledgers = university(folder, "uit-2017")
+    model = fit_leaving(ledgers)
+    everyone = []
+    for ledger in ledgers:
+        choices = TrainingSettings({}, Lines.usual(ledger.policy), rules=(), forecasts_shown=True)
+        everyone += learn(ledger, choices, {}, {}, unreported, leaving=model).standings
+    queued = {each.student_id for each in queue(everyone)}
+    rest = [each for each in everyone if each.student_id not in queued]
+    groups = {
+        "Queued": list(queued),
+        "Others attending": [each.student_id for each in rest if each.presence == Presence.ATTENDING],
+        "Not attending": [each.student_id for each in rest if each.presence == Presence.STOPPED],
+        "All not queued": [each.student_id for each in rest if each.presence != Presence.PAST],
+    }
+    left = uit_outcomes(folder) == "left"
+    return markdown(
+        {
+            name: {
+                "Students": f"{len(ids):,}",
+                "Left later": f"{left.reindex(ids, fill_value=False).mean():.1%}",
+            }
+            for name, ids in groups.items()
+        }
+    )
 
 
 def terms_table(folder: Path) -> str:
@@ -116,6 +153,7 @@ def terms_table(folder: Path) -> str:
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(folder: Path) -> None:
     click.echo(f"Who left in the two terms that followed\n\n{terms_table(folder)}\n")
+    click.echo(f"uit-2017's queue\n\n{queue_table(folder)}")
 
 
 if __name__ == "__main__":

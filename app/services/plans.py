@@ -39,7 +39,7 @@ class Following:
     """How a student is doing against the latest agreed plan, or else against the curriculum's pace."""
 
     versions: list[SavedPlan]
-    comparisons: list[Comparison]
+    comparisons: dict[int, list[Comparison]]  # By version: the grades that came after it was agreed.
     value: EarnedValue | None
 
 
@@ -141,7 +141,8 @@ def following(connection: Connection, ledger: StudentLedger) -> Following:
     lines = stored_lines(connection, program)
     agreed = versions[0].plan if versions else None
     usual = ledger.policy.graduation_gpa or lines.probation or ledger.policy.passing
-    return Following(versions, compare(ledger, agreed) if agreed else [], earned_value(ledger, agreed, usual))
+    comparisons = {saved.version: compare(ledger, saved.plan) for saved in versions}
+    return Following(versions, comparisons, earned_value(ledger, agreed, usual))
 
 
 def plan_state(planned: Planned, saved: SavedPlan | None) -> str:

@@ -15,7 +15,7 @@ from core.caseload.rules import broken_rules
 from core.forecast.model import Forecasts
 from core.lab.results import IndicatorRule
 from core.planning.agreed import AgreedPlan, compare
-from core.planning.earned_value import ON_PLAN, earned_value
+from core.planning.earned_value import earned_value
 from core.planning.pace import term_load, terms_finished, terms_since_entry
 from core.planning.wording import amount
 from core.records.attendance import attendance
@@ -101,19 +101,28 @@ class Review:
         return policy.merit(gpas) < policy.merit(float(line))
 
     def _stopped(self) -> Found:
-        records = self.ledger.records
+        """Those who missed the latest term, and those who earned nothing in it and have not begun the next."""
+        ledger = self.ledger
+        records = ledger.records
         everyone = self._everyone.records
-        stopped_ids = set(everyone.students.id[attendance(everyone).stopped].tolist())
-        stopped = np.array([each in stopped_ids for each in records.students.id], dtype=bool)
+        absent_ids = set(everyone.students.id[attendance(everyone).stopped].tolist())
+        absent = np.array([each in absent_ids for each in records.students.id], dtype=bool)
 
-        def text(student: int) -> str:
+        has_begun = records.per_student(ledger.in_open_term) > 0
+        most_have_begun = 2 * has_begun.sum() > len(records)
+        earned_nothing = records.per_student(self._in_last_term & (ledger.earnings > 0)) == 0
+        walked_out = earned_nothing & (self._last_terms > 0) & ~has_begun & most_have_begun
+
+        for student in np.flatnonzero(absent | walked_out).tolist():
             own = records.attempts.term[records.offsets[student] : records.offsets[student + 1]]
-            last = own[np.nanargmax(records.program.term_times[own])]
-            return f"No course since {records.program.terms[last].name}."
-
-        # Its evidence differs from the grades', so that an earlier contact about those does not hide it.
-        for student in np.flatnonzero(stopped).tolist():
-            yield student, Flag(Reason.STOPPED, text(student), f"stopped at {self.evidence[student]}")
+            last = records.program.terms[own[np.nanargmax(records.program.term_times[own])]].name
+            text = (
+                f"No course since {last}."
+                if absent[student]
+                else f"No credit in {last}, and no course since."
+            )
+            # Its evidence differs from the grades', so that an earlier contact about those does not hide it.
+            yield student, Flag(Reason.STOPPED, text, f"stopped at {self.evidence[student]}")
 
     @cached_property
     def _forecast_gpas(self) -> Floats:
@@ -228,9 +237,8 @@ class Review:
             ]
             if missed:
                 yield student, Flag(Reason.KEY_COURSE, f"{'; '.join(missed)}.", "; ".join(missed))
-            closed = rewind(ledger, ~ledger.in_open_term)
-            value = earned_value(closed, agreed, agreed.target) if compare(closed, agreed) else None
-            if value and (value.terms_late > 0 or value.terms[-1].performance_index < 1 - ON_PLAN):
+            value = earned_value(ledger, agreed, agreed.target)
+            if value and value.is_behind:
                 text = f"Against the agreed {gpa_text(agreed.target)}: {value.summary.lower()}."
                 yield student, Flag(Reason.BEHIND, text, self.evidence[student])
 

@@ -20,7 +20,7 @@ _NO_MARK = -1  # Equal to no real mark's position.
 @dataclass(frozen=True)
 class Matched:
     attempts: Attempts  # Stored and new together, in order.
-    added: Ints  # The student of each new attempt.
+    added: Attempts
     corrections: Correction
     unmentioned: Bools  # Per attempt: it was stored, and the file does not have it.
 
@@ -33,7 +33,7 @@ def merge_attempts(
     if not len(stored):
         return Matched(
             attempts=new,
-            added=new.student,
+            added=new,
             corrections=Correction(was=stored, now=stored),
             unmentioned=np.zeros(len(new), dtype=bool),
         )
@@ -58,7 +58,7 @@ def merge_attempts(
     corrections = Correction(was=was.take(changed), now=now.take(changed))
     return Matched(
         attempts=merged.take(order),
-        added=added.student,
+        added=added,
         corrections=corrections,
         unmentioned=unmentioned[order],
     )

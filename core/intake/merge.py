@@ -39,7 +39,8 @@ class GradeChanges:
 
     attempts: Attempts  # All of them, afterwards.
     in_file: int = 0
-    added: Ints = field(default_factory=lambda: Attempts.none().student)  # The student of each new one.
+    added: Attempts = field(default_factory=Attempts.none)
+    newly_marked: Ints = field(default_factory=lambda: Attempts.none().student)  # See `new_grades`.
     corrections: Correction = field(default_factory=lambda: Correction(Attempts.none(), Attempts.none()))
     lacking: Attempts = field(default_factory=Attempts.none)  # Stored in its terms, and not in the file.
     removed: bool = False  # Whether those went.
@@ -67,9 +68,8 @@ class Merged:
 
     @property
     def new_grades(self) -> Ints:
-        """Per student: how many were added or corrected."""
-        students = np.concatenate((self.grades.added, self.grades.corrections.now.student))
-        return np.bincount(students, minlength=len(self.after))
+        """Per student: how many were added or corrected. A course with no grade yet is none."""
+        return np.bincount(self.grades.newly_marked, minlength=len(self.after))
 
 
 def merge(
@@ -167,10 +167,12 @@ def _with_grades(
         )
     kept = attempts.take(~lacking) if choices.snapshot else attempts
     kept, part_notes = with_parts(replace(stored, attempts=kept), in_file=incoming.attempts.course)
+    written = matched.added.followed_by(matched.corrections.now)
     return GradeChanges(
         attempts=kept,
         in_file=len(incoming.rows),
         added=matched.added,
+        newly_marked=written.student[meanings_of(program, written.mark) != Meaning.BLANK],
         corrections=matched.corrections,
         lacking=attempts.take(lacking),
         removed=choices.snapshot,

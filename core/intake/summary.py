@@ -202,7 +202,7 @@ def summarise(merged: Merged) -> ProgramSummary:
 
 def _counts(merged: Merged) -> ImportCounts:
     corrected = len(merged.grades.corrections.now)
-    new_or_corrected = int(merged.new_grades.sum())
+    new_or_corrected = len(merged.grades.added) + corrected
     newcomers = merged.after.students.id[merged.in_file & (merged.changes.was_at < 0)].tolist()
     return ImportCounts(
         students=int(merged.in_file.sum()),

@@ -50,10 +50,10 @@ class _Reader:
 
     def _absence(self, row: int) -> str:
         if self.attended.is_last[row] and self.attended.number[row] < self.attended.closed:
-            return "has taken no course since"
+            return "no course has followed"
         if self.missed_before[row] > 0:
-            return f"was away for {count(int(self.missed_before[row]), 'term')} before it"
-        return "it was the first term" if self.attended.is_first[row] else ""
+            return f"that was after {count(int(self.missed_before[row]), 'term')} away"
+        return "that was the first term" if self.attended.is_first[row] else ""
 
     def _load(self, row: int) -> str:
         load = self.attended.in_term.attempted[row]
@@ -78,4 +78,4 @@ class _Reader:
         so_far = self.attended.so_far
         if self.attended.is_first[row] or so_far.earned[row] >= MOST_EARNED * so_far.attempted[row]:
             return ""
-        return f"has earned {so_far.earned[row]:g} of {so_far.attempted[row]:g} in all"
+        return f"the total so far is {so_far.earned[row]:g} of {so_far.attempted[row]:g}"

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from core.arrays import Ints
+from core.arrays import Bools, Ints
 from core.planning.pace import student_terms_finished
 from core.planning.plan import Plan
 from core.planning.schedule import Pacing
@@ -145,19 +145,27 @@ def _nearest(stand_ins: list[SheetLine], year: int, number: float) -> SheetLine:
     return min(stand_ins, key=lambda line: (line.number != number, abs(line.year - year)))
 
 
-def _finished_since(ledger: StudentLedger, agreed: AgreedPlan) -> list[int]:
-    """The rows finished after the plan was agreed: each course's latest, and every term result."""
+def finished_before(ledger: StudentLedger, agreed: AgreedPlan) -> Bools:
+    """The attempts that had their mark when the plan was agreed."""
     program = ledger.records.program
-    before = Counter[str]()
+    unmatched = Counter[str]()
     for code, count in agreed.attempts_finished.items():
-        before[_present_code(program, code)] += count
-    seen = Counter[str]()
-    latest: dict[str | int, int] = {}
+        unmatched[_present_code(program, code)] += count
+    before = np.zeros(len(ledger.records.attempts), dtype=bool)
     for row in _finished(ledger).tolist():
         code = program.courses[ledger.course[row]].code
-        seen[code] += 1
-        if seen[code] > before[code]:
-            latest[row if ledger.records.is_term_result[row] else code] = row
+        before[row] = unmatched[code] > 0
+        unmatched[code] -= 1
+    return before
+
+
+def _finished_since(ledger: StudentLedger, agreed: AgreedPlan) -> list[int]:
+    """The rows finished after the plan was agreed: each course's latest, and every term result."""
+    finished = _finished(ledger)
+    latest: dict[str | int, int] = {}
+    for row in finished[~finished_before(ledger, agreed)[finished]].tolist():
+        code = ledger.records.program.courses[ledger.course[row]].code
+        latest[row if ledger.records.is_term_result[row] else code] = row
     return list(latest.values())
 
 

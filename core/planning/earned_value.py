@@ -4,19 +4,18 @@ import math
 from dataclasses import dataclass
 from decimal import Decimal
 
-import numpy as np
-
 from core.planning.agreed import AgreedPlan
-from core.planning.pace import Pace, student_terms_finished, term_name, terms_since_entry
+from core.planning.baseline import Baseline, of_curriculum, of_sheet
+from core.planning.pace import term_name, terms_closed, terms_since_entry
 from core.records.ledger import StudentLedger
 from core.records.policy import Meaning, Policy
-from core.records.records import NOT_GIVEN
 from core.records.remaining import student_remaining
 from core.records.timeline import rewind
 from core.records.units import UNIT
 from core.words import count
 
 ON_PLAN = 0.02  # Grades this close to the plan, as a share of the planned GPA, count as on it.
+EXTRA_COURSE = 0.25  # Of a term's load. So much can be made up without another term.
 
 
 @dataclass(frozen=True)
@@ -53,73 +52,119 @@ class TermValue:
 
 
 @dataclass(frozen=True)
+class Projection:
+    """Where the degree ends if both indices stay as they are."""
+
+    term: str
+    gpa: float
+
+
+@dataclass(frozen=True)
 class EarnedValue:
-    terms: tuple[TermValue, ...]
+    terms: tuple[TermValue, ...]  # Empty until the first term of the baseline has closed.
     against_plan: bool  # Otherwise against the curriculum's pace.
-    terms_late: int
+    first_term: str
+    terms_late: int  # If what is missing is made up at the planned load.
     graduation_term: str
-    graduation_gpa: float
+    projection: Projection | None = None  # None until there is a credit and a GPA to carry on.
+
+    @property
+    def is_behind(self) -> bool:
+        return bool(self.terms) and (self.terms_late > 0 or self.terms[-1].performance_index < 1 - ON_PLAN)
 
     @property
     def summary(self) -> str:
+        if not self.terms:
+            return "Nothing new since this plan was agreed"
         now = self.terms[-1]
-        gap = Decimal(round(abs(now.schedule_variance)))
-        pace = (
-            f"{count(gap, 'credit')} {'behind' if now.schedule_variance < 0 else 'ahead'}"
-            if gap
-            else "On pace"
-        )
-        index = now.performance_index
-        grades = "on" if abs(index - 1) <= ON_PLAN else "above" if index > 1 else "below"
-        return f"{pace}, grades {grades} plan" if self.against_plan else pace
+        gap = round(now.schedule_variance)
+        pace = "On pace"
+        if gap:
+            pace = f"{count(abs(gap), 'credit')} {'behind' if gap < 0 else 'ahead'}"
+        if not self.against_plan:
+            return pace
+        if abs(now.performance_index - 1) <= ON_PLAN:
+            return f"{pace}, with grades as planned"
+        return f"{pace}, with grades {'above' if now.performance_index > 1 else 'below'} the plan"
+
+    @property
+    def outlook(self) -> str:
+        if not self.terms:
+            return f"Its first grades count when {self.first_term} has closed."
+        going_on = "If the rest goes as planned" if self.against_plan else "At a full load from here"
+        late = f", {count(self.terms_late, 'term')} late" if self.terms_late > 0 else ""
+        return f"{going_on}, you finish in {self.graduation_term}{late}."
 
     @property
     def sentence(self) -> str:
-        terms = "one term" if abs(self.terms_late) == 1 else f"{abs(self.terms_late)} terms"
-        finish = f"{terms} {'late' if self.terms_late > 0 else 'early'}" if self.terms_late else "on time"
-        return f"{self.summary}; at this pace you finish {finish}."
+        return f"{self.summary}. {self.outlook}"
 
 
 def earned_value(ledger: StudentLedger, agreed: AgreedPlan | None, usual_gpa: Decimal) -> EarnedValue | None:
-    """None until the student has earned graded credit in a closed term, and where the degree's length is unknown.
+    """Against the agreed sheet, or with none against the curriculum's pace at `usual_gpa`.
 
-    With no agreed plan, the baseline is the curriculum's pace at `usual_gpa`. With one, it starts afresh from
-    where the student stood when it was agreed.
+    None for records with no terms. With no plan, also until a term has closed and the degree's length is known.
     """
-    program = ledger.records.program
+    now = terms_closed(ledger)
+    if now is None:
+        return None
+    baseline = of_sheet(ledger, agreed, now) if agreed else of_curriculum(ledger, usual_gpa, now)
+    if baseline is None:
+        return None
+    values = tuple(_term_value(ledger, baseline, term) for term in range(baseline.first, now + 1))
+    finish = _finish(baseline, values[-1], now) if values else baseline.last
+    return EarnedValue(
+        terms=values,
+        against_plan=agreed is not None,
+        first_term=term_name(ledger, baseline.first),
+        terms_late=finish - baseline.last,
+        graduation_term=term_name(ledger, finish),
+        projection=_projection(ledger, baseline, values[-1], now) if values else None,
+    )
+
+
+def _actual(ledger: StudentLedger, baseline: Baseline, term: int) -> StudentLedger:
     terms = terms_since_entry(ledger)
-    finished = student_terms_finished(ledger)
-    pace = Pace.of(program)
-    if not (finished and program.known_credits and ledger.earned) or ledger.gpa() is None:
+    return rewind(ledger, baseline.known | ((terms > 0) & (terms <= term)))
+
+
+def _term_value(ledger: StudentLedger, baseline: Baseline, term: int) -> TermValue:
+    actual = _actual(ledger, baseline, term)
+    planned = baseline.planned[term]
+    gpa = actual.gpa()
+    # With no grade on one side there is nothing to compare.
+    index = 1.0
+    if gpa is not None and planned.gpa is not None:
+        index = _performance_index(ledger.policy, float(gpa), planned.gpa)
+    attempted = actual.credits[(actual.meaning != int(Meaning.BLANK)) & ~actual.superseded]
+    return TermValue(
+        term=term_name(ledger, term),
+        planned_credits=planned.credits,
+        attempted_credits=int(attempted.sum()) / UNIT,
+        earned_credits=float(actual.earned),
+        planned_gpa=planned.gpa or 0,
+        gpa=float(gpa or 0),
+        performance_index=index,
+    )
+
+
+def _finish(baseline: Baseline, value: TermValue, now: int) -> int:
+    """The student's last term. Being ahead promises nothing, since courses have their seasons."""
+    missing = -value.schedule_variance / baseline.load
+    if now < baseline.last:
+        return baseline.last + max(_whole_terms(missing), 0)
+    return now + max(_whole_terms(missing), 1) if missing > 0 else baseline.last
+
+
+def _projection(ledger: StudentLedger, baseline: Baseline, value: TermValue, now: int) -> Projection | None:
+    terms_of_work = max(baseline.last - now, 0) - value.schedule_variance / baseline.load
+    if not (value.earned_credits and value.gpa and value.planned_gpa and terms_of_work > 0):
         return None
-    start, credits, gpas = _baseline(agreed, float(program.credits_to_graduate), float(usual_gpa))
-    # The plan goes on from the point of the curriculum that the student had reached.
-    head_start = pace.terms_for(credits[0]) - start
-    undated = ledger.records.attempts.term == NOT_GIVEN
-    done = (ledger.meaning != int(Meaning.BLANK)) & (undated | (terms > 0))
-    values = []
-    for term in range(max(start, 1), finished + 1):
-        so_far = done & (terms <= term)
-        then = rewind(ledger, so_far)
-        planned = max(float(pace.credits_after(np.array(term + head_start))), credits[0])
-        planned_gpa = (
-            float(np.interp(planned, credits, np.multiply(credits, gpas)) / planned) if planned else gpas[0]
-        )
-        gpa = float(then.gpa() or 0)
-        attempted = int(ledger.credits[so_far].sum()) / UNIT
-        earned = float(then.earned)
-        index = _performance_index(program.policy, gpa, planned_gpa)
-        values.append(TermValue(term_name(ledger, term), planned, attempted, earned, planned_gpa, gpa, index))
-    if not values:
-        return None
-    now = values[-1]
-    work = student_remaining(rewind(ledger, done))
-    whole, reached = pace.terms[-1], pace.terms_for(pace.credits[-1] - int(work.credits.sum()) / UNIT)
-    due = start + _whole_terms(whole - start - head_start)
-    last = finished + _whole_terms((whole - reached) * finished / pace.terms_for(now.earned_credits))
-    projected = gpas[-1] * now.gpa / now.planned_gpa if now.planned_gpa else now.gpa
-    final = work.within_reach(projected)
-    return EarnedValue(tuple(values), agreed is not None, last - due, term_name(ledger, last), final)
+    last = now + max(_whole_terms(terms_of_work / value.schedule_index), 1)
+    gpa = baseline.final_gpa * value.gpa / value.planned_gpa
+    return Projection(
+        term_name(ledger, last), student_remaining(_actual(ledger, baseline, now)).within_reach(gpa)
+    )
 
 
 def _performance_index(policy: Policy, gpa: float, planned_gpa: float) -> float:
@@ -129,15 +174,5 @@ def _performance_index(policy: Policy, gpa: float, planned_gpa: float) -> float:
     return gpa / planned_gpa if planned_gpa else 1.0
 
 
-def _baseline(agreed: AgreedPlan | None, full: float, usual: float) -> tuple[int, list[float], list[float]]:
-    """The term it starts after, and the credits and cumulative GPA at each of its milestones."""
-    if agreed is None:
-        return 0, [0, full], [usual, usual]
-    stones = agreed.milestones
-    gpas = [float(agreed.target if stone.gpa is None else stone.gpa) for stone in stones]
-    return agreed.terms_finished, [float(stone.credits) for stone in stones], gpas
-
-
 def _whole_terms(terms: float) -> int:
-    """Up to a quarter of a term's load is taken as an extra course, not as an extra term."""
-    return max(math.ceil(terms - 0.25), int(terms > 1e-6))
+    return math.ceil(round(terms - EXTRA_COURSE, 6))

@@ -12,6 +12,7 @@ from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Meaning
 from core.records.program import Program
 from core.records.term_numbers import latest_closed, term_numbers, terms_a_year
+from core.records.terms import UNDATED
 from core.records.timeline import entry_times
 from core.records.units import UNIT
 
@@ -49,9 +50,6 @@ class Pace:
     def credits_after(self, terms: Floats | Ints) -> Floats:
         return np.interp(terms, self.terms, self.credits).round(6)
 
-    def terms_for(self, credits: float) -> float:
-        return float(np.interp(credits, self.credits, self.terms))
-
 
 def terms_since_entry(ledger: Ledger) -> Ints:
     """Per attempt: the student's term in which it was finished, from 1.
@@ -78,6 +76,18 @@ def terms_finished(ledger: Ledger, terms: Ints) -> Ints:
 
 def student_terms_finished(ledger: StudentLedger) -> int:
     return int(terms_since_entry(ledger).max(initial=0))
+
+
+def terms_closed(ledger: StudentLedger) -> int | None:
+    """How many of the student's terms have closed, whether or not they took them. None with no terms."""
+    program = ledger.records.program
+    closed = latest_closed(program)
+    if closed is None:
+        return None
+    if program.terms[program.latest_term].time < UNDATED:
+        # “Semester 3” is a different day for each student, so only their own record tells the time.
+        return student_terms_finished(ledger)
+    return Calendar.of(ledger).nth(closed)
 
 
 def term_name(ledger: StudentLedger, term: int) -> str:

@@ -119,11 +119,13 @@ def test_a_year_of_advising(db, server, open_page, tmp_path):
 
     upload(admin, db, "Physics.csv", second)
     advisor.get_by_role("link", name="Caseload").click()
-    expect(card).to_contain_text("Against the agreed 2.50: 13 credits behind, grades below plan.")
+    expect(card).to_contain_text("Against the agreed 2.50: 13 credits behind, with grades below the plan.")
     expect(card).to_contain_text("6 new grades in the latest upload")
     card.get_by_role("link").click()
     open_tab(settle(advisor), "Progress")
-    expect(advisor.get_by_role("heading", name="13 credits behind, grades below plan")).to_be_visible()
+    expect(
+        advisor.get_by_role("heading", name="13 credits behind, with grades below the plan")
+    ).to_be_visible()
     expect(
         advisor.get_by_text("0 of 6 new grades met the plan. Corrected for them: To graduate with 2.50")
     ).to_be_visible()

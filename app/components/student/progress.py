@@ -13,7 +13,7 @@ from app.services.plans import Following, follow_plan, plan_student
 from core.planning import wording
 from core.planning.agreed import open_pins
 from core.planning.earned_value import EarnedValue
-from core.words import day, gpa_text
+from core.words import count, day, gpa_text
 
 
 def progress_section(inputs: PlanInputs) -> None:
@@ -29,13 +29,29 @@ def progress_section(inputs: PlanInputs) -> None:
 
 
 def _earned_value(value: EarnedValue) -> None:
-    terms, pace = value.terms, f"the curriculum's pace at a GPA of {value.terms[-1].planned_gpa:.2f}"
-    against = "the agreed plan" if value.against_plan else pace
-    st.subheader(literal(value.sentence), anchor=False)
-    ending = (
-        f"Carried on as it is, that ends in {value.graduation_term} with about {value.graduation_gpa:.2f}."
-    )
-    st.caption(literal(f"Measured against {against}. {ending} This is arithmetic, not a forecast."))
+    st.subheader(literal(f"{value.summary}."), anchor=False)
+    st.write(literal(value.outlook))
+    if not value.terms:
+        return
+    now = value.terms[-1]
+    earned = f"By the end of {now.term} you had {now.earned_credits:g} credits"
+    if value.against_plan:
+        st.caption(literal(f"{earned}, where the plan has {now.planned_credits:g}."))
+    else:
+        st.caption(literal(f"{earned}, where the curriculum has {now.planned_credits:.0f}."))
+    folded = st.expander("Earned value and its indices", key="earned-value-fold", on_change="rerun")
+    if folded.open:
+        with folded:
+            _indices(value)
+
+
+def _indices(value: EarnedValue) -> None:
+    terms = value.terms
+    if not value.against_plan:
+        st.caption(f"With no plan, the planned GPA is {terms[-1].planned_gpa:.2f}.")
+    if ahead := value.projection:
+        ending = f"With both indices as they are, the degree ends in {ahead.term} with about {ahead.gpa:.2f}."
+        st.caption(literal(f"{ending} This is arithmetic, not a forecast."))
     table: dict[str, list[Any]] = {
         "Term": [term.term for term in terms],
         "Planned value": [round(term.planned_value, 1) for term in terms],
@@ -57,7 +73,8 @@ def _earned_value(value: EarnedValue) -> None:
 def _agreed(inputs: PlanInputs, following: Following) -> None:
     record, latest = inputs.record, following.versions[0]
     st.subheader(f"The agreed plan: {gpa_text(latest.plan.target)}", anchor=False)
-    if following.comparisons:
+    since = following.comparisons[latest.version]
+    if since:
         corrected = plan_student(
             inputs.caller,
             record.student_id,
@@ -66,8 +83,13 @@ def _agreed(inputs: PlanInputs, following: Following) -> None:
             open_pins(record.ledger, latest.plan),
             pacing=latest.plan.pacing,
         )
-        met = sum(bool(result.met) for result in following.comparisons)
-        tally = f"{met} of {len(following.comparisons)} new grades met the plan."
+        graded = [result for result in since if result.met is not None]
+        met = sum(bool(result.met) for result in graded)
+        tally = (
+            f"{met} of {count(len(graded), 'new grade')} met the plan."
+            if graded
+            else "No new course has a grade."
+        )
         st.write(
             literal(
                 f"{tally} Corrected for them: {wording.answer(corrected)} The corrected sheet is under Plan."
@@ -82,7 +104,7 @@ def _agreed(inputs: PlanInputs, following: Following) -> None:
     else:
         saved = latest
         st.caption(literal(f"Saved by {saved.saved_by} on {day(saved.saved_at)}."))
-    done = following.comparisons if saved is latest else []
+    done = following.comparisons[saved.version]
     finished = {result.line.course for result in done}
     rows = (
         [(r.line, r) for r in done],

@@ -3,15 +3,17 @@ from decimal import Decimal
 import pytest
 
 from app.services.access import Caller
+from app.services.caseload import caseload
 from app.services.forecasts import Audience, set_audience
 from app.services.notes import add_note, private_notes, shared_notes
-from app.services.plans import agree_plan, agreed_plans, plan_student
+from app.services.plans import agree_plan, agreed_plans, follow_plan, plan_student
 from app.services.training import train
 from app.services.waivers import waive, withdraw
 from core.errors import GradepathError
 from core.simulate import simulate
 from core.users import Role, User
 from tests.build import store
+from tests.files import upload
 
 pytestmark = pytest.mark.both_engines
 
@@ -81,3 +83,19 @@ def test_a_waiver_takes_a_course_out_of_one_students_plan_until_it_is_withdrawn(
     assert is_planned(ID)
     with pytest.raises(GradepathError, match="no course “XYZ”"):
         waive(admin, ID, "P", "EEN498", instead="XYZ")
+
+
+def test_a_second_plan_keeps_the_first_ones_actual_grades_and_blanks_are_no_news(admin):
+    catalogue = "course,year,credits,required\n" + "".join(f"C{n},{1 + n // 2},3,yes\n" for n in range(6))
+    header = "student_id,course,grade,credits,term\n"
+    upload(admin, f"{header}7,C0,B,3,Fall 2025\n", catalogue)
+    agree_plan(admin, "7", Decimal(3), "Test", [], seen_version=0)
+    upload(admin, f"{header}7,C1,A,3,Spring 2026\n7,C2,,3,Fall 2026\n7,C3,,3,Fall 2026\n")
+    agree_plan(admin, "7", Decimal("3.2"), "Test", [], seen_version=1)
+    comparisons = follow_plan(admin, "7", "Test").comparisons
+    assert {version: [each.actual for each in own] for version, own in comparisons.items()} == {
+        1: ["A"],
+        2: [],
+    }
+    train(admin, "Test")
+    assert caseload(admin).students[0].standing.news == "1 new grade"
