@@ -23,8 +23,7 @@ PAGES = {
     ],
     "Analysis": [
         ("outcomes", "Outcomes", "monitoring", ADMIN),
-        ("precision", "Precision", "tune", ADMIN),
-        ("model_card", "Model card", "fact_check", ADMIN),
+        ("accuracy", "Accuracy", "fact_check", ADMIN),
         ("lab", "Lab", "science", ADMIN),
     ],
     "Settings": [

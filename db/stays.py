@@ -5,6 +5,7 @@ from collections import defaultdict
 
 from sqlalchemy import Connection, select
 
+from core.intake.levels import level_of
 from core.outcomes.paths import EarlierStay
 from core.records.program import Program
 from core.records.records import Status
@@ -24,14 +25,10 @@ def earlier_stays(connection: Connection, program: Program) -> dict[str, list[Ea
     )
     rows = connection.execute(query).all()
     others = [programs.get(connection, name).program for name in {row.program for row in rows}]
-    alike = {other.name for other in others if _level(other) == _level(program)}
+    alike = {other.name for other in others if level_of(other) == level_of(program)}
     stays = defaultdict(list)
     for row in rows:
         if row.program in alike:
             stay = EarlierStay(row.program_no, row.first_term or math.nan, row.last_term or math.nan)
             stays[row.id].append(stay)
     return stays
-
-
-def _level(program: Program) -> str:
-    return program.level.casefold() or "undergraduate"

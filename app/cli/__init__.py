@@ -26,6 +26,7 @@ COMMANDS = {
     "caseload": "caseload",
     "report": "report",
     "outcomes": "outcomes",
+    "backtest": "backtest",
     "compare": "compare",
     "invite": "upkeep",
     "erase": "upkeep",

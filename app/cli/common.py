@@ -9,6 +9,7 @@ import msgspec
 from app import config
 from app.services.access import Caller
 from core.errors import GradepathError
+from core.progress import Progress
 from core.users import COMMAND_LINE, Role, User
 from db.database import Database
 
@@ -26,6 +27,18 @@ def print_json(value: object) -> None:
 
 def print_progress(done: float, doing: str) -> None:
     click.echo(f"{done:4.0%}  {doing}", err=True)
+
+
+def in_tenths() -> Progress:
+    """A run takes hundreds of steps; a terminal wants a few lines."""
+    printed = set[int]()
+
+    def progress(done: float, doing: str) -> None:
+        if int(done * 10) not in printed:
+            printed.add(int(done * 10))
+            print_progress(done, doing)
+
+    return progress
 
 
 def write_file(path: Path, content: bytes) -> None:

@@ -6,11 +6,10 @@ from typing import Any
 
 import click
 
-from app.cli.common import admin, json_option, print_json, print_progress, program_option
+from app.cli.common import admin, in_tenths, json_option, print_json, program_option
 from app.services import lab
 from core.lab.results import RETAKES_REPLACE, ResultTable
 from core.lab.setup import MODELS, OUTCOMES, TREATMENTS, VALIDATIONS, Setup, parse_cuts
-from core.progress import Progress
 
 _FILE = click.Path(dir_okay=False, writable=True, path_type=Path)
 
@@ -73,7 +72,7 @@ def compare_command(
         options["treatments"] = tuple(TREATMENTS)
     setup = Setup(**options)
     caller = admin()
-    saved = lab.compare(caller, program, setup, _in_tenths())
+    saved = lab.compare(caller, program, setup, in_tenths())
     run = lab.get_run(caller, program, saved.id)
     for path, export in ((csv, lab.run_csv), (report, lab.run_report)):
         if path:
@@ -98,18 +97,6 @@ def compare_command(
         click.echo(RETAKES_REPLACE)
     click.echo("\n".join(("", *run.notes)))
     click.echo(f"Saved as run {saved.id}. The Lab page, --csv and --report have every table.")
-
-
-def _in_tenths() -> Progress:
-    """A run takes hundreds of steps; a terminal wants a few lines."""
-    printed = set[int]()
-
-    def progress(done: float, doing: str) -> None:
-        if int(done * 10) not in printed:
-            printed.add(int(done * 10))
-            print_progress(done, doing)
-
-    return progress
 
 
 def _print_table(table: ResultTable) -> None:

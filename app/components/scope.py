@@ -1,6 +1,7 @@
-"""Choosing between one program and the whole university."""
+"""Choosing what a page covers: one program or the whole university, and which of its parts."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from app.components.pickers import show_empty
 from app.services.access import Caller
@@ -29,6 +30,13 @@ def pick_scope(caller: Caller) -> str | None:
         width=360,
     )
     return chosen or None
+
+
+def open_tab(names: list[str], key: str) -> tuple[str, DeltaGenerator]:
+    """Tabs of which only the open one is drawn: its name, and where to draw it."""
+    tabs = dict(zip(names, st.tabs(names, key=key, on_change="rerun"), strict=True))
+    name = next((name for name, tab in tabs.items() if tab.open), names[0])
+    return name, tabs[name]
 
 
 def _remember() -> None:

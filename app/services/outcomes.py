@@ -1,6 +1,6 @@
 """How a program or the university is doing, and the list for one course's early help."""
 
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 from sqlalchemy import Connection
 
@@ -10,6 +10,7 @@ from app.services.demo import is_simulated
 from app.services.downloads import Download, csv_download, download
 from core.errors import GradepathError, NotEnoughHistory
 from core.outcomes import current, digest
+from core.outcomes.advising import advising
 from core.outcomes.current import Current
 from core.outcomes.digest import Digest
 from core.outcomes.early_help import Candidate, early_help
@@ -19,7 +20,7 @@ from core.outcomes.tables import CSV_HEADER, csv_rows
 from core.records.ledger import Ledger
 from core.records.records import Status
 from core.words import day
-from db import models, programs, stays, students
+from db import models, programs, queued, stays, students
 from db.documents import remembered
 from db.programs import StoredProgram
 
@@ -34,6 +35,7 @@ def outcomes(caller: Caller, program: str | None = None) -> Outcomes:
         if not programs.names(connection):
             raise NotEnoughHistory("There are no records yet. Import a file of grades first.")
         revision = models.university_revision(connection)
+        waits = queued.waits(connection, programs.now())
 
     def build() -> tuple[Outcomes, int]:
         found = _digests(caller)
@@ -42,7 +44,9 @@ def outcomes(caller: Caller, program: str | None = None) -> Outcomes:
         made = outcomes_of(digests, definitions, number)
         return made, _BYTES_PER_ROW * (len(made.courses) + len(made.cohorts) + len(made.programs))
 
-    return remembered(f"outcomes of {number} at {revision}", build)
+    return replace(
+        remembered(f"outcomes of {number} at {revision}", build), advising=advising(waits, program)
+    )
 
 
 @service(ADMIN)

@@ -20,6 +20,7 @@ from db import (
     contacts,
     erasure,
     programs,
+    queued,
     scores,
     standings,
     students,
@@ -85,7 +86,7 @@ def own_data(caller: Caller, student_id: str) -> Download:
         if not held:
             raise GradepathError(f"Nothing is held about a student with the ID “{student_id}”.")
         names = [name for name, _ in visibility.programs_of(connection, caller.user, student_id)]
-        left_out = {*_RECORD_TABLES, contacts.contacts.name}
+        left_out = {*_RECORD_TABLES, contacts.contacts.name, queued.queued.name}
         # The file is for the student, whoever makes it.
         if any(stored_audience(connection, name) != Audience.EVERYONE for name in names):
             left_out.add(_STANDINGS)

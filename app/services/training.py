@@ -8,13 +8,14 @@ from app.services.forecasts import Audience, stored_audience
 from app.services.lab import adopted_rules
 from app.services.lines import stored_lines
 from app.services.roadmaps import stored_splitting
+from core.caseload.queue import queue
 from core.forecast.training import UniversityForecast
 from core.outcomes import digest
 from core.progress import Progress, unreported
 from core.records.ledger import Ledger
 from core.records.program import Program
 from core.training import TrainingSettings, learn
-from db import audit, models, plans, programs, standings, students, traces
+from db import audit, models, plans, programs, queued, standings, students, traces
 
 
 @service(ADMIN)
@@ -73,6 +74,8 @@ def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
             borrowing.keep(connection, program, loan, caller.user.username)
         borrowing.renew_old_loans(connection, caller.user.username)
         standings.save(connection, program, learned.standings)
+        on_queue = [each.student_id for each in queue(learned.standings)]
+        queued.note(connection, program, on_queue, programs.now())
         audit.log(connection, caller.user.username, "trained models", program)
     return True
 

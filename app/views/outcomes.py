@@ -3,10 +3,11 @@
 import streamlit as st
 
 from app.components.jobs import training_progress
+from app.components.outcomes.advising import advising_section
 from app.components.outcomes.courses import courses_section
 from app.components.outcomes.current import classes_section, key_courses_section
 from app.components.outcomes.students import cohorts_section, groups_section, programs_section
-from app.components.scope import pick_scope
+from app.components.scope import open_tab, pick_scope
 from app.components.session import current_caller
 from app.components.text import literal
 from app.services import outcomes
@@ -39,10 +40,10 @@ if found.is_everyone:
 names.append("Courses")
 if program:
     names.append("Current students")
-tabs = dict(zip(names, st.tabs(names, key="outcomes-part", on_change="rerun"), strict=True))
-part = next((name for name, tab in tabs.items() if tab.open), names[0])
+names.append("Advising")
+part, tab = open_tab(names, key="outcomes-part")
 
-with tabs[part]:
+with tab:
     if part == "Cohorts":
         cohorts_section(found)
     elif part == "Programs":
@@ -51,6 +52,8 @@ with tabs[part]:
         groups_section(found)
     elif part == "Courses":
         courses_section(caller, program, found)
+    elif part == "Advising":
+        advising_section(found.advising)
     elif program:
         training_progress(caller, program)
         current = outcomes.current_students(caller, program)

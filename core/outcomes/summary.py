@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from core.outcomes import courses
+from core.outcomes.advising import Advising
 from core.outcomes.cohorts import Entrants, Fared
 from core.outcomes.courses import CourseResults
 from core.outcomes.digest import Digest
@@ -25,6 +26,7 @@ class Outcomes:
     courses: list[CourseResults]
     length: str  # What "on time" means here, as a sentence.
     leaves_some_out: bool
+    advising: Advising | None = None  # It changes with every contact, and so is added last.
 
 
 def outcomes_of(

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
+from core.outcomes.advising import NO_EFFECT
 from core.outcomes.cohorts import MEASURES, Fared
 from core.outcomes.courses import Counts, CourseResults
 from core.outcomes.findings import findings
@@ -36,7 +37,7 @@ class Table:
 def tables(outcomes: Outcomes) -> list[Table]:
     """Those that have rows."""
     every = (cohort_table(outcomes), program_table(outcomes), group_table(outcomes), course_table(outcomes))
-    return [table for table in every if table.rows]
+    return [table for table in (*every, advising_table(outcomes)) if table.rows]
 
 
 def cohort_table(outcomes: Outcomes) -> Table:
@@ -85,6 +86,17 @@ def course_table(outcomes: Outcomes) -> Table:
     return Table("Courses", header, rows, [note]).without_empty_columns()
 
 
+def advising_table(outcomes: Outcomes) -> Table:
+    header = ["Students", "Queued", "Contacted", "Within a week", "Median wait, days"]
+    rows = []
+    if found := outcomes.advising:
+        counts = (f"{count:,}" for count in (found.queued, found.contacted, found.within_a_week))
+        rows.append(
+            ["In the last year", *counts, "" if found.median_days is None else str(found.median_days)]
+        )
+    return Table("Advising", header, rows, [NO_EFFECT]).without_empty_columns()
+
+
 def _fared_table(title: str, heading: str, fared: list[Fared], notes: list[str]) -> Table:
     def row(each: Fared) -> list[str]:
         shares = [f"{each.rates[m].share:.0%}" if m in each.rates else "" for m in MEASURES]
@@ -127,6 +139,7 @@ def as_json(outcomes: Outcomes) -> dict[str, Any]:
         "programs": [fared("program", each) for each in outcomes.programs],
         "groups": [fared("group", each) for each in outcomes.groups],
         "courses": [course(each) for each in outcomes.courses],
+        "advising": outcomes.advising,
     }
 
 
@@ -147,6 +160,11 @@ def csv_rows(outcomes: Outcomes) -> Iterator[tuple[object, ...]]:
         yield from _count_rows("course", course.code, course.total)
         for year, counts in course.by_year.items():
             yield from _count_rows(f"course in {year}", course.code, counts)
+    if advising := outcomes.advising:
+        yield "advising", outcomes.name, "contacted", advising.contacted, advising.queued
+        yield "advising", outcomes.name, "within_a_week", advising.within_a_week, advising.queued
+        if advising.median_days is not None:
+            yield "advising", outcomes.name, "median_days", advising.median_days, ""
 
 
 def _count_rows(table: str, code: str, counts: Counts) -> Iterator[tuple[object, ...]]:

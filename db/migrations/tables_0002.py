@@ -33,7 +33,17 @@ _PARENTS = ["programs", "accounts", "imports"]
 def create(connection: sa.Connection) -> None:
     schema = sa.MetaData(naming_convention=present.naming_convention)
     schema.reflect(connection, only=_PARENTS)
-    for declare in (_curriculum, _students, _grades, _traces, _settings, _standings, _contacts, _waivers):
+    for declare in (
+        _curriculum,
+        _students,
+        _grades,
+        _traces,
+        _settings,
+        _standings,
+        _contacts,
+        _queued,
+        _waivers,
+    ):
         declare(schema)
     schema.create_all(connection)
     connection.exec_driver_sql(GRADES_VIEW)
@@ -233,6 +243,17 @@ def _waivers(schema: sa.MetaData) -> None:
         sa.Column("instead", sa.String),
         *_filled(sa.DateTime, "saved_at"),
         *_filled(sa.String, "saved_by"),
+        _of_student(),
+    )
+
+
+def _queued(schema: sa.MetaData) -> None:
+    sa.Table(
+        "queued",
+        schema,
+        _key("program", sa.String),
+        _key("student_id", sa.String),
+        *_filled(sa.DateTime, "queued_at"),
         _of_student(),
     )
 

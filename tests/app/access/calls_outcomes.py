@@ -1,4 +1,4 @@
-from app.services import outcomes
+from app.services import backtest, outcomes
 
 
 def key_course(w):
@@ -6,6 +6,12 @@ def key_course(w):
 
 
 CALLS = {
+    "backtest.past_terms": ("admin", lambda c, w: backtest.past_terms(c, w.program)),
+    "backtest.saved_record": ("admin", lambda c, w: backtest.saved_record(c, w.program)),
+    "backtest.run_backtest": (
+        "admin",
+        lambda c, w: backtest.run_backtest(c, backtest.past_terms(w.admin)[-1], w.program),
+    ),
     "outcomes.outcomes": ("admin", lambda c, w: outcomes.outcomes(c)),
     "outcomes.outcomes_csv": ("admin", lambda c, w: outcomes.outcomes_csv(c, w.program)),
     "outcomes.outcomes_pdf": ("admin", lambda c, w: outcomes.outcomes_pdf(c)),

@@ -43,4 +43,7 @@ def test_a_small_program_gains_a_forecast_when_a_large_one_arrives_and_says_whos
     rows = json.loads(gradepath("forecast", "--program", "Small", "--json").stdout)
     assert {(row["borrowed"], row["outcome"]) for row in rows} == {(True, "final")}
     assert "borrowed from 2 programs" in gradepath("forecast", "--program", "Small").stdout
-    assert "borrowed from 2 programs" in view("model_card", admin).main.info[0].value
+    assert (
+        "borrowed from 2 programs"
+        in view("accuracy", admin, {"accuracy-part": "Model card"}, program="Small").main.info[0].value
+    )

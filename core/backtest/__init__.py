@@ -1,0 +1,1 @@
+"""The track record: the advice that an earlier term would have had, against what followed."""

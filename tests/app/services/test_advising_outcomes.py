@@ -1,0 +1,30 @@
+from datetime import timedelta
+
+from app.services import caseload, contacts, outcomes
+from app.services.training import train
+from core.caseload.contacts import Outcome
+from core.outcomes.advising import Advising, advising
+from core.simulate import simulate
+from db import programs
+from tests.build import store
+
+
+def test_a_program_that_queued_under_ten_cannot_be_had_by_subtraction():
+    waits = {"large": [timedelta(days=days) for days in range(1, 12)] + [None], "small": [None] * 3}
+    assert advising(waits, "small") is None
+    assert advising(waits, None) == advising(waits, "large") == Advising(12, 11, 7, 6.0)
+    assert advising(waits | {"other": [None] * 7}, None).queued == 22
+
+
+def test_the_wait_runs_from_first_being_queued_to_the_first_contact(admin, monkeypatch):
+    store(admin.db, simulate("P", 400))
+    train(admin, "P")
+    first, second, *_ = (row.standing.student_id for row in caseload.caseload(admin).students)
+    before = outcomes.outcomes(admin).advising
+    assert before.contacted == 0
+    today = programs.now()
+    for days, student in ((2, first), (9, first), (9, second)):
+        monkeypatch.setattr(programs, "now", lambda days=days: today + timedelta(days=days))
+        contacts.log_contact(admin, student, "P", Outcome.MET)
+        train(admin, "P")
+    assert outcomes.outcomes(admin).advising == Advising(before.queued, 2, 1, None)
