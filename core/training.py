@@ -12,7 +12,7 @@ from core.forecast.training import UniversityForecast, train_forecasts
 from core.lab.results import IndicatorRule
 from core.leaving.model import LeavingModel
 from core.outcomes import current
-from core.planning import customs, prospects
+from core.planning import customs, peers, prospects
 from core.planning.agreed import AgreedPlan
 from core.progress import Progress, part_of
 from core.records.ledger import Ledger
@@ -52,6 +52,7 @@ def learn(
     models = train_roadmaps(ledger, choices.splitting, part_of(progress, 0, 0.5))
     models |= train_forecasts(ledger, part_of(progress, 0.5, 0.85), university)
     models[prospects.MODEL] = prospects.fit_prospects(ledger)
+    models[peers.MODEL] = peers.learn_peers(ledger)
     models[customs.MODEL] = customs.learn_customs(ledger)
 
     progress(0.85, "Reviewing current students")

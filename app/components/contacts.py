@@ -62,7 +62,7 @@ def _close() -> None:
 def _form(caller: Caller, opened: _Opened) -> None:
     with messages():
         listed, made = student_contacts(caller, opened.student_id, opened.program)
-        st.subheader(literal(listed.standing.name or opened.student_id), anchor=False)
+        st.header(literal(listed.standing.name or opened.student_id), anchor=False)
         if listed.open_flags:
             st.caption(literal(" ".join(flag.text for flag in listed.open_flags)))
         with st.form(f"contact/{opened.visit}", border=False):

@@ -18,7 +18,7 @@ def leaving_section(caller: Caller) -> None:
         if card.trial:
             _trial(card.trial)
         else:
-            st.write("There are too few years on record to test it on a year that it has not seen.")
+            st.write("Too few students have left to test it on some that it has not seen.")
         st.caption(
             f"It learned from {card.cases:,} terms that students took, in all programs. After {card.left:,} of "
             "them the student took no course for two regular terms, and had no degree. Students never see it."
@@ -27,13 +27,18 @@ def leaving_section(caller: Caller) -> None:
 
 def _trial(trial: LeavingTrial) -> None:
     ours = trial.everyone
+    where = "In the latest year that can be judged"
+    how = "The model was fitted on earlier years only."
+    if not trial.is_of_later_year:
+        where = "Among students that it had not seen"
+        how = "There are too few years to test it on a later one, where it may do worse."
     verdict = " The GPA did better." if trial.by_gpa.found > ours.found else ""
     st.write(
-        f"In the latest year that can be judged, the tenth with the highest chances held {ours.found:,} of the "
+        f"{where}, the tenth with the highest chances held {ours.found:,} of the "
         f"{ours.left:,} who left. The weakest tenth by GPA held {trial.by_gpa.found:,}.{verdict}"
     )
     show_html("leaving_errors", "leaving-errors", groups=[("Everyone", ours), *trial.groups.items()])
-    notes = ["The model was fitted on earlier years only. A student counts once for each term."]
+    notes = [how, "A student counts once for each term."]
     if trial.small_groups:
         hidden = count(trial.small_groups, "group")
         notes.append(

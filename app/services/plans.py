@@ -14,7 +14,7 @@ from app.services.roadmaps import stored_roadmap
 from app.services.students import read_record
 from core.caseload.standing import Reason
 from core.errors import GradepathError, NotEnoughHistory
-from core.planning import customs, prospects
+from core.planning import customs, peers, prospects
 from core.planning.agreed import Comparison, SavedPlan, compare
 from core.planning.customs import Customs
 from core.planning.earned_value import EarnedValue, earned_value
@@ -141,8 +141,11 @@ def following(connection: Connection, ledger: StudentLedger) -> Following:
     lines = stored_lines(connection, program)
     agreed = versions[0].plan if versions else None
     usual = ledger.policy.graduation_gpa or lines.probation or ledger.policy.passing
+    others = None
+    with suppress(NotEnoughHistory):
+        others = models.load(connection, program.name, peers.MODEL, peers.Peers).model
     comparisons = {saved.version: compare(ledger, saved.plan) for saved in versions}
-    return Following(versions, comparisons, earned_value(ledger, agreed, usual))
+    return Following(versions, comparisons, earned_value(ledger, agreed, usual, others))
 
 
 def plan_state(planned: Planned, saved: SavedPlan | None) -> str:

@@ -9,7 +9,6 @@ import numpy as np
 
 from core.arrays import Bools, Floats, Ints
 from core.caseload.lines import Lines
-from core.caseload.peers import expected_credits
 from core.caseload.reasons import IN_ORDER, Flag, Reason
 from core.caseload.rules import broken_rules
 from core.forecast.model import Forecasts
@@ -17,6 +16,7 @@ from core.lab.results import IndicatorRule
 from core.planning.agreed import AgreedPlan, compare
 from core.planning.earned_value import earned_value
 from core.planning.pace import term_load, terms_finished, terms_since_entry
+from core.planning.peers import learn_peers
 from core.planning.wording import amount
 from core.records.attendance import attendance
 from core.records.ledger import Ledger
@@ -250,7 +250,8 @@ class Review:
         awaited = ledger.in_progress & ~ledger.in_open_term  # Their term has closed, with the grade to come.
         units = ledger.earned_credits + ledger.records.per_student(np.where(awaited, ledger.credits, 0))
         credits = units / UNIT
-        usual = expected_credits(self._everyone, ledger.records.students.track.tolist(), terms)
+        peers = learn_peers(self._everyone)
+        usual = np.array(list(map(peers.credits_after, ledger.records.students.track, terms)), dtype=float)
         usual_term = usual / np.maximum(terms, 1)
         behind = (usual - credits >= usual_term) & (usual > 0) & ~self._planned
 

@@ -1,4 +1,4 @@
-"""How the chances did in the latest year that can be judged, when only earlier years were learned from."""
+"""How the chances did on cases that were not learned from."""
 
 from dataclasses import dataclass
 
@@ -28,13 +28,14 @@ class LeavingTrial:
     by_gpa: Errors  # The same list, had it been of the weakest GPAs. Its `expected` means nothing.
     groups: dict[str, Errors]
     small_groups: int  # Too small to show.
+    is_of_later_year: bool = True  # Otherwise it is of other students of the same years.
 
 
 @dataclass(frozen=True)
 class LeavingCard:
     cases: int
     left: int
-    trial: LeavingTrial | None  # None where the earlier years alone are too little to learn from.
+    trial: LeavingTrial | None  # None where no cases can be spared.
 
     @property
     def usual(self) -> float:

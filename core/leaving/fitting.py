@@ -1,7 +1,7 @@
 """Learning who leaves from all programs together. It needs no graduates, only three terms in a row."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 from scipy.optimize import brentq
@@ -25,14 +25,15 @@ MOST_CASES = 60_000  # The latest. More cost time and tell of an older universit
 RIDGE = 0.1  # The logistic regression's C.
 TREES_SHARE = 2 / 3  # Of the log odds. The regression steadies the trees where leavers are few.
 BOOSTING = {
-    "n_estimators": 150,
-    "learning_rate": 0.05,
-    "max_depth": 4,
-    "min_samples_leaf": 30,
+    "n_estimators": 200,
+    "learning_rate": 0.04,
+    "max_depth": 6,
+    "min_samples_leaf": 40,
     "subsample": 0.5,
-    "max_features": 0.3,
+    "max_features": 0.2,
     "random_state": 0,
 }
+JUDGED_ONE_IN = 3  # Students, where no year can be spared.
 JUDGED_TERMS = 2  # A year, so that both seasons are in the trial.
 
 
@@ -133,10 +134,17 @@ def _history_of(attended: Attended, moment: Moment) -> History:
 
 
 def _trial(past: History) -> LeavingTrial | None:
-    """The model learns only from outcomes that were known when the first of the judged terms closed."""
-    judged = past.take(past.age < JUDGED_TERMS)
-    earlier = past.take(past.age >= JUDGED_TERMS - 1 + TERMS_AWAY)
-    if not (is_enough(earlier.left) and len(judged.left)):
+    """On the latest year, by a model of what was known when it began. With too little of that, on other students."""
+    judged = past.age < JUDGED_TERMS
+    learned = past.age >= JUDGED_TERMS - 1 + TERMS_AWAY
+    is_of_later_year = is_enough(past.left[learned])
+    if not is_of_later_year:
+        _, student = np.unique(past.id, return_inverse=True)
+        judged = student % JUDGED_ONE_IN == 0
+        learned = ~judged
+    if not (is_enough(past.left[learned]) and judged.any()):
         return None
-    chances = fit_scorer(earlier.table, earlier.left).chances(judged.table)
-    return trial(chances, weakness=judged.weakness, left=judged.left, ids=judged.id, groups=judged.group)
+    unseen = past.take(judged)
+    chances = fit_scorer(past.table[learned], past.left[learned]).chances(unseen.table)
+    found = trial(chances, weakness=unseen.weakness, left=unseen.left, ids=unseen.id, groups=unseen.group)
+    return replace(found, is_of_later_year=is_of_later_year)

@@ -8,7 +8,6 @@ from core.records.term_numbers import name_of
 from core.words import count
 
 MOST_FACTS = 3
-MOST_EARNED = 0.8  # Of the credits attempted. One lost course in a full term is about this.
 HALF = 0.5
 LIGHTER = 0.75  # Of the load before: more than one course fewer.
 LIGHT = 0.6  # Of the program's median load.
@@ -39,7 +38,7 @@ class _Reader:
         self.gpa_before = attended.before(attended.so_far.gpa)
 
     def sentence(self, row: int) -> str:
-        others = (self._absence(row), self._load(row), self._grades(row), self._record(row))
+        others = (self._absence(row), self._load(row), self._grades(row))
         *first, last = [self._latest_term(row), *filter(None, others)][:MOST_FACTS]
         return f"{', '.join(first)}, and {last}." if first else f"{last}."
 
@@ -73,9 +72,3 @@ class _Reader:
         if policy.merit(gpa) < self.weak_merit:
             return f"the term's average was {gpa:.2f}"
         return ""
-
-    def _record(self, row: int) -> str:
-        so_far = self.attended.so_far
-        if self.attended.is_first[row] or so_far.earned[row] >= MOST_EARNED * so_far.attempted[row]:
-            return ""
-        return f"the total so far is {so_far.earned[row]:g} of {so_far.attempted[row]:g}"

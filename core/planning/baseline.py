@@ -10,6 +10,7 @@ from core.errors import GradepathError
 from core.planning.agreed import AgreedPlan, finished_before
 from core.planning.calendar import Calendar
 from core.planning.pace import Pace, term_load
+from core.planning.peers import Peers
 from core.planning.sheet import SheetLine
 from core.records.ledger import StudentLedger
 from core.records.policy import Meaning
@@ -62,13 +63,19 @@ def of_sheet(ledger: StudentLedger, agreed: AgreedPlan, now: int) -> Baseline | 
     return Baseline(min(terms), max(terms), load, final_gpa, known, planned)
 
 
-def of_curriculum(ledger: StudentLedger, gpa: Decimal, now: int) -> Baseline | None:
+def of_usual_pace(ledger: StudentLedger, gpa: Decimal, peers: Peers, now: int) -> Baseline | None:
+    """The credits that the student's track usually has by each term, or else those of the curriculum."""
     program = ledger.records.program
     if now < 1 or not program.known_credits:
         return None
     pace = Pace.of(program)
     awaited = int(ledger.credits[_awaited(ledger)].sum()) / UNIT
-    credits = {term: float(pace.credits_after(np.array(term))) for term in range(1, now + 1)}
+    credits = {}
+    for term in range(1, now + 1):
+        usual = peers.credits_after(ledger.records.students.track[0], term)
+        if np.isnan(usual):
+            usual = float(pace.credits_after(np.array(term)))
+        credits[term] = min(usual, float(program.known_credits))
     credits[now] = max(credits[now] - awaited, 0)
     undated = ledger.records.attempts.term == NOT_GIVEN
     return Baseline(

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from core.planning.agreed import AgreedPlan
-from core.planning.baseline import Baseline, of_curriculum, of_sheet
+from core.planning.baseline import Baseline, of_sheet, of_usual_pace
 from core.planning.pace import term_name, terms_closed, terms_since_entry
+from core.planning.peers import Peers
 from core.records.ledger import StudentLedger
 from core.records.policy import Meaning, Policy
 from core.records.remaining import student_remaining
@@ -62,11 +63,11 @@ class Projection:
 @dataclass(frozen=True)
 class EarnedValue:
     terms: tuple[TermValue, ...]  # Empty until the first term of the baseline has closed.
-    against_plan: bool  # Otherwise against the curriculum's pace.
+    against_plan: bool  # Otherwise against the usual pace.
     first_term: str
     terms_late: int  # If what is missing is made up at the planned load.
     graduation_term: str
-    projection: Projection | None = None  # None until there is a credit and a GPA to carry on.
+    projection: Projection | None = None  # Only of a plan, and once there is a credit and a GPA to carry on.
 
     @property
     def is_behind(self) -> bool:
@@ -91,24 +92,32 @@ class EarnedValue:
     def outlook(self) -> str:
         if not self.terms:
             return f"Its first grades count when {self.first_term} has closed."
-        going_on = "If the rest goes as planned" if self.against_plan else "At a full load from here"
+        if not self.against_plan:
+            # With no plan there is no date to be late for.
+            now = self.terms[-1]
+            earned = f"By the end of {now.term} you had earned {now.earned_credits:g}"
+            return f"{earned}, where {now.planned_credits:.0f} is usual."
         late = f", {count(self.terms_late, 'term')} late" if self.terms_late > 0 else ""
-        return f"{going_on}, you finish in {self.graduation_term}{late}."
+        return f"If the rest goes as planned, you finish in {self.graduation_term}{late}."
 
     @property
     def sentence(self) -> str:
         return f"{self.summary}. {self.outlook}"
 
 
-def earned_value(ledger: StudentLedger, agreed: AgreedPlan | None, usual_gpa: Decimal) -> EarnedValue | None:
-    """Against the agreed sheet, or with none against the curriculum's pace at `usual_gpa`.
+def earned_value(
+    ledger: StudentLedger, agreed: AgreedPlan | None, usual_gpa: Decimal, peers: Peers | None = None
+) -> EarnedValue | None:
+    """Against the agreed sheet, or with none against the usual pace at `usual_gpa`.
 
     None for records with no terms. With no plan, also until a term has closed and the degree's length is known.
     """
     now = terms_closed(ledger)
     if now is None:
         return None
-    baseline = of_sheet(ledger, agreed, now) if agreed else of_curriculum(ledger, usual_gpa, now)
+    baseline = (
+        of_sheet(ledger, agreed, now) if agreed else of_usual_pace(ledger, usual_gpa, peers or Peers(), now)
+    )
     if baseline is None:
         return None
     values = tuple(_term_value(ledger, baseline, term) for term in range(baseline.first, now + 1))
@@ -119,7 +128,7 @@ def earned_value(ledger: StudentLedger, agreed: AgreedPlan | None, usual_gpa: De
         first_term=term_name(ledger, baseline.first),
         terms_late=finish - baseline.last,
         graduation_term=term_name(ledger, finish),
-        projection=_projection(ledger, baseline, values[-1], now) if values else None,
+        projection=_projection(ledger, baseline, values[-1], now) if values and agreed else None,
     )
 
 

@@ -34,11 +34,9 @@ def _earned_value(value: EarnedValue) -> None:
     if not value.terms:
         return
     now = value.terms[-1]
-    earned = f"By the end of {now.term} you had {now.earned_credits:g} credits"
     if value.against_plan:
+        earned = f"By the end of {now.term} you had earned {now.earned_credits:g}"
         st.caption(literal(f"{earned}, where the plan has {now.planned_credits:g}."))
-    else:
-        st.caption(literal(f"{earned}, where the curriculum has {now.planned_credits:.0f}."))
     folded = st.expander("Earned value and its indices", key="earned-value-fold", on_change="rerun")
     if folded.open:
         with folded:

@@ -3,6 +3,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from functools import cache
 
+import numpy as np
 import pytest
 
 from app.services import leaving, notes
@@ -144,7 +145,7 @@ def test_a_note_can_be_edited_unshared_and_deleted_but_not_over_a_change_unseen(
 
 @cache
 def large():
-    return simulate("Large", 700, seed=1, prefix="L")
+    return simulate("Large", 1000, seed=1, prefix="L")
 
 
 def test_one_fit_serves_all_programs_and_another_programs_import_renews_the_chances(admin, monkeypatch):
@@ -188,3 +189,16 @@ def test_the_chance_and_contacts_never_reach_the_student_and_the_switch_hides_it
             reason for line in lines for reason in line.reasons if "leaving" in reason or "Forecast" in reason
         ]
         train(admin, "Large")
+
+
+def test_the_model_card_shows_the_errors_of_each_group(admin, view):
+    records = large()
+    groups = np.resize(np.array(["North", "South"], dtype=object), len(records))
+    store(admin.db, replace(records, students=replace(records.students, group=groups)))
+    train(admin, "Large")
+    trial = leaving.leaving_card(admin).trial
+    assert sum(own.left for own in trial.groups.values()) == trial.everyone.left > 0
+    said = " ".join(
+        element.value for element in view("accuracy", admin, {"accuracy-part": "Model card"}).markdown
+    )
+    assert f"held {trial.everyone.found} of the {trial.everyone.left} who left" in said

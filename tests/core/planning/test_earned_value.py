@@ -9,8 +9,9 @@ from core.caseload.lines import Lines
 from core.caseload.reasons import Reason
 from core.planning.agreed import agree, compare
 from core.planning.earned_value import earned_value
+from core.planning.peers import learn_peers
 from core.planning.planner import Planner
-from core.records.ledger import StudentLedger
+from core.records.ledger import Ledger, StudentLedger
 from core.records.presets import PRESETS
 from tests.build import listed_course, records_of
 
@@ -128,11 +129,16 @@ def test_a_plan_agreed_in_a_partly_graded_term_is_on_pace_when_that_term_closes(
 
 def test_a_first_year_in_a_partly_graded_term_is_not_late():
     value = value_of(student("A A A A", "A - - -", closed=1))
-    assert value.sentence == "On pace. At a full load from here, you finish in Spring 2027."
+    assert value.sentence == "On pace. By the end of Fall 2025 you had earned 12, where 12 is usual."
 
 
-def test_a_light_first_term_is_not_multiplied_into_years():
-    assert value_of(student("A A")).terms_late == 1
+def test_a_light_first_term_is_on_pace_where_the_students_own_track_takes_it_lightly():
+    rows = [(f"{n:02}", f"C{c:02}", "A", 3, TERMS[0]) for n in range(30) for c in range(2 if n < 10 else 4)]
+    records = records_of(rows, courses=COURSES)
+    tracks = np.array(["English"] * 10 + ["Regular"] * 20, dtype=object)
+    everyone = Ledger(replace(records, students=replace(records.students, track=tracks)))
+    assert earned_value(everyone.student(0), None, Decimal(2), learn_peers(everyone)).summary == "On pace"
+    assert value_of(everyone.student(0)).summary == "6 credits behind"
 
 
 def test_a_sheet_that_was_agreed_by_year_is_spread_over_the_years_terms():
@@ -146,7 +152,6 @@ def test_a_sheet_that_was_agreed_by_year_is_spread_over_the_years_terms():
 def test_with_no_plan_the_curriculum_sets_the_pace():
     value = value_of(student("B B B B", "A A A A"))
     assert (value.summary, value.graduation_term) == ("On pace", "Spring 2027")
-    assert value.projection.gpa == pytest.approx(3.5)
 
 
 def test_better_marks_than_planned_give_an_index_above_one_on_the_german_scale():
