@@ -3,12 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-import typst
-
 from core.outcomes.findings import findings
 from core.outcomes.summary import Outcomes
 from core.outcomes.tables import HEADINGS, Table, tables
-from core.plain import to_json
+from core.report.pdf import typeset
 
 MOST_ROWS = 90  # About two pages. The CSV has every row.
 MOST_COURSES = 25
@@ -30,10 +28,7 @@ def outcomes_pdf(outcomes: Outcomes, footer: str) -> bytes:
         "tables": [_shortened(table) for table in tables(outcomes)],
         "footer": footer,
     }
-    template = Path(__file__).with_name("outcomes.typ").read_bytes()
-    pdf = typst.compile(template, ignore_system_fonts=True, sys_inputs={"data": to_json(document).decode()})
-    assert isinstance(pdf, bytes)
-    return pdf
+    return typeset(Path(__file__).with_name("outcomes.typ"), document)
 
 
 def _shortened(table: Table) -> Table:

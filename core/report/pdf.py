@@ -61,7 +61,11 @@ def _fonts() -> typst.Fonts:
 
 
 def to_pdf(report: Report) -> bytes:
-    template = Path(__file__).with_name("report.typ").read_bytes()
-    pdf = typst.compile(template, font_paths=_fonts(), sys_inputs={"data": to_json(report).decode()})
+    return typeset(Path(__file__).with_name("report.typ"), report)
+
+
+def typeset(template: Path, data: object) -> bytes:
+    """The template reads `data` as JSON."""
+    pdf = typst.compile(template.read_bytes(), font_paths=_fonts(), sys_inputs={"data": to_json(data).decode()})
     assert isinstance(pdf, bytes)
     return pdf
