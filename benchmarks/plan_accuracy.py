@@ -5,56 +5,49 @@ named for their next term are set against those that they really took. The exit 
 """
 
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import closing
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 
 import click
 import pandas as pd
 
-from app.services.access import Caller
-from app.services.plans import plan_program
-from app.services.training import train
 from benchmarks.claims import Claim
-from benchmarks.cohort import run_command
+from benchmarks.university_forecasts import university
+from core.backtest.courses import named_lines
+from core.backtest.rewinding import as_it_stood
+from core.backtest.scoring import courses_taken_after
+from core.backtest.training import train_each
+from core.caseload.lines import Lines
 from core.planning.planner import Planned
+from core.records.ledger import Ledger
+from core.records.terms import term_time
 from core.records.units import to_units
-from core.users import COMMAND_LINE, Role, User
-from db.database import Database
 
 CUT_YEAR = 2016
+CUT = term_time("2015 3")  # The summer before it.
 TARGET = Decimal(7)
 MODEST_NEED = Decimal("8.5")  # A sheet that needs less than this has no call for a perfect mark.
 PERFECT = "10.0"
 REPLACED = "EN001"  # The university says that EN004 took its place.
 TAKEN_GOAL = 0.75
-# What the university says of its degrees. The records of three years cannot show it.
-STATED_LENGTH = ("--credits", "149", "--years", "4")
 
 
-def plans_at_the_cut(folder: Path, grades: pd.DataFrame, length: tuple[str, ...]) -> list[Planned]:
-    roster = pd.read_csv(folder / "roster.csv")
-    before = grades[grades.namhoc < CUT_YEAR]
-    with tempfile.TemporaryDirectory() as scratch:
-        url = f"sqlite:///{scratch}/plans.db"
-        roster[roster.mssv.isin(before.mssv)].to_csv(f"{scratch}/roster.csv", index=False)
-        before.to_csv(f"{scratch}/grades.csv", index=False)
-        run_command(url, "import", f"{scratch}/roster.csv", "--scale", "0-10")
-        run_command(url, "import", f"{scratch}/grades.csv")
-        plans = []
-        with closing(Database(url)) as db:
-            caller = Caller(db, User(COMMAND_LINE, Role.ADMIN))
-            for program in sorted(set(roster.khoa)):
-                if length:
-                    run_command(url, "program", program, *length)
-                train(caller, program)
-                plans += [planned for planned, _ in plan_program(caller, program, TARGET)]
-    return plans
+def plans_at_the_cut(today: list[Ledger], length_stated: bool) -> list[Planned]:
+    records = [ledger.records for ledger in today]
+    if not length_stated:
+        records = [replace(each, program=replace(each.program, given=frozenset())) for each in records]
+    then = [Ledger(each) for each in as_it_stood(records, CUT)]
+    rules = {each.program.name: Lines.usual(each.program.policy) for each in records}
+    return [
+        planned
+        for trained in train_each(then, rules)
+        for planned, _chance in trained.planner.plan_each(trained.current, TARGET)
+    ]
 
 
-def claims(plans: list[Planned], grades: pd.DataFrame) -> Iterator[Claim]:
+def claims(plans: list[Planned], grades: pd.DataFrame, taken: dict[str, set[str]]) -> Iterator[Claim]:
     sheets = [planned for planned in plans if planned.lines]
     modest = [
         p
@@ -76,29 +69,22 @@ def claims(plans: list[Planned], grades: pd.DataFrame) -> Iterator[Claim]:
         f"{retired} sheets name {REPLACED}, or a course that was not given in the last year", not retired
     )
 
-    named = _next_term(sheets, grades)
+    named = _next_term(sheets, taken)
     text = f"students took {named.taken.mean():.1%} of the {len(named):,} courses named for their next term"
     fresh = named[~named.retake].taken.mean()
     again = named[named.retake].taken.mean()
-    really = grades[
-        (grades.namhoc == CUT_YEAR)
-        & (grades.hocky == 1)
-        & grades.mssv.isin({p.record.student_id for p in sheets})
-    ]
-    share = named.taken.sum() / len(really.drop_duplicates(["mssv", "mamh"]))
+    share = named.taken.sum() / sum(len(taken.get(p.record.student_id, ())) for p in sheets)
     detail = f"new courses {fresh:.1%}, retakes {again:.1%}; {share:.0%} of all that they took was named"
     yield Claim(f"{text} ({detail})", named.taken.mean() >= TAKEN_GOAL)
 
 
-def _next_term(sheets: list[Planned], grades: pd.DataFrame) -> pd.DataFrame:
+def _next_term(sheets: list[Planned], taken: dict[str, set[str]]) -> pd.DataFrame:
     """One row for each course named to a student who did come back."""
-    taken = grades[(grades.namhoc == CUT_YEAR) & (grades.hocky == 1)].groupby("mssv").mamh.agg(set)
     rows = [
         (student, line.course, line.again, line.course in taken[student])
         for planned in sheets
         if (student := planned.record.student_id) in taken
-        for line in planned.terms[0].lines
-        if not line.elective
+        for line in named_lines(planned, CUT)
     ]
     return pd.DataFrame(rows, columns=["student", "course", "retake", "taken"])
 
@@ -107,9 +93,11 @@ def _next_term(sheets: list[Planned], grades: pd.DataFrame) -> pd.DataFrame:
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 def main(folder: Path) -> None:
     grades = pd.read_csv(folder / "uit-2017" / "grades.csv")
+    today = university(folder, "uit-2017")
+    taken = courses_taken_after(today, CUT)
     all_hold = True
-    for name, length in {"length unknown": (), "length stated": STATED_LENGTH}.items():
-        for claim in claims(plans_at_the_cut(folder / "uit-2017", grades, length), grades):
+    for name, length_stated in {"length unknown": False, "length stated": True}.items():
+        for claim in claims(plans_at_the_cut(today, length_stated), grades, taken):
             click.echo(f"{'holds ' if claim.holds else 'MISSED'}  {name}: {claim.text}")
             all_hold = all_hold and claim.holds
     sys.exit(0 if all_hold else 1)

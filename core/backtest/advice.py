@@ -1,35 +1,26 @@
-"""What Gradepath would have advised. It sees only the rewound records, and runs the same training as today's."""
+"""What Gradepath would have advised. It sees only the rewound records."""
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cache
 
 import numpy as np
 
 from core.arrays import Ints
 from core.backtest.courses import CourseAdvice, name_courses
+from core.backtest.training import enrolled_in, train_each
 from core.caseload.lines import Lines
 from core.caseload.queue import queue
 from core.caseload.standing import Presence, Standing
-from core.errors import NotEnoughHistory
-from core.forecast.model import FORECASTER, Forecaster
-from core.forecast.training import UniversityForecast, are_alike, train_university
-from core.leaving.fitting import fit_leaving
-from core.planning import customs, prospects
-from core.planning.planner import Planner
-from core.progress import Progress, part_of, unreported
+from core.forecast.model import Forecaster
+from core.progress import Progress, unreported
 from core.records.graduates import graduates
 from core.records.ledger import Ledger
-from core.records.program import Program
-from core.records.records import Status
 from core.records.term_numbers import term_number, term_numbers, terms_a_year
 from core.records.timeline import entry_times
 from core.roadmap.line import YearLines
-from core.roadmap.model import Roadmap, kinds_of, roadmap_name, roadmap_years
-from core.training import TrainingSettings, learn
+from core.roadmap.model import Roadmap
 
 MOST_PLANNED = 3_000  # Students. A sample of so many pins a share to about one point.
 
@@ -74,39 +65,18 @@ def advise(
     program: str | None = None,
     progress: Progress = unreported,
 ) -> Advice:
-    """For one program or all. `rules` are by program. Models that pool programs learn from all in either case."""
-    progress(0, "Learning who leaves")
-    model = None
-    with suppress(NotEnoughHistory):
-        model = fit_leaving(university)
-    lender = _lender(university)
-    covered = [ledger for ledger in university if program in (None, ledger.records.program.name)]
-    enrolled = sum(int((ledger.records.students.status == Status.ENROLLED).sum()) for ledger in covered)
-
-    advice = Advice(enrolled=enrolled)
+    """`university` is as it stood at `time`."""
+    advice = Advice(enrolled=enrolled_in(university, program))
     standings: list[Standing] = []
-    for index, ledger in enumerate(covered):
-        definition = ledger.records.program
-        is_enrolled = ledger.records.students.status == Status.ENROLLED
-        if not is_enrolled.any():
-            continue
-        step = part_of(progress, (index + 1) / (len(covered) + 1), (index + 2) / (len(covered) + 1))
-        # Adopted rules, chosen splitting values and agreed plans may all rest on later records.
-        settings = TrainingSettings(
-            splitting={}, lines=rules[definition.name], rules=(), forecasts_shown=True
-        )
-        reporting = _named(step, definition)
-        learned = learn(ledger, settings, {}, {}, reporting, university=lender(definition), leaving=model)
-        standings += learned.standings
-
-        current = Ledger(ledger.records.take(is_enrolled))
-        planner = _planner(definition, learned.models)
-        target = _usual_target(ledger)
-        advice.forecasts |= _forecasts(current, planner.forecaster)
+    for trained in train_each(university, rules, program, progress):
+        current = trained.current
+        target = _usual_target(trained.everyone)
+        standings += trained.standings
+        advice.forecasts |= _forecasts(current, trained.planner.forecaster)
         if target is not None:
-            advice.lines += _lines(current, time, planner.roadmaps, target)
-        sampled = current.records.take(_sample(current, share=MOST_PLANNED / enrolled))
-        advice.courses |= name_courses(ledger, Ledger(sampled), time, planner, target)
+            advice.lines += _lines(current, time, trained.planner.roadmaps, target)
+        sampled = Ledger(current.records.take(_sample(current, share=MOST_PLANNED / advice.enrolled)))
+        advice.courses |= name_courses(trained.everyone, sampled, time, trained.planner, target)
 
     attending = [each for each in standings if each.presence == Presence.ATTENDING]
     advice.queued = [each.student_id for each in queue(standings)]
@@ -115,43 +85,6 @@ def advise(
     weakest_first = sorted(attending, key=lambda each: (-each.weakness, each.student_id))
     advice.weakest = [each.student_id for each in weakest_first[: len(advice.queued)]]
     return advice
-
-
-def _named(progress: Progress, program: Program) -> Progress:
-    return lambda done, _doing: progress(done, f"Training {program.name} on what was known then")
-
-
-def _lender(university: Sequence[Ledger]) -> Callable[[Program], Callable[[], UniversityForecast | None]]:
-    """Each set of alike programs fits its shared forecast once, and only if one of them asks for it."""
-
-    @cache
-    def fitted(alike: tuple[int, ...]) -> UniversityForecast | None:
-        return train_university(university[index] for index in alike) if len(alike) > 1 else None
-
-    def for_program(program: Program) -> Callable[[], UniversityForecast | None]:
-        alike = tuple(i for i, other in enumerate(university) if are_alike(program, other.records.program))
-        return lambda: fitted(alike)
-
-    return for_program
-
-
-def _planner(program: Program, models: Mapping[str, object]) -> Planner:
-    roadmaps = {}
-    for year in roadmap_years(program):
-        trained = (models.get(roadmap_name(year, kind)) for kind in kinds_of(year))
-        if roadmap := next((each for each in trained if isinstance(each, Roadmap)), None):
-            roadmaps[year] = roadmap
-    forecaster = models.get(FORECASTER)
-    learned_prospects = models[prospects.MODEL]
-    learned_customs = models[customs.MODEL]
-    assert isinstance(learned_prospects, prospects.Prospects)
-    assert isinstance(learned_customs, customs.Customs)
-    return Planner(
-        prospects=learned_prospects,
-        roadmaps=roadmaps,
-        forecaster=forecaster if isinstance(forecaster, Forecaster) else None,
-        customs=learned_customs,
-    )
 
 
 def _usual_target(ledger: Ledger) -> Decimal | None:

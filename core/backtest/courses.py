@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import numpy as np
 
-from core.planning.planner import Planner
+from core.planning.planner import Planned, Planner
+from core.planning.sheet import SheetLine
 from core.planning.targets import default_target
 from core.records.ledger import Ledger
 from core.records.term_numbers import term_number, term_numbers
@@ -33,7 +34,7 @@ def name_courses(
     for row, term_of_study in enumerate(terms_of_study.astype(int).tolist()):
         student = current.student(row)
         planned = planner.plan(student, default_target(planner, student) if target is None else target)
-        named = [line.course for line in planned.lines if line.number == coming and not line.elective]
+        named = [line.course for line in named_lines(planned, time)]
         passed = set(student.course[student.passed].tolist())
         # Where nobody has come so far yet, the latest term that anybody has reached is the nearest guide.
         habit = commonest[min(max(term_of_study, 0), len(commonest) - 1)]
@@ -41,6 +42,12 @@ def name_courses(
         if named:
             found[student.student_id] = CourseAdvice(named=named, usual=usual[: len(named)])
     return found
+
+
+def named_lines(planned: Planned, time: float) -> list[SheetLine]:
+    """The courses that a plan names for the regular term after `time`."""
+    coming = term_number(planned.record.records.program, time) + 1
+    return [line for line in planned.lines if line.number == coming and not line.elective]
 
 
 def _commonest_by_term_of_study(ledger: Ledger) -> list[list[int]]:

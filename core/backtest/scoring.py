@@ -25,8 +25,8 @@ Scale = tuple[Decimal, Decimal]
 
 def winner(leads: Floats | Ints) -> Winner:
     """`leads` has, for each student, how much better Gradepath did than the baseline."""
-    error = leads.std(ddof=1) / np.sqrt(len(leads))
-    if abs(leads.mean()) <= BEYOND_CHANCE * error:
+    error = np.sqrt((leads**2).sum())  # Of their sum, were each as likely to have gone the other way.
+    if abs(leads.sum()) <= BEYOND_CHANCE * error:
         return "neither"
     return "gradepath" if leads.mean() > 0 else "baseline"
 

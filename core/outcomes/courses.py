@@ -50,12 +50,12 @@ class CourseResults:
 
     @property
     def trend(self) -> float | None:
-        """The latest year's share not passed, less that of the years before it."""
+        """The latest year's share not passed, less that of all other years."""
         if len(self.by_year) < 2:
             return None
-        *before, latest = (self.by_year[year] for year in sorted(self.by_year))
-        earlier = sum(before, Counts())
-        return latest.not_passed / latest.attempts - earlier.not_passed / earlier.attempts
+        latest = self.by_year[max(self.by_year)]
+        earlier = (self.total.not_passed - latest.not_passed) / (self.total.attempts - latest.attempts)
+        return latest.not_passed / latest.attempts - earlier
 
 
 def course_results(ledger: Ledger) -> tuple[CourseResults, ...]:

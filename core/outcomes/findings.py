@@ -80,10 +80,11 @@ def _hardest_course(outcomes: Outcomes) -> Iterator[_Finding]:
         return
     course = outcomes.courses[0]
     counts = course.total
+    ending = "a fail or a withdrawal" if counts.withdrawn else "a fail"
     yield _Finding(
         counts.not_passed / max(len(outcomes.cohorts), 1),
         f"{course.label} stops the most students: {counts.not_passed:,} of {counts.attempts:,} attempts "
-        f"({counts.not_passed / counts.attempts:.0%}) ended in a fail or a withdrawal.",
+        f"({counts.not_passed / counts.attempts:.0%}) ended in {ending}.",
     )
 
 

@@ -13,7 +13,9 @@ from core.records.ledger import Ledger
 from core.records.program import Program
 from core.records.records import Status
 
-MOST_BANDS = 6  # Of passing grades. More would each hold too few students to compare.
+# Shares of the passes. Bands double in width from the one to the other, since a minimum would lie near the bottom.
+NARROWEST_BAND = 1 / 32
+WIDEST_BAND = 1 / 4
 TIMES_AS_OFTEN = 2  # Those under a suggested minimum left at least so much more often than those over it.
 
 
@@ -99,8 +101,8 @@ def _rungs(program: Program, merits: Ints) -> Ints:
 
 
 def _bands(rung: Ints, passed: Bools) -> list[Bools]:
-    """Fails, then passes in bands of about one size. Each has ten students, or joins its neighbour."""
-    size = max(SMALLEST_GROUP, int(passed.sum()) // MOST_BANDS)
+    """Fails, then passes. Each has ten students, or joins its neighbour."""
+    width = NARROWEST_BAND
     bands = []
     growing = ~passed
     if growing.sum() >= SMALLEST_GROUP:
@@ -108,7 +110,8 @@ def _bands(rung: Ints, passed: Bools) -> list[Bools]:
         growing = np.zeros_like(passed)
     for each in np.unique(rung[passed]):
         growing = growing | (passed & (rung == each))
-        if growing.sum() >= size:
+        if growing.sum() >= max(SMALLEST_GROUP, width * passed.sum()):
+            width = min(2 * width, WIDEST_BAND)
             bands.append(growing)
             growing = np.zeros_like(passed)
     if growing.sum() >= SMALLEST_GROUP:

@@ -13,7 +13,7 @@
 #set page(paper: "a4", margin: 17mm, footer: context text(8pt, quiet)[
   #data.footer #h(1fr) #counter(page).display("1 of 1", both: true)
 ])
-#set text(size: 10pt, fill: rgb("#1b2628"), number-type: "lining", ligatures: false)
+#set text(font: "Libertinus Serif", size: 10pt, fill: rgb("#1b2628"), number-type: "lining", ligatures: false)
 #show heading: set text(main, 12.5pt)
 
 // Shares from 0 to 100% by cohort. A line stops where a cohort is too young.

@@ -61,5 +61,10 @@ def about_text(rounded: int) -> str:
     return f"about {rounded:,}" if rounded else "fewer than ten"
 
 
+def rough_text(percent: int) -> str:
+    """What is rounded to none or to all may not be."""
+    return {0: "under 3%", 100: "over 97%"}.get(percent, f"{percent}%")
+
+
 def rough_percent(among: Bools) -> int:
     return round(100 * float(among.mean()) / SHARE_STEP) * SHARE_STEP

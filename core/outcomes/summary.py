@@ -57,7 +57,9 @@ def outcomes_of(
 
 def _length(programs: list[Program], usual: int | None) -> str:
     if usual is None:
-        return "The length of the degree is not known, so nobody can be called on time. Curriculum takes it."
+        return (
+            "The length of the degree is not known, so nobody can be called on time. State it in Curriculum."
+        )
     years = sorted({program.known_years or usual for program in programs})
     span = count(years[0], "year") if len(years) == 1 else f"{years[0]} to {years[-1]} years, by program"
     presumed = sum(program.years_basis != Basis.STATED for program in programs)

@@ -78,7 +78,7 @@ def group_table(outcomes: Outcomes) -> Table:
 def course_table(outcomes: Outcomes) -> Table:
     note = (
         "The most fails and withdrawals first. Shares are of the attempts that ended in a closed term. The trend "
-        "is the latest year's share of fails and withdrawals, less that of earlier years, in points."
+        "is the latest year's share of fails and withdrawals, less that of the other years, in points."
     )
     header = ["Course", "Attempts", "Failed", "Withdrew", "Repeats", "Trend"]
     any_withdrew = any(course.total.withdrawn for course in outcomes.courses)

@@ -66,6 +66,8 @@ def to_pdf(report: Report) -> bytes:
 
 def typeset(template: Path, data: object) -> bytes:
     """The template reads `data` as JSON."""
-    pdf = typst.compile(template.read_bytes(), font_paths=_fonts(), sys_inputs={"data": to_json(data).decode()})
+    pdf = typst.compile(
+        template.read_bytes(), font_paths=_fonts(), sys_inputs={"data": to_json(data).decode()}
+    )
     assert isinstance(pdf, bytes)
     return pdf

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from app.components.actions import Action
-from app.components.charts import ACCENT, MAIN, MUTED, SECOND, draw, show_chart
+from app.components.charts import ACCENT, SECOND, draw, show_chart
 from app.components.outcomes.students import show_table
 from app.components.text import chart_text, literal
 from app.services.access import Caller
@@ -16,7 +16,7 @@ from app.services.programs import get_program
 from core.outcomes import tables
 from core.outcomes.courses import CourseResults
 from core.outcomes.first_grades import FirstGrades
-from core.outcomes.privacy import about_text
+from core.outcomes.privacy import about_text, rough_text
 from core.outcomes.summary import Outcomes
 
 MOST_LISTED = 15
@@ -44,9 +44,9 @@ def courses_section(caller: Caller, program: str | None, outcomes: Outcomes) -> 
 
 def _trend(course: CourseResults) -> None:
     total = course.total
+    withdrawn = f", {total.withdrawn:,} were withdrawn" if total.withdrawn else ""
     st.write(
-        f"Of {total.attempts:,} attempts, {total.failed:,} failed and {total.withdrawn:,} were withdrawn. "
-        f"{total.repeats:,} were repeats."
+        f"Of {total.attempts:,} attempts, {total.failed:,} failed{withdrawn} and {total.repeats:,} were repeats."
     )
     if len(course.by_year) < 2:
         return
@@ -69,31 +69,33 @@ def _trend(course: CourseResults) -> None:
         }
         table = {"Year": list(course.by_year), "Attempts": [year.attempts for year in counts], **parts}
         show_chart(go.Figure(traces, layout), table, "course-years", height=240)
+        if sum(year.attempts for year in counts) < total.attempts:
+            st.caption(
+                "Some attempts are in no bar, because a year's figures would give away a group of under ten."
+            )
 
 
 def _endings(found: FirstGrades) -> None:
     st.subheader("How students ended, by their first grade", anchor=False)
     bands = found.bands
-    labels = [chart_text(band.label) for band in bands]
-    parts = (
-        ("Left", [band.left for band in bands], ACCENT, ""),
-        ("Graduated", [band.graduated for band in bands], MAIN, "/"),
-        ("Still enrolled", [band.enrolled for band in bands], MUTED, "."),
-    )
-    traces = [
-        go.Bar(x=labels, y=shares, name=name, marker_color=colour, marker_pattern_shape=pattern)
-        for name, shares, colour, pattern in parts
-        if any(shares)
-    ]
-    layout = {"showlegend": True, "xaxis": {"type": "category"}, "yaxis": {"ticksuffix": "%"}}
-    draw(go.Figure(traces, layout), "endings", height=260)
+    if any(band.left for band in bands):
+        labels = [chart_text(band.label) for band in bands]
+        bars = go.Bar(x=labels, y=[band.left for band in bands], marker_color=ACCENT)
+        layout = {
+            "xaxis": {"type": "category", "title": "First grade"},
+            "yaxis": {"ticksuffix": "%", "title": "Left without a degree"},
+        }
+        draw(go.Figure(bars, layout), "endings", height=260)
 
-    header = ["First grade", "Students", *(name for name, *_rest in parts), "Final GPA"]
+    header = ["First grade", "Students", "Left", "Graduated", "Still enrolled", "Final GPA"]
+    any_graduated = any(band.graduated for band in bands)
     rows = [
         [
             band.label,
             about_text(band.students),
-            *(f"{share}%" for share in (band.left, band.graduated, band.enrolled)),
+            rough_text(band.left),
+            rough_text(band.graduated) if any_graduated else "",
+            rough_text(band.enrolled),
             "" if band.final_gpa is None else f"{band.final_gpa:.2f}",
         ]
         for band in bands
@@ -102,7 +104,7 @@ def _endings(found: FirstGrades) -> None:
         "Sizes are rounded to tens and shares to fives, so that nobody can be picked out. Presumed statuses count. "
         "Students who moved are with their present program. A weak grade may be a sign, and not a cause."
     )
-    show_table(tables.Table("By first grade", header, rows, [note]), "ending-figures")
+    show_table(tables.Table("By first grade", header, rows, [note]).without_empty_columns(), "ending-figures")
 
 
 def _minimum(caller: Caller, program: str, code: str, found: FirstGrades) -> None:
