@@ -20,7 +20,7 @@ from core.records.joining import joined
 from core.records.ledger import Ledger
 from core.records.program import TERM_RESULT, Course, Program
 from core.records.records import NOT_GIVEN, Attempts, Records, Status, Students
-from core.records.terms import Term, term_time
+from core.records.terms import UNDATED, Term, term_time
 from core.records.timeline import rewind
 
 _YEAR_DIGITS = 4
@@ -54,7 +54,9 @@ def as_it_stood(university: Sequence[Records], time: float) -> list[Records]:
 def _cut(records: Records, time: float) -> Records:
     """Those who had begun, with their grades so far. Only a degree that is dated by then states a status."""
     taken = records.program.term_times[records.attempts.term]
-    has_begun = records.per_student(taken <= time) > 0
+    has_begun = (
+        records.per_student((taken >= UNDATED) & (taken <= time)) > 0
+    )  # “Semester 3” is in no calendar.
     went_on = records.per_student(taken > time) > 0
     people = records.students
     has_degree = (people.status == Status.GRADUATED) & _dated_by(people, time)

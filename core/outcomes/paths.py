@@ -77,7 +77,7 @@ def paths_of(ledger: Ledger, program_no: int, earlier: Mapping[str, list[Earlier
     returned |= years_to_degree < 2
 
     # Someone on the roster who has taken nothing has not entered yet.
-    has_entered = ~np.isnan(began) | (people.status != Status.ENROLLED) | bool(np.isnan(began).all())
+    has_entered = ~np.isnan(began) | (np.diff(records.offsets) > 0) | bool(np.isnan(began).all())
     counted = np.flatnonzero(has_entered & (people.status != Status.MOVED))
     final_gpa = np.where(graduated, final_gpas(ledger), np.nan)
     # In an order of their own, so that a position does not lead back to an ID.

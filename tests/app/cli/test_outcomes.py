@@ -161,3 +161,11 @@ def test_midfield_agrees_with_tables_worked_out_from_its_files(gradepath):
         assert row["students"] == worked_out["students"]
         for key in ("returned", "on_time", "extended"):
             assert 0 <= row[key] - worked_out[key] <= row["presumed_graduated"]
+
+
+def test_someone_who_never_took_a_course_has_not_entered(admin, gradepath):
+    lines = ["student_id,program,course,grade,credits,term,status", *students("s", 12, ["Art"] * 4)]
+    upload(admin, "\n".join(lines), program="")
+    roster = ["student_id,program,cohort,status", "never,Art,2016,left", "new,Art,2016,enrolled"]
+    upload(admin, "\n".join(roster), program="")
+    assert cohorts(gradepath)["2016"][:2] == (12, 12)

@@ -98,3 +98,9 @@ def test_a_term_that_is_held_open_today_is_closed_then():
 
     grades = "student_id,program,course,grade,term\ns1,Art,A1,A,Fall 2020"
     assert not rewound("Fall 2020", grades, change=held)["Art"].program.terms[0].open
+
+
+def test_a_program_whose_terms_are_in_no_calendar_has_no_place_in_the_past():
+    dated = "student_id,program,course,grade,term\ns1,Art,A1,A,Fall 2020"
+    counted = "student_id,program,course,grade,term\ns2,Law,L1,A,Semester 3"
+    assert list(rewound("Fall 2020", dated, counted)) == ["Art"]
