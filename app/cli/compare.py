@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
-from app.cli.common import admin, in_tenths, json_option, print_json, program_option
+from app.cli.common import admin, in_tenths, json_option, print_json, program_option, write_file
 from app.services import lab
+from core.errors import GradepathError
 from core.lab.results import RETAKES_REPLACE, ResultTable
 from core.lab.setup import MODELS, OUTCOMES, TREATMENTS, VALIDATIONS, Setup, parse_cuts
 
@@ -77,11 +78,9 @@ def compare_command(
     for path, export in ((csv, lab.run_csv), (report, lab.run_report)):
         if path:
             try:
-                path.write_bytes(export(caller, program, str(saved.id)).content)
-            except OSError as error:
-                raise click.FileError(
-                    str(path), f"{error.strerror}. The run is saved as number {saved.id}."
-                ) from None
+                write_file(path, export(caller, program, str(saved.id)).content)
+            except GradepathError as error:
+                raise GradepathError(f"{error} The run is saved as number {saved.id}.") from None
     if as_json:
         shown = ("headline", "notes", "validation", "students", "tested", "setup", "tables")
         figures = {"run": saved.id, "baseline": run.baseline, "models": run.scores}

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from app.cli.common import admin, json_option, print_json, program_option
+from app.cli.common import admin, json_option, print_json, program_option, write_file
 from core.errors import GradepathError
 from core.intake import limits
 from core.intake.choices import (
@@ -287,19 +287,11 @@ def export_command(program: str, out: Path | None, policy: Path | None) -> None:
     caller = admin()
     content = exports.records(caller, program).content
     if policy:
-        _write(policy, exports.policy(caller, program).content)
+        write_file(policy, exports.policy(caller, program).content)
     if out:
-        _write(out, content)
+        write_file(out, content)
     else:
         click.echo(content.removeprefix("\ufeff".encode()), nl=False)
-
-
-def _write(path: Path, content: bytes) -> None:
-    try:
-        path.touch(mode=0o600)
-        path.write_bytes(content)
-    except OSError as error:
-        raise GradepathError(f"{path} could not be written: {error.strerror}.") from None
 
 
 @click.command()

@@ -4,8 +4,10 @@ from pathlib import Path
 
 import click
 
-from app.cli.common import admin, print_progress
+from app.cli.common import admin, print_progress, write_file
 from core.caseload.standing import Filter, Reason
+from core.intake.limits import MOST_ROWS
+from core.records.program import MOST_YEARS
 
 _REASONS = {str(reason.name).lower().replace("_", "-"): reason.value for reason in Reason}
 
@@ -14,9 +16,9 @@ _REASONS = {str(reason.name).lower().replace("_", "-"): reason.value for reason 
 @click.option("--student", "student_id", metavar="ID", help="One student, as a PDF.")
 @click.option("--program", metavar="NAME", help="Without --student: its students, as a ZIP of PDFs.")
 @click.option("--cohort", metavar="NAME", help="Only this cohort.")
-@click.option("--year", type=click.IntRange(1), help="Only those enrolled in this year of study.")
+@click.option("--year", type=click.IntRange(1, MOST_YEARS), help="Only those enrolled in this year of study.")
 @click.option("--reason", type=click.Choice(list(_REASONS)), help="Only those with this open flag.")
-@click.option("--most", type=click.IntRange(1), help="Only so many, from the top of the caseload.")
+@click.option("--most", type=click.IntRange(1, MOST_ROWS), help="Only so many, from the top of the caseload.")
 @click.option("--target", metavar="GPA", help="Default: the agreed plan's, else the next round GPA.")
 @click.option(
     "--out", required=True, type=click.Path(dir_okay=False, path_type=Path), help="The file to write."
@@ -48,8 +50,5 @@ def report_command(
         raise click.UsageError(
             "Name one student with --student, or a list with --program and --out FILE.zip."
         )
-    try:
-        out.write_bytes(made.content)
-    except OSError as error:
-        raise click.FileError(str(out), error.strerror) from error
+    write_file(out, made.content)
     click.echo(f"Wrote {out}.")

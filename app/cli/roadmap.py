@@ -10,7 +10,7 @@ from app.services.roadmaps import get_roadmap
 from app.services.students import student_record
 from app.services.training import train_if_stale
 from core.records.ledger import StudentLedger
-from core.records.program import Program
+from core.records.program import MOST_YEARS, Program
 from core.records.targets import read_target
 from core.roadmap import wording
 from core.roadmap.line_wording import line_sentences
@@ -24,7 +24,10 @@ from core.roadmap.routes import Advice, Route, advise
 @click.option("--kind", type=click.Choice(KINDS), help="The default is personal, or courses in year 1.")
 @click.option("--student", "student_id", metavar="ID", help="Show this student's path.")
 @click.option(
-    "--as-of", type=click.IntRange(0), metavar="N", help="Take the student as of the end of year N."
+    "--as-of",
+    type=click.IntRange(0, MOST_YEARS),
+    metavar="N",
+    help="Take the student as of the end of year N.",
 )
 @click.option("--target", "target_text", metavar="GPA", help="The GPA or degree class to graduate with.")
 @click.option(

@@ -8,7 +8,7 @@ import streamlit as st
 from app.components.text import literal, messages
 from app.services.access import Caller
 from app.services.curriculum import edit_curriculum, program_facts
-from app.services.programs import get_program, program_names
+from app.services.programs import StoredProgram, get_program, program_names
 from core.records.confirming import Facts
 from core.records.curriculum import typed_credits
 from core.records.program import MOST_YEARS, Basis, Program
@@ -41,29 +41,46 @@ def show_checks(caller: Caller, names: list[str]) -> None:
 
 def show_check(caller: Caller, program: str) -> None:
     stored = get_program(caller, program)
-    if st.session_state.get("check", ("",))[0] != stored.revision:
+    # A form that is being submitted is read as it was shown, whatever has changed since.
+    submitted = st.session_state.pop("check submitted", False)
+    if not submitted and (
+        "check" not in st.session_state or st.session_state["check"][0].revision != stored.revision
+    ):
         with st.spinner("Reading the records"):
-            st.session_state["check"] = stored.revision, program_facts(caller, program)
+            st.session_state["check"] = stored, program_facts(caller, program)
+    shown: StoredProgram = st.session_state["check"][0]
     facts: Facts = st.session_state["check"][1]
-    key = f"check-{stored.revision}"
+    key = f"check-{shown.revision}"
+    if st.session_state.pop("check outdated", False):
+        st.warning(
+            "The records changed while you were checking. What you typed is saved. Look again, then confirm."
+        )
     is_stated = facts.credits_basis == facts.years_basis == Basis.STATED
     is_settled = facts.confirmed and is_stated and not facts.presumed_graduated
     title = (
         "Credits, years and graduates are confirmed" if is_settled else "Check credits, years and graduates"
     )
     with st.expander(title, expanded=not is_settled), st.form(key, border=False, enter_to_submit=False):
-        settings = _fields(stored.program, facts, key)
+        settings = _fields(shown.program, facts, key)
         with st.container(horizontal=True, vertical_alignment="center"):
-            confirm = st.form_submit_button("Confirm", type="primary")
-            save = st.form_submit_button("Save without confirming")
+            confirm = st.form_submit_button("Confirm", type="primary", on_click=_note_submitted)
+            save = st.form_submit_button("Save without confirming", on_click=_note_submitted)
         st.caption(
             "Confirming keeps these, and each course's year, credits and requirement, whatever later uploads "
             "suggest. What is unknown can stay empty."
         )
     if confirm or save:
         with messages(), st.spinner("Saving"):
-            edit_curriculum(caller, program, {}, settings | {"confirmed": True} if confirm else settings)
+            if confirm and shown.revision != stored.revision and program_facts(caller, program) != facts:
+                st.session_state["check outdated"] = True
+            elif confirm:
+                settings["confirmed"] = True
+            edit_curriculum(caller, shown.program.name, {}, settings, seen=shown.program)
             st.rerun()
+
+
+def _note_submitted() -> None:
+    st.session_state["check submitted"] = True
 
 
 def _fields(program: Program, facts: Facts, key: str) -> dict[str, Any]:

@@ -10,21 +10,28 @@ from core.intake.cells import course_key
 from core.intake.courses import respelled
 from core.intake.grading import check_marks
 from core.records.confirming import Facts, confirmed, facts_of
+from core.records.conflicts import curriculum_conflicts, policy_conflicts, refuse
 from core.records.curriculum import check_curriculum, with_course_edits, with_settings
 from core.records.inference import settle
 from core.records.policy import Policy
 from core.records.policy_changes import changed_gpas
+from core.records.program import Program
 from core.records.records import Records
 from db import students
 
 
 @service(ADMIN)
 def edit_curriculum(
-    caller: Caller, program: str, courses: dict[str, dict[str, Any]], settings: dict[str, Any]
+    caller: Caller,
+    program: str,
+    courses: dict[str, dict[str, Any]],
+    settings: dict[str, Any],
+    seen: Program | None = None,
 ) -> None:
     """Only what is named changes, so two admins' edits both survive. None has a value presumed again.
 
-    The setting `confirmed` states whatever is presumed once the other changes are made.
+    The setting `confirmed` states whatever is presumed once the other changes are made. With `seen`, it refuses
+    to replace what somebody has stated since the program was so.
     """
     stated = dict(settings)
     confirm = bool(stated.get("confirmed"))
@@ -32,6 +39,7 @@ def edit_curriculum(
         del stated["confirmed"]
 
     def change(records: Records) -> Records:
+        refuse(curriculum_conflicts(seen or records.program, records.program, courses, stated))
         spelling = {course_key(course.code): course.code for course in records.program.courses}
         if not all(map(course_key, courses)):
             raise GradepathError("A course needs a code.")
@@ -56,10 +64,11 @@ def program_facts(caller: Caller, program: str) -> Facts:
 
 
 @service(ADMIN)
-def set_policy(caller: Caller, program: str, policy: Policy) -> int:
+def set_policy(caller: Caller, program: str, policy: Policy, seen: Program | None = None) -> int:
     """Gives the number of students whose printed GPA changes."""
 
     def change(records: Records) -> Records:
+        refuse(policy_conflicts(seen or records.program, records.program, policy))
         changed = replace(records.program, policy=policy)
         check_marks(changed)
         return replace(records, program=check_curriculum(changed))

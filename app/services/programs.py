@@ -1,10 +1,13 @@
 """Finding, renaming and removing programs."""
 
 from app.services.access import ADMIN, ANYONE, Caller, open_program, service, visible_programs
+from app.services.forecasts import stored_audience
 from core.errors import GradepathError
 from core.intake.limits import MOST_CHARACTERS
 from db import audit, programs, renaming
 from db.programs import StoredProgram
+
+__all__ = ["StoredProgram"]
 
 
 @service(ANYONE)
@@ -17,6 +20,14 @@ def program_names(caller: Caller) -> list[str]:
 def get_program(caller: Caller, program: str) -> StoredProgram:
     with caller.db.read() as connection:
         return open_program(connection, caller.user, program)
+
+
+@service(ANYONE)
+def what_is_shown(caller: Caller, program: str) -> str:
+    """A stamp that changes with the program's records, and with who may see its forecasts."""
+    with caller.db.read() as connection:
+        revision = open_program(connection, caller.user, program).revision
+        return f"{revision} {stored_audience(connection, program)}"
 
 
 @service(ADMIN)

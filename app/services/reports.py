@@ -22,6 +22,7 @@ from core.records.suppose import Supposed
 from core.records.targets import read_target
 from core.report.content import report
 from core.report.pdf import to_pdf
+from core.users import Role, User
 from db import standings
 
 MOST_REPORTS = 2_000
@@ -42,9 +43,7 @@ def student_report(
     year = from_link(after_year, int)
     with caller.db.read() as connection:
         record = read_record(connection, caller, student_id, program, year)
-        pdf = _pdf(
-            connection, caller, record, target, from_link(pins, list[Supposed]), from_link(pacing, Pacing)
-        )
+        pdf = _pdf(connection, record, target, from_link(pins, list[Supposed]), from_link(pacing, Pacing))
     log_access(caller, "exported report", record.program, (student_id,))
     return Download(_filename(student_id), "application/pdf", pdf)
 
@@ -70,9 +69,7 @@ def list_reports(
         for number, each in enumerate(listed, 1):
             progress((number - 1) / len(listed), f"Report {number:,} of {len(listed):,}")
             record = read_record(connection, caller, each.student_id, each.program)
-            files.writestr(
-                f"{number:04} {_filename(each.student_id)}", _pdf(connection, caller, record, target)
-            )
+            files.writestr(f"{number:04} {_filename(each.student_id)}", _pdf(connection, record, target))
     for program in {each.program for each in listed}:
         log_access(
             caller, "exported report", program, tuple(e.student_id for e in listed if e.program == program)
@@ -82,14 +79,15 @@ def list_reports(
 
 def _pdf(
     connection: Connection,
-    caller: Caller,
     record: StudentRecord,
     target: str | None,
     pins: list[Supposed] | None = None,
     pacing: Pacing | None = None,
 ) -> bytes:
     ledger = record.ledger
-    planner = stored_planner(connection, caller.user, ledger, range(1, ledger.records.program.years + 1))
+    # The paper is for the student, whoever prints it, and so has only the forecasts that they may see.
+    reader = User(ledger.student_id, Role.STUDENT, ledger.student_id)
+    planner = stored_planner(connection, reader, ledger, range(1, ledger.records.program.years + 1))
     followed = following(connection, ledger)
     saved = followed.versions[0] if followed.versions and record.after_year is None else None
     usual = agreed_choices(ledger, saved.plan) if saved else Choices(default_target(planner, ledger))

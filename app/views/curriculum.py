@@ -11,10 +11,12 @@ from app.components.program_check import credits_field, show_check
 from app.components.renamings import show_proposed_renamings
 from app.components.session import current_caller
 from app.components.text import literal, messages
+from app.components.unsaved import Unsaved
 from app.services.access import Caller
 from app.services.curriculum import edit_curriculum
 from app.services.programs import get_program, remove_program, rename_program
 from core.records.catalogue import unknown_prerequisites
+from core.records.conflicts import curriculum_conflicts
 from core.records.program import Basis, Program
 from core.words import count, listed
 
@@ -100,22 +102,24 @@ caller = current_caller()
 st.title("Curriculum")
 stored = get_program(caller, pick_program(caller))
 program = stored.program
-key = f"curriculum-{stored.revision}"
 
 st.subheader(headline(program), anchor=False)
 show_check(caller, program.name)
 training_progress(caller, program.name)
 show_proposed_renamings(caller, program.name)
 
-courses = show_courses(program, f"{key}-courses")
-settings = show_settings(program, key)
-if st.button("Save", disabled=not (courses or settings)):
-    with st.spinner("Saving"):
-        edit_curriculum(caller, program.name, courses, settings)
-    st.session_state["curriculum-saved"] = True
-    st.rerun()
-if st.session_state.pop("curriculum-saved", False):
-    st.success("Saved.", icon=":material/check:")
+unsaved = Unsaved("curriculum", stored)
+courses = show_courses(unsaved.base, f"{unsaved.key}-courses")
+settings = show_settings(unsaved.base, unsaved.key)
+
+
+def save() -> str:
+    edit_curriculum(caller, program.name, courses, settings, seen=program)
+    return "Saved."
+
+
+conflicts = curriculum_conflicts(unsaved.base, program, courses, settings)
+unsaved.finish("Save", save, edited=bool(courses or settings), conflicts=conflicts)
 
 with st.expander("Rename or remove this program"):
     show_renaming(caller, program.name)

@@ -1,7 +1,10 @@
 """Every import, undoing the latest, and taking a program's records out again."""
 
+from functools import partial
+
 import streamlit as st
 
+from app.components.actions import Action
 from app.components.pickers import pick_program, show_empty
 from app.components.session import current_caller
 from app.components.text import literal
@@ -25,6 +28,14 @@ if not names:
 elif not entries:
     st.write("No file has been imported here yet.")
 
+
+def undo(import_id: int) -> None:
+    with st.spinner("Undoing"):
+        history.undo(caller, import_id)
+        st.session_state["undone"] = True
+    st.session_state.pop("imported", None)
+
+
 lines = {
     entry.id: listed([f"{name}: {counts.sentence}" for name, counts in entry.counts.items()])
     if len(entry.counts) <= 3
@@ -43,17 +54,13 @@ for entry in entries:
             url = download_url(exports.skipped_rows, import_id=entry.id)
             st.link_button(f"{count(entry.skipped_rows, 'row')} skipped", url, icon=":material/download:")
         if entry.can_undo:
-            with st.popover("Undo", icon=":material/undo:"):
+            action = Action[None]("undo", entry.id)
+            with action.confirmation("Undo", icon=":material/undo:"):
                 st.write(
                     "Its grades go, and those it changed come back. Answers that it remembered are forgotten. "
                     "Edits, notes and plans made since are kept."
                 )
-                if st.button("Undo this import", key=f"undo-{entry.id}", type="primary"):
-                    with st.spinner("Undoing"):
-                        history.undo(caller, entry.id)
-                    st.session_state["undone"] = True
-                    st.session_state.pop("imported", None)
-                    st.rerun()
+                action.button("Undo this import", partial(undo, entry.id), type="primary")
 if past.older and st.button(f"Show older imports ({past.older:,})"):
     st.session_state["imports shown"] = most + MORE
     st.rerun()

@@ -9,6 +9,7 @@ import streamlit as st
 from app.components.jobs import training_progress
 from app.components.pickers import pick_program
 from app.components.session import current_caller
+from app.components.text import messages
 from app.services import roster as service
 from app.services.downloads import download_url
 from app.services.programs import get_program
@@ -85,15 +86,22 @@ if len(rows) > SHOWN:
     st.caption(
         f"The first {SHOWN:,} of {len(rows):,}. To correct many at once, upload a roster with a status column."
     )
+
+
+def mark(ids: list[str], status: Status | None) -> None:
+    with messages():
+        service.set_status(caller, program, ids, status)
+
+
 with st.container(horizontal=True, vertical_alignment="center"):
     st.write(
         f"Mark {count(len(picked), 'student')} as" if picked else "Tick students to correct their status."
     )
     for status in BY_HAND if picked else ():
-        if st.button("As presumed" if status is None else status.word.capitalize()):
-            with st.spinner("Saving"):
-                service.set_status(caller, program, people.id[shown[picked]].tolist(), status)
-            st.rerun()
+        # A callback has the students who were ticked when the button was shown, even if the roster has changed.
+        ticked = people.id[shown[picked]].tolist()
+        label = "As presumed" if status is None else status.word.capitalize()
+        st.button(label, on_click=mark, args=(ticked, status))
 
 if roster.differences:
     st.header(f"{count(len(roster.differences), 'recorded GPA')} not matched", anchor=False)

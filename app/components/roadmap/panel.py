@@ -9,6 +9,7 @@ import streamlit as st
 from app.components.charts import ACCENT, MAIN, show_chart
 from app.components.roadmap.controls import pick_kind, pick_year
 from app.components.roadmap.viewer import clicked_node, forget_click, tree_name, tree_viewer
+from app.components.student.freshness import redraw_if_outdated
 from app.components.text import chart_text, literal, messages
 from app.services.access import Caller
 from app.services.programs import get_program
@@ -42,6 +43,8 @@ def roadmap_panel(
 @st.fragment
 def show_roadmap(advice: Advice, program: Program, ledger: StudentLedger | None, key: str) -> None:
     """A fragment, so that a click on the tree does not work out the rest of the page again."""
+    if ledger is not None:
+        redraw_if_outdated()
     roadmap = advice.roadmap
     target = advice.target
     # A new target asks a new question, so it takes the place of the last click.

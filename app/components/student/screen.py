@@ -8,6 +8,7 @@ from app.components.jobs import training_progress
 from app.components.lab.published import class_tree_panel
 from app.components.roadmap.panel import roadmap_panel
 from app.components.student.choices import PlanInputs, choose
+from app.components.student.freshness import note_what_is_shown, redraw_if_outdated
 from app.components.student.grades import grades_section
 from app.components.student.notes import notes_section
 from app.components.student.plan import plan_section
@@ -28,6 +29,7 @@ from core.words import gpa_text
 
 
 def student_screen(caller: Caller, record: StudentRecord) -> None:
+    note_what_is_shown(caller, record.program)
     st.title(literal(record.name), anchor=False)
     answer = st.container(gap="xsmall")
     controls = st.container(horizontal=True, vertical_alignment="bottom")
@@ -92,6 +94,7 @@ def _pdf_link(record: StudentRecord, choices: Choices) -> None:
 @in_turn()
 def _tabs(inputs: PlanInputs, planned: Planned | None, choices: Choices) -> None:
     """A fragment, so that a change of tab does not make the plan again. `choices` are those that it was made with."""
+    redraw_if_outdated()
     if inputs.draft.outdated or inputs.draft.choices != choices:
         st.rerun()
     record = inputs.record

@@ -44,6 +44,7 @@ def leaving_card(caller, _world):
 
 CALLS = {
     "programs.program_names": (EVERYONE, lambda c, w: programs.program_names(c)),
+    "programs.what_is_shown": (EVERYONE, lambda c, w: programs.what_is_shown(c, w.program)),
     "programs.get_program": (EVERYONE, lambda c, w: programs.get_program(c, w.program)),
     "training.train": ("admin", lambda c, w: training.train(c, "Other")),
     "training.train_if_stale": ("admin", lambda c, w: training.train_if_stale(c, w.program)),

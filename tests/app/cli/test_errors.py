@@ -11,8 +11,10 @@ import pytest
 from sqlalchemy import make_url
 
 from core.errors import GradepathError
+from core.simulate import simulate
 from db.database import Database
 from db.programs import programs
+from tests.build import store
 from tests.files import upload
 
 GRADES = "id,name,course,grade\n1,Nguyễn Ễ,MAT101,A"
@@ -75,3 +77,46 @@ def test_an_argument_that_is_not_utf8_is_refused(database_url):
 def test_redirected_output_is_utf8_whatever_the_code_page(admin):
     upload(admin, GRADES)
     assert "Nguyễn Ễ" in run("transcript", "--student", "1", PYTHONIOENCODING="cp1252").stdout.decode()
+
+
+HUGE = "9" * 30
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["roadmap", "--year", HUGE],
+        ["roadmap", "--year", 1, "--student", "S0150", "--as-of", HUGE],
+        ["roadmap", "--year", 1, "--target", "1e-999999"],
+        ["plan", "--target", "1e-999999"],
+        ["forecast", "--target", "1e999999"],
+        ["report", "--year", HUGE, "--out", "a.zip"],
+        ["report", "--most", HUGE, "--out", "a.zip"],
+        ["compare", "--year", HUGE],
+        ["compare", "--year", 1, "--folds", HUGE],
+    ],
+)
+def test_a_huge_or_tiny_number_is_refused(db, gradepath, arguments):
+    store(db, simulate("Simulated", 150))
+    result = gradepath(*arguments, "--program", "Simulated")
+    assert result.exit_code != 0
+    assert "Error: " in result.stderr
+
+
+def test_a_written_file_is_private_and_a_failed_one_leaves_the_older_as_it_was(admin, gradepath, tmp_path):
+    store(admin.db, simulate("Simulated", 30))
+    assert gradepath("report", "--student", "S0030", "--out", tmp_path / "a.pdf").exit_code == 0
+    assert (tmp_path / "a.pdf").stat().st_mode & 0o777 == 0o600
+
+    (folder := tmp_path / "exports").mkdir()
+    (folder / "a.csv").write_text("older")
+    full_disk = (
+        "import app.cli.records as command, resource, signal; write = command.write_file\n"
+        "def limited(*arguments):\n"
+        "    signal.signal(signal.SIGXFSZ, signal.SIG_IGN); resource.setrlimit(resource.RLIMIT_FSIZE, (99, 99))\n"
+        "    write(*arguments)\n"
+        "command.write_file = limited"
+    )
+    result = run("export", "--program", "Simulated", "--out", folder / "a.csv", prelude=full_disk)
+    assert b"could not be written" in result.stderr
+    assert {file.name: file.read_text() for file in folder.iterdir()} == {"a.csv": "older"}

@@ -78,7 +78,7 @@ def test_the_page_offers_to_undo_an_import_however_many_came_after_it(admin, vie
         send(admin, f"Bio,2,BIO1{number:02},B")
     page = view("history", admin)
     assert [button.label for button in page.button][-1] == "Show older imports (2)"
-    page.button(key="undo-1").click().run()
+    [button for button in page.button if button.label == "Undo this import"][-1].click().run()
     assert program_names(admin) == ["Bio"]
 
 
