@@ -51,7 +51,7 @@ def show_check(caller: Caller, program: str) -> None:
     shown: StoredProgram = st.session_state["check"][0]
     facts: Facts = st.session_state["check"][1]
     key = f"check-{shown.revision}"
-    if st.session_state.pop("check outdated", False):
+    if st.session_state.get("check outdated") == program:
         st.warning(
             "The records changed while you were checking. What you typed is saved. Look again, then confirm."
         )
@@ -72,7 +72,7 @@ def show_check(caller: Caller, program: str) -> None:
     if confirm or save:
         with messages(), st.spinner("Saving"):
             if confirm and shown.revision != stored.revision and program_facts(caller, program) != facts:
-                st.session_state["check outdated"] = True
+                st.session_state["check outdated"] = program
             elif confirm:
                 settings["confirmed"] = True
             edit_curriculum(caller, shown.program.name, {}, settings, seen=shown.program)
@@ -81,6 +81,7 @@ def show_check(caller: Caller, program: str) -> None:
 
 def _note_submitted() -> None:
     st.session_state["check submitted"] = True
+    st.session_state.pop("check outdated", None)
 
 
 def _fields(program: Program, facts: Facts, key: str) -> dict[str, Any]:
