@@ -33,7 +33,14 @@ def show_chart(figure: go.Figure, table: Mapping[str, Sequence[Any]], key: str, 
     if numbers.open:
         rows = [list(map(_cell, row)) for row in zip(*table.values(), strict=True)]
         with numbers:
-            show_html("table", f"{key}-numbers", header=list(table), rows=rows)
+            show_html(
+                "table",
+                f"{key}-numbers",
+                look="numbers",
+                title="The chart's numbers",
+                header=list(table),
+                rows=rows,
+            )
 
 
 def _cell(value: object) -> str:

@@ -96,8 +96,8 @@ def _forecast(record: TrackRecord) -> Part:
     if score is None:
         return Part(title, TOO_EARLY, "Fewer than ten of those who would have had a forecast have graduated.")
     answer = (
-        f"For the {score.students:,} who have graduated since, the forecast missed the final GPA by {score.miss:.2f} "
-        f"on average. Their GPA as it stood missed by {score.baseline_miss:.2f}."
+        f"For the {score.students:,} who have graduated since, the forecast missed the final GPA by {score.miss:.3f} "
+        f"on average. Their GPA as it stood missed by {score.baseline_miss:.3f}."
     )
     detail = f"The 80% range held for {score.in_range / score.students:.0%}."
     if score.students < FEW_GRADUATED * advised:

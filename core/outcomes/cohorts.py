@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from core.arrays import Bools, Floats, Ints
-from core.outcomes.paths import Paths
+from core.outcomes.paths import NO_COHORT, Paths
 from core.outcomes.privacy import LEFT_OUT, POOLED, shown_groups, shown_programs
 from core.records.graduates import SMALLEST_GROUP
 from core.records.program import Program
@@ -80,6 +80,8 @@ class Entrants:
         dated = ~np.isnan(seen)
         timed = dated & ~np.isnan(length)
         ended = status != Status.ENROLLED
+        # Those in no known cohort can never come of age, so they are counted as they stand.
+        no_cohort = np.array([name == NO_COHORT for name in self._cohorts], dtype=bool)[self._cohort]
         self._happened: dict[str, Bools] = {
             "returned": joined("returned"),
             "on_time": took < length,
@@ -92,10 +94,10 @@ class Entrants:
             "returned": dated & (ended | (seen >= 1)),
             "on_time": timed & (ended | (seen >= length)),
             "extended": timed & (ended | (seen >= EXTENDED * length)),
-            "graduated": ended | (seen >= length),
+            "graduated": no_cohort | ended | (seen >= length),
             "moved": dated & (ended | (seen >= 1)),
             # Nobody is presumed to have left until they have been away for over a year.
-            "left": ended | (seen > 1 + _A_TERM),
+            "left": no_cohort | ended | (seen > 1 + _A_TERM),
         }
 
     @cached_property

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from core.outcomes.cohorts import SMALL_PROGRAMS, Fared, Rate
+from core.outcomes.paths import NO_COHORT
 from core.outcomes.summary import Outcomes
 
 MOST_FINDINGS = 3
@@ -28,7 +29,7 @@ def findings(outcomes: Outcomes) -> list[str]:
     if outcomes.total is None:
         return [finding.sentence for finding in _hardest_course(outcomes)]
     measure = main_measure(outcomes)
-    first = [] if measure is None else [_overall(outcomes.total, measure)]
+    first = [] if measure is None else [_overall(outcomes, outcomes.total, measure)]
     others = [*_latest_return(outcomes), *_hardest_course(outcomes)]
     if measure:
         programs = [row for row in outcomes.programs if row.name != SMALL_PROGRAMS]
@@ -45,9 +46,11 @@ def main_measure(outcomes: Outcomes) -> str | None:
     return next((measure for measure in DID if measure in rates), None)
 
 
-def _overall(total: Fared, measure: str) -> str:
+def _overall(outcomes: Outcomes, total: Fared, measure: str) -> str:
     rate = total.rates[measure]
-    sentence = f"Of {rate.of:,} students in cohorts old enough to tell, {rate.share:.0%} {DID[measure]}."
+    has_cohorts = any(cohort.name != NO_COHORT for cohort in outcomes.cohorts)
+    which = "in cohorts old enough to tell" if has_cohorts else "on record, current ones included"
+    sentence = f"Of {rate.of:,} students {which}, {rate.share:.0%} {DID[measure]}."
     if measure != "returned" and total.presumed_graduated:
         every = total.presumed_graduated == total.rates["graduated"].count
         sentence += f" {'The' if every else 'Some'} degrees are presumed from the records."

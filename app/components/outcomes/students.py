@@ -18,7 +18,7 @@ _LINES = (("returned", MAIN, "solid"), ("on_time", ACCENT, "dot"), ("extended", 
 
 
 def show_table(table: Table, key: str) -> None:
-    show_html("figures", key, title=table.title, header=table.header, rows=table.rows)
+    show_html("table", key, look="figures", title=table.title, header=table.header, rows=table.rows)
     st.caption(literal(" ".join(table.notes)))
 
 

@@ -169,3 +169,10 @@ def test_someone_who_never_took_a_course_has_not_entered(admin, gradepath):
     roster = ["student_id,program,cohort,status", "never,Art,2016,left", "new,Art,2016,enrolled"]
     upload(admin, "\n".join(roster), program="")
     assert cohorts(gradepath)["2016"][:2] == (12, 12)
+
+
+def test_records_with_no_terms_and_no_cohorts_are_counted_as_they_stand(admin, gradepath):
+    rows = [f"s{n},CALC,B,{'graduated' if n < 12 else 'enrolled'}" for n in range(16)]
+    upload(admin, "\n".join(["student_id,course,grade,status", *rows]))
+    assert cohorts(gradepath) == {"Not known": (16, None, None, None, 12, None, 0)}
+    assert "Of 16 students on record, current ones included, 75% graduated." in gradepath("outcomes").stdout
