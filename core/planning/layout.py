@@ -57,9 +57,9 @@ class Layout:
                 waiting = [index for index in waiting if index not in self.terms]
             term += 1
 
-    def add(self, task: Task) -> int:
+    def add(self, task: Task, earliest: int = 0) -> int:
         """One more, in the first term that has room for it. Gives that term."""
-        term = self.first
+        term = max(self.first, earliest)
         while term in self.registered or not (self.in_season(task, term) and self._fits(task, term)):
             term += 1
         self.used[term] += task.credits

@@ -141,9 +141,12 @@ class _Maker:
         ladder = work.program.ladder
         best = ladder[-1]
         rows = self._retakable(work)
+        at_best = np.zeros(0)
         if len(rows):
             at_best = retakes.gains(work, rows, np.full(len(rows), len(ladder) - 1), best.points)
-            rows = rows[retakes.ranked(work, rows, at_best)]
+            ranking = retakes.ranked(work, rows, at_best)
+            rows = rows[ranking]
+            at_best = at_best[ranking]
 
         def best_with(chosen: Ints) -> Fraction:
             sums = equation(with_retakes(work, chosen))
@@ -153,6 +156,9 @@ class _Maker:
         def is_enough(chosen: Ints) -> bool:
             return policy.meets(best_with(chosen), self.target)
 
+        if not is_enough(rows):
+            orders = retakes.orders_under_a_cap(work.ledger, rows, at_best)
+            rows = max(orders, key=lambda order: policy.merit(best_with(order)))
         plan = replace(plan, best_with_retakes=best_with(rows))
         if not is_enough(rows):
             return replace(plan, verdict="out_of_reach")

@@ -79,7 +79,7 @@ class Planned:
                 line.year,
                 line.number or 0,
                 not line.again,
-                place.get(line.course, len(place)),
+                0 if line.again else place.get(line.course, len(place)),
             ),
         )
 
@@ -327,7 +327,11 @@ def _dated(plan: Plan, scheduler: Scheduler, layout: Layout, slots: list[Slot]) 
     retake_lines = []
     for line in plan.retake_lines:
         task = scheduler.task(scheduler.program.course_index[line.course], to_units(line.credits))
-        retake_lines.append(scheduler.dated(line, layout.add(task)))
+        earliest = layout.first
+        if scheduler.program.policy.replacement_cap is not None:
+            # The cap goes to the retakes that come first, so they keep the order that the arithmetic gave them.
+            earliest = max((each.number or 0 for each in (*sheet, *retake_lines) if each.again), default=0)
+        retake_lines.append(scheduler.dated(line, layout.add(task, earliest)))
     return replace(plan, sheet=sheet, retake_lines=tuple(retake_lines))
 
 

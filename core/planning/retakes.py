@@ -10,7 +10,7 @@ from core.records.ledger import StudentLedger
 from core.records.remaining import StudentRemaining
 from core.records.retakes import retakable, with_each_choice
 from core.records.suppose import Supposed
-from core.records.units import UNIT, from_units
+from core.records.units import UNIT, from_units, to_units
 
 LETTERS = 4  # The steps from F to A. On any scale, a letter up is that part of the whole.
 
@@ -63,3 +63,29 @@ def ranked(work: StudentRemaining, rows: Ints, gained: Floats) -> Ints:
     per_credit = (gained / work.ledger.credits[rows] * UNIT).round(12)
     order = np.lexsort((-work.ledger.credits[rows], -per_credit))
     return order[per_credit[order] > 0]
+
+
+def orders_under_a_cap(ledger: StudentLedger, rows: Ints, gained: Floats) -> list[Ints]:
+    """Orders in which to retake these attempts: as given, and others where only so many credits can be replaced.
+
+    The first retakes use up the cap, so a small one can shut out a large one. For each total of credits within
+    the cap, one order begins with the retakes of that total that gain most. `gained` is each one's own gain.
+    """
+    if ledger.policy.replacement_cap is None:
+        return [rows]
+    cap = to_units(ledger.policy.replacement_cap)
+    credits = ledger.credits.tolist()
+    gain_of = dict(zip(rows.tolist(), gained.tolist(), strict=True))
+
+    def gain(chosen: list[int]) -> float:
+        return float(sum(gain_of[row] for row in chosen))
+
+    best_by_total: dict[int, list[int]] = {0: []}
+    for row in rows.tolist():
+        for total, chosen in list(best_by_total.items()):
+            larger = total + credits[row]
+            if larger <= cap:
+                best_by_total[larger] = max(best_by_total.get(larger, []), [*chosen, row], key=gain)
+    return [
+        np.append(first, rows[~np.isin(rows, first)]).astype(np.int64) for first in best_by_total.values()
+    ]

@@ -159,7 +159,9 @@ def _verdict(record: StudentLedger, plan: Plan, goal: str, whose: str) -> str:
             f"To {goal} you need to retake {_courses([retake.course for retake in plan.retakes])}. {alone}."
         )
     utmost = plan.best_with_retakes
-    more = f", or {policy.print_gpa(utmost)} with every retake" if utmost and utmost != plan.best_gpa else ""
+    more = ""
+    if utmost and utmost != plan.best_gpa:
+        more = f", or {policy.print_gpa(utmost)} with one retake of each weaker grade"
     return f"You can no longer {goal}. {alone}{more}."
 
 

@@ -11,7 +11,9 @@ from core.records.remaining import Remaining, StudentRemaining
 def retakable(work: StudentRemaining) -> Ints:
     """The attempts that weigh in the GPA, could be bettered, and are not due to be retaken anyway."""
     ledger = work.ledger
-    weighs = ledger.stands & ledger.counted & (ledger.credits > 0)
+    # Where only passes count, a course can weigh through an earlier pass although its latest grade is a fail.
+    in_gpa = np.isin(ledger.course, ledger.course[ledger.counted])
+    weighs = ledger.stands & in_gpa & (ledger.credits > 0)
     improvable = ledger.merit < work.program.ladder_merits[-1]
     due_anyway = np.isin(ledger.course, work.course)
     # A repeatable course is a new one each time, so taking it again is no retake.

@@ -161,6 +161,38 @@ def test_no_sheet_reaches_the_target_with_less_effort_in_its_hardest_course_by_b
             assert efforts[rows, chosen].max() == least
 
 
+def every_way_with_top_grades(ledger):
+    """What is due, and then any retakes in any order. Nobody retakes a course in which they hold the best mark."""
+    program = ledger.records.program
+    top = program.ladder[-1].text
+    due = student_remaining(ledger).course.tolist()
+    weaker = ledger.course[ledger.stands & (ledger.merit < program.ladder_merits[-1])].tolist()
+    optional = set(weaker) - set(due)
+    for size in range(len(optional) + 1):
+        for again in itertools.permutations(optional, size):
+            yield [Supposed(program.courses[course].code, top) for course in (*due, *again)]
+
+
+@pytest.mark.parametrize("repeats", REPEAT_RULES)
+def test_the_best_that_retakes_can_give_is_in_reach_under_a_cap_on_replaced_credits(repeats):
+    draw = random.Random(repeats)
+    for _ in range(12):
+        policy = replace(FOUR, repeats=repeats, replacement_cap=Decimal(draw.randrange(3, 8)))
+        courses = [listed_course(code, credits=draw.randrange(1, 6)) for code in "WXYZ"]
+        ledger = student([(code, draw.choice(["D", "C", "B", "A"])) for code in "WXYZ"], courses, policy)
+        utmost = max(suppose(ledger, grades).gpa() for grades in every_way_with_top_grades(ledger))
+        target = Decimal(int(utmost * 1000)) / 1000
+        plan = plan_for(ledger, target)
+        assert plan.verdict != "out_of_reach"
+        assert reaches(ledger, plan.grades(), target)
+
+
+def test_a_pass_that_counts_can_be_retaken_although_a_later_try_failed():
+    policy = replace(FOUR, repeats="all", passed_only=True)
+    plan = plan_for(student([("X", "C"), ("X", "F")], [listed_course("X")], policy), "3.0")
+    assert [(retake.course, retake.grade) for retake in plan.retakes] == [("X", "A")]
+
+
 def test_earning_any_plan_reaches_its_target_and_no_grade_can_be_lowered():
     draw, verdicts = random.Random(7), set()
     for _ in range(250):
@@ -168,8 +200,7 @@ def test_earning_any_plan_reaches_its_target_and_no_grade_can_be_lowered():
         plan, ladder = plan_for(ledger, target, prospects), ledger.records.program.ladder
         verdicts.add(plan.verdict)
         if plan.verdict == "out_of_reach":
-            everything = [Supposed(f"C{i}", ladder[-1].text) for i in range(5)]
-            assert not reaches(ledger, everything, target) or ledger.policy.repeats in ("all", "drop-first")
+            assert not any(reaches(ledger, grades, target) for grades in every_way_with_top_grades(ledger))
             continue
         grades, texts = plan.grades(), [grade.text for grade in ladder]
         assert suppose(ledger, grades).gpa() == plan.sheet_gpa

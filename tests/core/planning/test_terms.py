@@ -18,13 +18,14 @@ from core.planning.schedule import Pacing
 from core.records.confirming import confirmed
 from core.records.inference import settle
 from core.records.ledger import Ledger
+from core.records.presets import PRESETS
 from core.records.program import Program
 from core.records.suppose import Supposed, suppose
 from core.records.term_numbers import name_of, term_number
 from core.records.terms import Term, term_time
 from core.records.units import UNIT
 from core.simulate import simulate
-from tests.build import as_term_results, records_of
+from tests.build import as_term_results, listed_course, records_of
 
 STATED = {
     "years": 2,
@@ -119,6 +120,17 @@ def test_pinning_one_terms_electives_or_a_fail_leaves_the_terms_in_order(history
     ]
     failing = plan_of(history, "e2025-01", [Supposed("E5", "F")])
     assert [line.term for line in failing.lines if line.course == "E5"] == ["Fall 2026", "Fall 2027"]
+
+
+def test_under_a_cap_on_replaced_credits_a_needed_retake_does_not_jump_the_queue():
+    """With X first, the cap would have no room for Y's fail, and the same grades would fall short."""
+    policy = replace(PRESETS["4.0"], replacement_cap=Decimal(4))
+    courses = [listed_course("X", credits=1), listed_course("Y", credits=4, offered="Spring")]
+    rows = [("s", "X", "D", 1, "Fall 2025"), ("s", "Y", "F", 4, "Spring 2026")]
+    ledger = Ledger(records_of(rows, policy, courses)).student(0)
+    planned = Planner().plan(ledger, Decimal("3.5"))
+    assert [line.course for line in planned.lines] == ["Y", "X"]
+    assert planned.terms[-1].gpa >= Decimal("3.5")
 
 
 @pytest.mark.parametrize("seed", range(40))
