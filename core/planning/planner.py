@@ -9,6 +9,7 @@ from itertools import groupby
 
 import numpy as np
 
+from core.arrays import Ints
 from core.errors import GradepathError
 from core.forecast.model import Forecaster, Forecasts, StudentForecast
 from core.planning.agreed import AgreedPlan, Milestone, agree, compare, gpa_after, milestones
@@ -27,12 +28,13 @@ from core.records.graduates import final_gpa
 from core.records.ledger import Ledger, StudentLedger
 from core.records.policy import Policy
 from core.records.records import Status
-from core.records.remaining import StudentRemaining, current_year, student_remaining
+from core.records.remaining import StudentRemaining, current_year, current_years, student_remaining
 from core.records.requirements import by_averages
 from core.records.suppose import Supposed, suppose
 from core.records.units import from_units, to_units
 from core.roadmap.model import Roadmap
-from core.roadmap.routes import Advice, Route, advise
+from core.roadmap.position import Position, positions
+from core.roadmap.routes import Advice, Route, advise_from
 
 _REPORT_EVERY = 1000  # Students.
 
@@ -233,19 +235,46 @@ class Planner:
         pacing: Pacing | None = None,
     ) -> Planned:
         """The rest is planned around the pinned grades."""
-        aim = aim_of(record.policy, target)
-        year = current_year(record)
         choices = Choices(target, frozenset(pins), pacing or Pacing())
+        year = current_year(record)
+        ledger = suppose(record, choices.pins_in_order)
+        [position] = self._positions(ledger, np.array([year]))
+        return self._plan(record, ledger, choices, year, position)
+
+    def _positions(self, ledger: Ledger, years: Ints) -> list[Position | None]:
+        """Per student: where they stand on the roadmap of their year and track. None where the year has none."""
+        tracks = ledger.records.students.track
+        found: dict[int, Position] = {}
+        for year, track in set(zip(years.tolist(), tracks.tolist(), strict=True)):
+            if year in self.roadmaps:
+                students = np.flatnonzero((years == year) & (tracks == track))
+                group = Ledger(ledger.records.take(students))
+                own = positions(self.roadmaps[year].for_track(track), group)
+                found.update(zip(students.tolist(), own, strict=True))
+        return [found.get(student) for student in range(len(years))]
+
+    def _plan(
+        self,
+        record: StudentLedger,
+        ledger: StudentLedger,
+        choices: Choices,
+        year: int,
+        position: Position | None,
+    ) -> Planned:
+        """`ledger` is the record with the pinned grades in it."""
+        aim = aim_of(record.policy, choices.target)
         pins = choices.pins_in_order
         waivers = self.waivers.get(record.student_id, ())
         scheduler = Scheduler(record, self.customs, choices.pacing, waivers)
-        ledger = suppose(record, pins)
         if record.status in (Status.GRADUATED, Status.MOVED):
             return Planned(self, scheduler, ledger, choices, year, _final(ledger, aim))
 
         closed = closed_courses(record, self.customs, waivers)
-        work = student_remaining(ledger, required_of(record, self.customs, waivers))
-        advice = advise(self.roadmaps[year], ledger, aim) if year in self.roadmaps else None
+        work = student_remaining(ledger, required_of(record, self.customs, waivers), year)
+        advice = None
+        if position:
+            roadmap = self.roadmaps[year].for_track(record.records.students.track[0])
+            advice = advise_from(roadmap, position, aim)
         keys = choose_keys(work, advice, self.prospects, self.customs.track_of(record), closed)
         layout, pin_slots, slots = scheduler.lay_out(keys.work, pins)
         next_year = layout.first + layout.per_year
@@ -270,14 +299,20 @@ class Planner:
     def plan_each(
         self, ledger: Ledger, target: Decimal, progress: Progress = unreported
     ) -> Iterator[tuple[Planned, float | None]]:
-        """For every student of the ledger, one at a time. Their chances come with them, forecast all at once."""
+        """For every student of the ledger, one at a time. Their chances come with them.
+
+        What can be worked out for all at once, is.
+        """
         records = ledger.records
         aim = aim_of(ledger.policy, target)
         chances = _chances(self.forecaster.predict(ledger), aim) if self.forecaster else [None] * len(records)
+        years = current_years(ledger)
+        standing = self._positions(ledger, years)
         for student, chance in enumerate(chances):
             if student and not student % _REPORT_EVERY:
                 progress(student / len(records), f"Planning for {len(records):,} students")
-            yield self.plan(ledger.student(student), target), chance
+            record = ledger.student(student)
+            yield self._plan(record, record, Choices(target), int(years[student]), standing[student]), chance
 
     def next_term(self, record: StudentLedger, target: Decimal, pacing: Pacing | None = None) -> Plan:
         """The same arithmetic for a cumulative GPA at the end of the first term that has work left."""
@@ -324,7 +359,7 @@ def _work_of(ledger: StudentLedger, slots: list[Slot]) -> StudentRemaining:
 def _dated(plan: Plan, scheduler: Scheduler, layout: Layout, slots: list[Slot]) -> Plan:
     """Each line in its term. Needed retakes go wherever there is room."""
     sheet = tuple(scheduler.dated(line, slot.term) for line, slot in zip(plan.sheet, slots, strict=False))
-    retake_lines = []
+    retake_lines: list[SheetLine] = []
     for line in plan.retake_lines:
         task = scheduler.task(scheduler.program.course_index[line.course], to_units(line.credits))
         earliest = layout.first

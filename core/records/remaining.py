@@ -122,15 +122,16 @@ class StudentRemaining(Remaining):
         return policy.from_merit(float(np.clip(policy.merit(gpa), worst, best).item()))
 
 
-def remaining(ledger: Ledger, required: Required | None = None) -> Remaining:
+def remaining(ledger: Ledger, required: Required | None = None, years: Ints | None = None) -> Remaining:
     """Required courses not yet completed, courses in progress, and electives up to the credits to graduate.
 
-    What is required of each student is by default what the curriculum says.
+    What is required of each student is by default what the curriculum says. `years` are their `current_years`,
+    for a caller who has them already.
     """
     program = ledger.records.program.open_ended
     named, earned_before = _named_courses(ledger, required or stated_requirements(ledger))
     # Credit is earned once, so repeating a passed course brings the degree no nearer.
-    electives = _elective_credits(named.take(~earned_before))
+    electives = _elective_credits(named.take(~earned_before), years)
     elective_student, elective_year = np.nonzero(electives)
     work = Remaining(
         ledger,
@@ -141,8 +142,10 @@ def remaining(ledger: Ledger, required: Required | None = None) -> Remaining:
     return work.take(np.lexsort((work.course, program.course_years[work.course], work.student)))
 
 
-def student_remaining(ledger: StudentLedger, required: Required | None = None) -> StudentRemaining:
-    work = remaining(ledger, required)
+def student_remaining(
+    ledger: StudentLedger, required: Required | None = None, year: int | None = None
+) -> StudentRemaining:
+    work = remaining(ledger, required, years=None if year is None else np.array([year]))
     return StudentRemaining.of(ledger, course=work.course, credits=work.credits)
 
 
@@ -218,7 +221,7 @@ def _named_courses(ledger: Ledger, required: Required) -> tuple[Remaining, Bools
     return work, np.concatenate((waiting_earned, due_earned))
 
 
-def _elective_credits(named: Remaining) -> Ints:
+def _elective_credits(named: Remaining, years: Ints | None) -> Ints:
     """Students by years: elective credits, filling each open year to an even load and the last with the rest."""
     ledger = named.ledger
     program = named.program
@@ -234,7 +237,9 @@ def _elective_credits(named: Remaining) -> Ints:
         return np.zeros_like(load)
     even_load = degree_credits // program.years
     room = np.maximum(even_load - load, 0) // UNIT * UNIT  # In whole credits.
-    over = np.arange(1, program.years + 1) < current_years(ledger)[:, None]
+    if years is None:
+        years = current_years(ledger)
+    over = np.arange(1, program.years + 1) < years[:, None]
     room[over] = 0
     room[:, -1:] = missing
     filled: Ints = np.minimum(room.cumsum(axis=1), missing)

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from datetime import date
+from functools import lru_cache
 
 from core.words import searchable
 
@@ -59,6 +60,7 @@ class Term:
     held_open: bool = False  # An admin said so, whatever the grades suggest.
 
 
+@lru_cache(maxsize=4096)  # Each student's plan reads the same few names again.
 def term_time(name: str) -> float | None:
     """Place a term in time, or give None where its order would be a guess."""
     text = _plain(name)

@@ -34,7 +34,10 @@ def test_every_sheet_of_a_program_reaches_the_target_and_honours_its_route(scale
     enrolled = Ledger(ledger.records.take(ledger.records.students.status == Status.ENROLLED))
     points = {grade.text: ledger.policy.merit(grade.units) for grade in ledger.records.program.ladder}
     keys = 0
-    for planned, _ in Planner(fit_prospects(ledger), roadmaps).plan_each(enrolled, target):
+    planner = Planner(fit_prospects(ledger), roadmaps)
+    for number, (planned, _) in enumerate(planner.plan_each(enrolled, target)):
+        if not number % 5:
+            assert planned.plan == planner.plan(planned.record, target).plan
         if planned.plan.verdict != "out_of_reach":
             assert ledger.policy.meets(suppose(planned.ledger, planned.plan.grades()).gpa(), target)
         sheet = {line.course: line.grade for line in planned.plan.sheet}
