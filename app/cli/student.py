@@ -198,6 +198,8 @@ def _plan_lines(planned: "Planned", chance: float | None, whole: bool) -> list[s
             lines.append(
                 f"  {line.grade:<5} {line.credits:>4}  {line.label}" + (f" ({notes})" if notes else "")
             )
+    for sentence in wording.elective_advice(planned):
+        lines += ["", sentence]
     if helpful := [retake for retake in planned.plan.retakes if not retake.needed]:
         lines += ["", *(f"Retake {wording.retake_sentence(retake)}" for retake in helpful)]
     return lines

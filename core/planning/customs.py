@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from core.arrays import Bools, Floats, Ints
+from core.arrays import Bools, Floats, Ints, Texts
 from core.planning.renamings import Renaming, likely_renamings
 from core.records.graduates import SMALLEST_GROUP
 from core.records.ledger import Ledger, StudentLedger
@@ -30,6 +30,7 @@ STRAY_SHARE = 0.02  # Of the takers of a track's commonest course. So few do not
 SEASON_SHARE = 0.4  # It is given in the seasons that hold this share of its recent first attempts.
 SEASON_YEARS = 2  # What "recent" means there.
 DUE_SHARE = 0.75  # It is due in the term by which this share of its takers have begun it.
+POPULAR_SHARE = 0.15  # Of an intake. A course that so many began in one term is worth naming for electives.
 MAX_LOAD_QUANTILE = 0.9
 FEWEST_LOADS = 30  # Terms of single students. Fewer say little about what a program allows.
 
@@ -49,6 +50,8 @@ class Track:
     given: frozenset[str] = frozenset()  # The courses that more than a stray few of its students take.
     retired: frozenset[str] = frozenset()
     seasons: dict[str, tuple[int, ...]] = field(default_factory=dict)  # Where they are the track's own.
+    # By term of study: what the latest intake to get there began in it, the commonest first.
+    popular: dict[int, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -124,6 +127,7 @@ def learn_customs(ledger: Ledger) -> Customs:
             given=frozenset(codes[takers > STRAY_SHARE * takers.max(initial=0)]),
             retired=frozenset(codes[_retired(own, len(codes), closed, per_year)]),
             seasons=_seasons(ledger, takings.take(on_track & recent)),
+            popular=_popular(own.take(own.regular & (own.number <= closed)), codes),
         )
     return replace(
         customs,
@@ -208,6 +212,19 @@ def _pathways(takings: _Takings, codes: list[str], per_year: int) -> tuple[Pathw
         )
         pathways.append(pathway)
     return tuple(pathways)
+
+
+def _popular(takings: _Takings, codes: Texts) -> dict[int, tuple[str, ...]]:
+    """Later intakes overwrite earlier ones, so each term of study has the latest word on it."""
+    popular = {}
+    for intake, nth in np.unique(np.column_stack((takings.intake, takings.nth)), axis=0).tolist():
+        then = (takings.intake == intake) & (takings.nth == nth)
+        students = len(np.unique(takings.student[then]))
+        if students >= SMALLEST_GROUP:
+            takers = np.bincount(takings.course[then & takings.first_try], minlength=len(codes))
+            commonest = np.argsort(-takers, kind="stable")
+            popular[nth] = tuple(codes[commonest[takers[commonest] >= POPULAR_SHARE * students]])
+    return popular
 
 
 def _has_a_term(shares: Floats) -> bool:

@@ -14,6 +14,7 @@ class Task:
     credits: int
     due: int  # The term in which it is usually taken.
     urgent: bool = False  # It goes before others that are due.
+    loose: bool = False  # Students fit it in anywhere, so it can wait for a term with room.
     fixed: int | None = None  # The term in which it is under way.
     moved: int | None = None  # The term that the student chose for it.
     seasons: tuple[int, ...] = ()  # Empty for all.
@@ -75,7 +76,8 @@ class Layout:
         ready = [index for index in waiting if self._is_ready(tasks[index], term)]
         for index in ready:
             task = tasks[index]
-            if (task.moved or task.due) <= term and self._fits(task, term):
+            load = max(even, self.loads.usual) if self._can_wait(task, term) else self._most(term)
+            if (task.moved or task.due) <= term and self._fits(task, term, min(load, self._most(term))):
                 self._place(index, task, term)
         taken = self._electives_for(term, even, electives)
         if taken:
@@ -87,6 +89,11 @@ class Layout:
                 if index not in self.terms and self._fits(tasks[index], term, even):
                     self._place(index, tasks[index], term)
         return taken
+
+    def _can_wait(self, task: Task, term: int) -> bool:
+        """Its season comes round again before the degree should end, so it is no reason for an overload."""
+        in_time = self.on_time is None or term + self.per_year <= self.on_time
+        return task.loose and task.moved is None and in_time
 
     def _even_load(self, term: int, left: int) -> int:
         """The usual load, or as much more as finishing on time takes, spread evenly. In whole credits."""
@@ -127,11 +134,14 @@ class Layout:
 
 
 def _in_order(tasks: list[Task]) -> list[int]:
-    """Those that are not fixed: the moved, then the urgent, then those that others wait for, then the rest."""
+    """Those that are not fixed: the moved, then the urgent, then those that others wait for, then the rest.
+
+    Of those, the ones that have no term of their own come last.
+    """
     awaited = {earlier for task in tasks for earlier in task.after}
 
-    def rank(index: int) -> tuple[bool, bool, bool, int]:
+    def rank(index: int) -> tuple[bool, bool, bool, bool, int]:
         task = tasks[index]
-        return task.moved is None, not task.urgent, index not in awaited, task.due
+        return task.moved is None, not task.urgent, index not in awaited, task.loose, task.due
 
     return sorted((index for index, task in enumerate(tasks) if task.fixed is None), key=rank)

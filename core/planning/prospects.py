@@ -44,7 +44,10 @@ class Expected:
 
     @property
     def usual_rungs(self) -> Ints:
-        rungs: Ints = np.abs(self.program.ladder_merits / UNIT - self.mean[:, None]).argmin(axis=1)
+        merits = self.program.ladder_merits / UNIT
+        # A straight line through the levels can run past the top of the scale. Real grades do not.
+        mean = np.minimum(self.mean, merits[-1] - _EDGE * (merits[-1] - merits[0]))
+        rungs: Ints = np.abs(merits - mean[:, None]).argmin(axis=1)
         return rungs
 
     @property

@@ -123,6 +123,7 @@ class Scheduler:
             credits,
             due=self._due(course),
             urgent=course in self._tried,
+            loose=self._is_loose(course),
             moved=moved if moved and self.calendar.first <= moved <= self._horizon else None,
             seasons=self._seasons_of(course),
         )
@@ -214,7 +215,7 @@ class Scheduler:
             per_year=calendar.per_year,
             loads=self._loads(),
             on_time=self._on_time,
-            used=self._graded_in_open_terms(),
+            used=self.graded_in_open_terms.copy(),
         )
         if calendar.dated:
             layout.registered = set(self._under_way.values())
@@ -251,7 +252,9 @@ class Scheduler:
         rows = np.flatnonzero(ledger.in_progress & ~ledger.records.is_term_result).tolist()
         return {int(ledger.course[row]): self._numbers[row] for row in rows}
 
-    def _graded_in_open_terms(self) -> Counter[int]:
+    @cached_property
+    def graded_in_open_terms(self) -> Counter[int]:
+        """By term: the credits, in units."""
         ledger = self.ledger
         used = Counter[int]()
         finished = (ledger.meaning != int(Meaning.BLANK)) & (ledger.records.attempts.term >= 0)
@@ -286,6 +289,12 @@ class Scheduler:
         years = self.program.known_years
         return None if years is None else self.calendar.entry + years * self.calendar.per_year - 1
 
+    def _is_loose(self, position: int) -> bool:
+        course = self.program.courses[position]
+        return (
+            course.code in self._pathway.loose and "year" not in course.given and position not in self._tried
+        )
+
     def _due(self, position: int) -> int:
         """When such a course is usually taken. A stated year outranks what students have done."""
         calendar = self.calendar
@@ -297,7 +306,7 @@ class Scheduler:
         if "year" in course.given and not start_of_year <= nth < start_of_year + calendar.per_year:
             nth = start_of_year
         due = calendar.entry + nth - 1
-        if course.code in self._pathway.loose and "year" not in course.given:
+        if self._is_loose(position):
             # Next term is for the courses that the student's classmates will be taking.
             due = max(due, calendar.first + 1)
         if self._on_time is None:

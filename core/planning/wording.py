@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 
 from core.planning.courses import Waiver, has_catalogue
+from core.planning.electives import elective_ideas
 from core.planning.plan import Plan
 from core.planning.planner import Planned, SheetTerm
 from core.planning.retakes import Retake
@@ -221,12 +222,15 @@ def _even_odds(planned: Planned) -> list[str]:
 def _finishing(planned: Planned) -> list[str]:
     if planned.last_period is None:
         return []
-    when = planned.lines[-1].term or f"year {planned.lines[-1].year}"
-    if when[0].isdigit():
-        when = f"term {when}"
+    when = _in_words(planned.lines[-1].term or f"year {planned.lines[-1].year}")
     if planned.record.records.program.known_credits is None:
         return [f"The plan runs to {when}."]
     return [f"At this pace you finish in {when}."]
+
+
+def _in_words(term: str) -> str:
+    """A name such as “2016 2” does not say that it is a term."""
+    return f"term {term}" if term[0].isdigit() else term
 
 
 def caveats(planned: Planned) -> list[str]:
@@ -309,7 +313,22 @@ def sheet_summary(planned: Planned) -> str:
 def term_summary(planned: Planned, term: SheetTerm) -> str:
     program = planned.record.records.program
     load = amount(program, term.credits)
+    if planned.scheduler.graded_in_open_terms[term.lines[0].number or 0]:
+        load += " still to be graded"
     return load if term.gpa is None else f"{load}, GPA by its end {program.policy.print_gpa(term.gpa)}"
+
+
+def elective_advice(planned: Planned) -> list[str]:
+    ideas = elective_ideas(planned)
+    if ideas is None:
+        return []
+    electives = f"the electives of {_in_words(ideas.period)}"
+    sentences = []
+    if courses := listed([course.label for course in ideas.courses]):
+        sentences.append(f"For {electives}, earlier students most often chose {courses}.")
+    if sooner := listed([course.label for course in ideas.sooner]):
+        sentences.append(f"You could bring {sooner} forward in place of {electives}, as many did.")
+    return sentences
 
 
 def tags(line: SheetLine) -> list[str]:

@@ -82,7 +82,8 @@ def _plan(planned: Planned, state: str) -> list[Section]:
         for term in planned.terms
     )
     if parts:
-        sections.append(Section("Grade sheet", [state, wording.sheet_summary(planned)], parts))
+        sentences = [state, wording.sheet_summary(planned), *wording.elective_advice(planned)]
+        sections.append(Section("Grade sheet", sentences, parts))
     if helpful := [wording.retake_sentence(retake) for retake in planned.plan.retakes if not retake.needed]:
         sections.append(Section("Retakes that would help", helpful))
     return sections

@@ -37,6 +37,8 @@ def plan_section(inputs: PlanInputs, planned: Planned) -> None:
         state = f"**{literal(plan_state(planned, inputs.saved))}** " if today else ""
         st.write(state + literal(wording.sheet_summary(planned)))
         grade_sheet(inputs.draft, planned)
+        for sentence in wording.elective_advice(planned):
+            st.write(literal(sentence))
         st.caption("What if? Change a grade, move a course or set a pace, and the rest of the plan follows.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if planned.lines:

@@ -220,6 +220,12 @@ def test_a_large_block_of_electives_is_asked_no_more_than_a_single_course():
     assert {line.grade for line in plan.sheet} == {"7.0", "7.1"}
 
 
+def test_a_perfect_mark_is_never_called_usual():
+    prospects = Prospects(CourseProspect(6, 1, 1), {"EASY": CourseProspect(9, 2, 1)})
+    ledger = student([("DONE", "10")], [listed_course("DONE"), listed_course("EASY")], PRESETS["0-10"])
+    assert plan_for(ledger, "9", prospects).sheet[0].usual == "9.7"
+
+
 def test_a_perfect_mark_is_the_last_thing_asked_for_even_in_the_easiest_course():
     easy_and_hard = {"EASY": CourseProspect(9, 1, 1.4), "HARD": CourseProspect(5, 1, 1)}
     prospects = Prospects(CourseProspect(6, 1, 1.2), easy_and_hard)

@@ -98,6 +98,37 @@ def test_a_failed_course_comes_first_and_is_marked(history):
     assert (first.course, first.term, wording.tags(first)) == ("M1", "Fall 2026", ["retake"])
 
 
+def test_electives_come_with_what_earlier_students_of_the_track_chose_at_that_point():
+    rows = [*intake(2024, "v", "M1 | M2 | M3 | M4"), *intake(2025, "v", "M1 | M2 | M3 | M4")]
+    takers = {"ART": range(3), "LAW": range(3, 8), "RARE": range(1), "DONE": range(8, 12)}
+    rows += [(f"v2024-{n:02}", code, "B", 3, "Fall 2025") for code, own in takers.items() for n in own]
+    rows.append(("v2025-01", "DONE", "B", 3, "Spring 2026"))
+    planned = plan_of(Ledger(settle(records_of(rows, max_load=Decimal(12), **STATED))), "v2025-01")
+    assert wording.elective_advice(planned) == [
+        "For the electives of Fall 2026, earlier students most often chose LAW and ART."
+    ]
+
+
+@pytest.mark.parametrize(("on_time", "terms"), [(14, [10, 11]), (10, [10, 10])])
+def test_a_course_with_no_term_of_its_own_waits_for_room_unless_that_would_be_late(on_time, terms):
+    loads = Loads(usual=6 * UNIT, most=9 * UNIT, at_first=9 * UNIT, course=3 * UNIT)
+    layout = Layout(first=10, per_year=2, loads=loads, on_time=on_time)
+    layout.fill([Task(6 * UNIT, due=10), Task(3 * UNIT, due=9, loose=True)], electives=9 * UNIT)
+    assert [layout.terms[0], layout.terms[1]] == terms
+
+
+def test_a_partly_graded_term_says_that_its_credits_are_those_still_to_be_graded():
+    rows = [
+        ("s", "X", "B", 3, "Fall 2025"),
+        ("s", "Y", "B", 3, "Spring 2026"),
+        ("s", "Z", "", 3, "Spring 2026"),
+    ]
+    planned = Planner().plan(Ledger(settle(records_of(rows, **STATED))).student(0), Decimal(3))
+    first, second, *_ = (wording.term_summary(planned, term) for term in planned.terms)
+    assert first.startswith("3 credits still to be graded")
+    assert "graded" not in second
+
+
 def test_a_lighter_pace_or_a_moved_course_puts_graduation_off(history):
     assert plan_of(history, "e2025-01", (), Pacing(load=Decimal(3))).graduation_term == "Spring 2029"
     [line] = [line for line in plan_of(history, "e2025-01").lines if line.course == "E5"]
