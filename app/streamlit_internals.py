@@ -7,11 +7,14 @@ from typing import Any
 import streamlit
 from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from streamlit import config
+from streamlit.delta_generator import DeltaGenerator
 from streamlit.proto.AuthRedirect_pb2 import AuthRedirect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 from streamlit.web import bootstrap
+
+Container = DeltaGenerator  # What `st.container` and `st.popover` give.
 
 STATIC_FOLDER = "/static/"  # Streamlit's scripts and fonts.
 MEDIA_FOLDER = "/media/"  # Pictures and files that a page has shown.

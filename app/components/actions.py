@@ -12,9 +12,9 @@ from threading import Lock
 from typing import Any, Generic, TypeVar
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from app.components.text import literal, messages
+from app.streamlit_internals import Container
 
 Result = TypeVar("Result")
 
@@ -60,7 +60,7 @@ class Action(Generic[Result]):
         if st.form_submit_button(literal(label), key=self._key("action"), **look):
             self._run(do)
 
-    def confirmation(self, label: str, **look: Any) -> DeltaGenerator:
+    def confirmation(self, label: str, **look: Any) -> Container:
         """A popover to hold a warning and the button. It closes when the action is done or the item changes."""
         return st.popover(literal(label), key=self._key("confirmation"), **look)
 

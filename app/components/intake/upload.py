@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 from streamlit.typing import UploadedFile
 
 from app.components.intake.mapping import mapping_editor, score_picker
@@ -14,7 +13,7 @@ from app.components.text import literal
 from app.services import imports
 from app.services.access import Caller
 from app.services.programs import program_names
-from app.streamlit_internals import forget_uploads
+from app.streamlit_internals import Container, forget_uploads
 from app.worker.reader import read_upload
 from core.intake.choices import CODE_PAGES, ImportChoices, Mapping, Question, Topic
 from core.intake.layout import suggest
@@ -213,7 +212,7 @@ def _settings(caller: Caller, draft: _Draft, key: str) -> ImportChoices:
     return _more_settings(draft, chosen, key, line)
 
 
-def _more_settings(draft: _Draft, choices: ImportChoices, key: str, line: DeltaGenerator) -> ImportChoices:
+def _more_settings(draft: _Draft, choices: ImportChoices, key: str, line: Container) -> ImportChoices:
     roles = set(draft.suggested.values())
     has_grades = not roles.isdisjoint({"grade", "course column", "term_gpa"})
     with line.popover("More"):

@@ -7,9 +7,6 @@ from functools import cache
 import numpy as np
 import pytest
 
-from benchmarks.claims import IMPORT_OPTIONS
-from benchmarks.cohort import cohort
-from benchmarks.measure import Options
 from core.forecast.drivers import drivers
 from core.forecast.model import FORECASTER
 from core.forecast.settled import always_replaces, made_good
@@ -21,20 +18,22 @@ from core.records.timeline import as_of, rewind
 from core.simulate import simulate
 from tests.build import as_term_results, real_file
 from tests.core.forecast.past import POLICIES, history, with_grades, without_graduates
+from tests.files import read
 
 RULES = POLICIES | {
     "best": replace(PRESETS["4.0"], repeats="best"),
     "drop-first": replace(PRESETS["0-10"], repeats="drop-first"),
     "few replacements": replace(PRESETS["4.0"], replacement_cap=Decimal(4)),
 }
-CASES = [*RULES, "term results", "no graduates", *IMPORT_OPTIONS]
+REAL_FILES = {"cs-letter-grades.csv": {}, "ufcg-transcripts.csv": {"scale": "0-10", "repeats": "all"}}
+CASES = [*RULES, "term results", "no graduates", *REAL_FILES]
 
 
 @cache
 def students_and_forecaster(case):
     """Everyone's record at the end of each year, and as it stands."""
-    if case in IMPORT_OPTIONS:
-        records = cohort(Options(file=real_file(case), import_options=IMPORT_OPTIONS[case]), size=0)
+    if case in REAL_FILES:
+        records = read(real_file(case).read_bytes(), **REAL_FILES[case])
     elif case == "term results":
         records = as_term_results(simulate("Simulated", 500, 3))
     elif case == "no graduates":
