@@ -30,7 +30,8 @@ NOT_REPEATABLE = "not repeatable"  # Among what is given about a course, once so
 # How far a pass lies from the weakest towards the best mark.
 _FAIR = 0.35  # A C. Few retake one twice.
 _GOOD = 0.65  # A B. Few retake one at all.
-_TOP = 0.9  # An A-. A retake has next to nothing to gain.
+_TOP = 0.9  # An A-. A better grade after it is as likely another term of an ensemble as a retake.
+_BEST = 1  # A retake has nothing to gain.
 _MANY_PASSES = 3
 _A_PATTERN = 2  # Students. One alone may have retaken a good grade to better it.
 
@@ -123,6 +124,8 @@ def with_parts(records: Records, in_file: Ints) -> tuple[Attempts, list[str]]:
         notes.append(
             f"Presumed to count each time, for students who kept passing with nothing to better: {some(again)}."
         )
+    if bettered := codes(set(findings.good_twice)):
+        notes.append(f"Presumed to be retakes, though a student passed well twice: {some(bettered)}.")
     return replace(records.attempts, part=part), notes
 
 
@@ -233,16 +236,19 @@ def _by_grades(thread: list[_Try], findings: _Findings) -> list[list[_Try]]:
     passes = [attempt for attempt in marked if attempt.passed]
     left_behind = passes[:-1]
     top_twice = sum(attempt.strength >= _TOP for attempt in passes) > 1
-    needless = any(attempt.strength >= _GOOD or not attempt.graded for attempt in left_behind)
     many = len(passes) >= _MANY_PASSES
-    if top_twice or (many and needless):
+    went_on_from_the_best = any(attempt.strength >= _BEST for attempt in left_behind)
+    never_graded = not any(attempt.graded for attempt in marked)
+    if (went_on_from_the_best and (top_twice or many)) or (never_graded and many):
         findings.again_for_credit[course] += 1
         # A pass ends a part. A fail is still replaced by what follows it.
         ends = [place + 1 for place, attempt in enumerate(thread[:-1]) if attempt.passed]
         return [thread[start:end] for start, end in pairwise([0, *ends, len(thread)])]
 
     retitled = any(likeness(one.title, other.title) == Likeness.UNRELATED for one, other in pairwise(marked))
-    if retitled or (many and all(attempt.strength >= _FAIR for attempt in left_behind)):
+    bettered_a_top_grade = any(_TOP <= one.strength < other.strength for one, other in pairwise(passes))
+    kept_passing = many and all(attempt.strength >= _FAIR or not attempt.graded for attempt in left_behind)
+    if retitled or bettered_a_top_grade or kept_passing:
         findings.doubtful[course] += 1
     elif sum(attempt.strength >= _GOOD for attempt in passes) > 1:
         findings.good_twice[course] += 1

@@ -100,6 +100,8 @@ def test_titles_and_parts_follow_a_change_of_major():
     "content",
     [
         PLAIN + each_term("CCB"),
+        PLAIN + each_term("BBA"),
+        PLAIN + each_term(["A-", "A"]),
         PLAIN + each_term("BB") + each_term("BA", student=2),
         TITLES + "1,Fall 2023,MUS 150,Choir,1,F\n1,Fall 2024,MUS 150,Jazz Band,1,B",
     ],
@@ -111,6 +113,15 @@ def test_a_course_in_doubt_is_asked_about_once(content):
     counted = read(content, repeatable={"mus150": True})
     assert Ledger(retaken).student(0).gpa_credits == 1 < Ledger(counted).student(0).gpa_credits
     assert not merged(content, retaken).changes.anything
+
+
+@pytest.mark.parametrize(
+    ("marks", "expected"), [(["A-", "A-"], "3.70"), (["B+", "A"], "4.00"), ("DBA", "4.00")]
+)
+def test_a_pass_that_could_be_bettered_is_never_presumed_to_count_beside_its_retake(marks, expected):
+    result = merged(PLAIN + each_term(marks))
+    assert outcome(result.after) == (expected, 1)
+    assert "Presumed to be retakes" in " ".join(result.notes)
 
 
 @pytest.mark.parametrize(
