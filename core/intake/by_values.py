@@ -9,8 +9,9 @@ import numpy as np
 from core.intake import cells
 from core.intake.choices import Question
 from core.intake.course_columns import LETTER
-from core.intake.dates import is_date
+from core.intake.dates import as_day, is_date
 from core.intake.headers import is_course_code, is_personal, words
+from core.intake.labels import component
 from core.intake.table import TextColumn, TextTable
 from core.records.policy import clean_mark
 from core.records.terms import UNDATED, season_of, term_time
@@ -20,8 +21,21 @@ _FEW_RETAKES = 0.7  # At least this share of a long file's rows are a student's 
 _ALL_BUT_STRAYS = 0.9  # Even a row number repeats here and there, where a join has doubled a row.
 _HIGHEST_MARK = 100
 _SAMPLE_ROWS = 20_000  # A suggestion needs no more.
-_TIME_WORD = re.compile(r"\b(date|datum|fecha|term|sem|semester|trimester|session|period|year|yr|sitting)\b")
+_TIME_WORD = re.compile(
+    r"\b(date|datum|fecha|term|sem|semester|trimester|session|period|year|yr|month|block|sitting|attempt|try)\b"
+)
+_RESIT = re.compile(r"(?i)\b(re-?sit|re-?take|supp(le(mentary)?)?|backlog|make-?up)\b")
+_SECTION_WORD = re.compile(r"\b(crn|sec|sect|section|class (nbr|no|number))\b")
+_SUBJECT_WORD = re.compile(r"\b(dept|department|discipline)\b")
+_CREDITS_WORD = re.compile(r"\b(credits?|cred|crs?|ch|hrs?|hours?|units?|weight(ing)?|cats|ects|cfu|sks)\b")
+_MOST_CREDITS = 180  # Of one course: a whole year of a British master's.
+_COUNTING_WORD = re.compile(r"\b([cs]?gpa|exclu\w*|forgiv\w*|replaced)\b")
+_REPEAT_WORD = re.compile(r"\b(repeat\w*|rpt)\b")
+_FLAG = re.compile(r"(?i)[ynie]|yes|no|true|false")
+_EXCLUDED = re.compile(r"(?i)e|excl\w*")
 _PREFIX = re.compile("[A-Z&]{2,5}")  # The MATH of MATH 101.
+_COURSE_NUMBER = re.compile("[0-9]{3,4}[A-Z]?")  # And its 101.
+_DAY_COUNT = re.compile("4[0-9]{4}")  # The years 2009 to 2036.
 # Rows that differ in any of these are told apart already.
 _TELLING = ("student_id", "course", "subject", "term", "term_year", "date", "attempt", "sequence")
 
@@ -95,22 +109,82 @@ def _holds_times(column: TextColumn) -> bool:
     def is_time(text: str) -> bool:
         if text.isdigit() and not text.startswith(("19", "20")):
             return False  # 1001 could be a term of 1900, and is far likelier an ID.
-        return is_date(text) or season_of(text) is not None or (term_time(text) or 0) >= UNDATED
+        return is_date(as_day(text)) or season_of(text) is not None or (term_time(text) or 0) >= UNDATED
 
     return column.share(is_time) > _NEARLY_ALL
+
+
+def ask_about_weights(table: TextTable, fields: dict[str, str], unread: list[str]) -> None:
+    """Without its credits, or its word on what counts, a file gives another GPA than the registrar's."""
+    for name in unread:
+        column = table.columns[name]
+        if "credits" not in fields and _may_be_credits(column):
+            raise Question("columns", f"Is “{name}” each course's credits, or to be ignored?", [name])
+        if "counted" not in fields and _may_say_what_counts(column):
+            text = f"Does “{name}” say which grades are counted in the GPA, or is it to be ignored?"
+            raise Question("columns", text, [name])
+
+
+def _may_be_credits(column: TextColumn) -> bool:
+    if not _CREDITS_WORD.search(words(column.header)) or len(column.texts) < 2:
+        return False
+    return (
+        column.share(lambda text: cells.is_number(text) and cells.number(text) <= _MOST_CREDITS) > _NEARLY_ALL
+    )
+
+
+def _may_say_what_counts(column: TextColumn) -> bool:
+    header = words(column.header)
+    if _REPEAT_WORD.search(header):
+        return any(map(_EXCLUDED.fullmatch, column.texts))  # A yes or no leaves counting to the policy.
+    varies = int(np.count_nonzero(column.counts)) > 1
+    return bool(_COUNTING_WORD.search(header)) and varies and column.share(_FLAG.fullmatch) > _NEARLY_ALL
 
 
 def ask_about_repeats(table: TextTable, fields: dict[str, str], undecided: list[str]) -> None:
     """Where a student has a course twice, a column that was not understood may be what tells the rows apart."""
     told_apart = [fields[field] for field in _TELLING if field in fields]
+    has_time = not {"term", "term_year", "date"}.isdisjoint(fields)
     for column in _differing(table, told_apart, undecided):
-        if _TIME_WORD.search(words(column.header)) or _holds_times(column):
-            raise _question(column, "the term or the date")
-    bare_numbers = table.columns[fields["course"]].share(lambda text: text[0].isdigit()) > _NEARLY_ALL
-    if bare_numbers and "subject" not in fields:
-        subjects = [name for name in undecided if holds_subjects(table.columns[name])]
-        for column in _differing(table, [fields["student_id"], fields["course"]], subjects):
+        header = words(column.header)
+        orders_resits = not has_time and any(map(_RESIT.search, column.texts))
+        if _TIME_WORD.search(header) or _holds_times(column) or _holds_day_counts(column) or orders_resits:
+            raise _question(column, "the term, the date or the attempt's number")
+        if "component" not in fields and column.share(component) > _NEARLY_ALL:
+            raise _question(column, "the component, such as lecture or lab")
+        if "section" not in fields and has_time and _SECTION_WORD.search(header):
+            raise _question(column, "the section")
+    if "subject" not in fields:
+        _ask_about_half_a_code(table, fields, undecided)
+
+
+def _ask_about_half_a_code(table: TextTable, fields: dict[str, str], undecided: list[str]) -> None:
+    """101 alone is many courses, and so is MATH."""
+    course = table.columns[fields["course"]]
+    keys = [fields["student_id"], fields["course"]]
+    if _holds_course_numbers(course):
+        subjects = [
+            name
+            for name in undecided
+            if holds_subjects(table.columns[name]) or _SUBJECT_WORD.search(words(name))
+        ]
+        for column in _differing(table, keys, subjects):
             raise _question(column, "the course's subject")
+    elif holds_subjects(course):
+        numbers = [
+            name for name in undecided if table.columns[name].share(_COURSE_NUMBER.fullmatch) > _NEARLY_ALL
+        ]
+        for column in _differing(table, keys, numbers):
+            raise _question(column, f"the course, with “{course.header}” as its subject")
+
+
+def _holds_course_numbers(column: TextColumn) -> bool:
+    return column.share(lambda text: text[0].isdigit()) > _NEARLY_ALL
+
+
+def _holds_day_counts(column: TextColumn) -> bool:
+    """As a spreadsheet's dates are, once they have lost their format."""
+    return not _SECTION_WORD.search(words(column.header)) and column.share(_DAY_COUNT.fullmatch) > _NEARLY_ALL
 
 
 def _differing(table: TextTable, keys: list[str], names: list[str]) -> Iterator[TextColumn]:

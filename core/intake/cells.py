@@ -45,6 +45,7 @@ _LONGEST_MISSING = max(map(len, _MISSING))
 
 _NUMBER = re.compile(r"[-+]?([0-9]{1,12}([.,][0-9]*)?|[.,][0-9]+)(E[-+]?[0-9]{1,2})?")
 _SCIENTIFIC = re.compile(r"[0-9]([.,][0-9]+)?[eE][-+]0[0-9]")  # 7.5E+00
+_SPREADSHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]")  # #REF!
 _WHOLE_FLOAT = re.compile(r"[0-9]+[.,]0+")
 _ROUNDED_ID = re.compile(r"[0-9]([.,][0-9]+)?[eE]\+[0-9]+")  # 2.02401E+11
 _AMBIGUOUS_COMMA = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")  # 1,250
@@ -107,7 +108,7 @@ def student_id(text: str) -> str:
         raise ValueError(
             "is an ID whose digits a spreadsheet has rounded away. Export the IDs again, as text"
         )
-    return text.removeprefix("'")
+    return "" if _SPREADSHEET_ERROR.fullmatch(text) else text.removeprefix("'")
 
 
 def number(text: str) -> Decimal:

@@ -22,6 +22,7 @@ Topic = Literal[
     "level",
     "removal",
     "dates",
+    "term-dates",
     "academic-year",
     "course-status",
     "without-ids",
@@ -35,6 +36,7 @@ Use = Literal["course", "score", "ignore"]
 # Questions about a file's calendar: each answer, and what it says.
 CALENDAR_ANSWERS: dict[Topic, dict[str, str]] = {
     "dates": {"day-first": "The day comes first", "month-first": "The month comes first"},
+    "term-dates": {"start": "The first day of a term", "end": "An exam, or the last day of a term"},
     "academic-year": {
         "starts": "Academic year 2023 starts in the autumn of 2023",
         "ends": "Academic year 2023 ends in the summer of 2023",

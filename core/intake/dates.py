@@ -28,6 +28,10 @@ _DATE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _MONTHS = 12
+_MONTH_AND_YEAR = re.compile(
+    rf"(?P<name>{_MONTH})[-/,'\ ]{{0,2}}(?P<year>{_YEAR})|(?P<number>0?[1-9]|1[0-2])[-/.](?P<its_year>[0-9]{{4}})",
+    re.IGNORECASE,
+)
 
 # A spreadsheet keeps a date as a count of days, which shows when the cell loses its format.
 _SERIAL = re.compile(r"([3-5][0-9]{4})(\.[0-9]+)?")
@@ -41,14 +45,20 @@ _TERM_OF_MONTH = {
     **dict.fromkeys((8, 9), ("Summer", 0)),
     **dict.fromkeys((10, 11, 12), ("Fall", 0)),
 }
+# The same, by the month of a term's first day.
+_TERM_THAT_STARTS = {
+    **dict.fromkeys((1, 2, 3, 4), ("Spring", 0)),
+    **dict.fromkeys((5, 6, 7), ("Summer", 0)),
+    **dict.fromkeys((8, 9, 10, 11, 12), ("Fall", 0)),
+}
 
 
 def is_date(text: str) -> bool:
     return _DATE.fullmatch(text) is not None
 
 
-def term_of(day: date) -> str:
-    season, years_before = _TERM_OF_MONTH[day.month]
+def term_of(day: date, *, first_day: bool = False) -> str:
+    season, years_before = (_TERM_THAT_STARTS if first_day else _TERM_OF_MONTH)[day.month]
     return f"{season} {day.year - years_before}"
 
 
@@ -66,6 +76,16 @@ def from_serial(text: str) -> str:
     """Only for a column that is known to hold dates. A term's code, such as 20033, is too small to be one."""
     serial = _SERIAL.fullmatch(text)
     return (_SERIAL_ZERO + timedelta(days=int(serial[1]))).isoformat() if serial else text
+
+
+def as_day(text: str) -> str:
+    """Only for a column of exam dates. Many result sheets give just the month, which is read as its first day."""
+    month = _MONTH_AND_YEAR.fullmatch(text)
+    if not month:
+        return from_serial(text)
+    if month["name"]:
+        return f"1 {month['name'][:3]} {month['year']}"
+    return f"{month['its_year']}-{month['number']}-1"
 
 
 def day_of(text: str) -> date | None:

@@ -6,7 +6,7 @@ from core.errors import GradepathError
 from core.intake import cells
 from core.intake.by_values import holds_subjects
 from core.intake.choices import Mapping, some
-from core.intake.dates import from_serial, is_date
+from core.intake.dates import as_day, is_date
 from core.intake.enrolments import is_about_courses
 from core.intake.headers import ALIASES, FIELDS, header_key, is_course_code, is_identifying, is_personal
 from core.intake.levels import is_level
@@ -81,7 +81,7 @@ def _plausible(field: str, column: TextColumn) -> bool:
 
 
 def _could_be_a_date(text: str) -> bool:
-    return is_date(from_serial(text)) or season_of(text) is not None
+    return is_date(as_day(text)) or season_of(text) is not None
 
 
 def _about_the_course(

@@ -29,7 +29,8 @@ FIELDS = {
         "Credits",
         "shrtckg_credit_hours, unt_taken, unit_taken, units_taken, stc_cred, credit_hours, "
         "number_of_credits_attempted, hours_course, "
-        "credits_attempted, attempted_credits, sotc, creditos, ects, credit, credit_points, units, hours, lp, cp",
+        "credits_attempted, attempted_credits, credit_hrs, cr_hrs, attempted_hours, hours_attempted, "
+        "credit_value, credit_units, sotc, creditos, ects, credit, credit_points, units, hours, lp, cp",
     ),
     "term": (
         "Term",
@@ -40,7 +41,7 @@ FIELDS = {
     "date": (
         "Date of the grade",
         "exam_date, examination_date, completion_date, date_completed, completed_on, date_taken, assessment_date, "
-        "prufungsdatum, pruefungsdatum, result_date, grade_date, datum, fecha",
+        "prufungsdatum, pruefungsdatum, result_date, grade_date, exam_month, datum, fecha",
     ),
     "year": ("Course's year of study", "year_of_study, study_year, course_year, studienjahr"),
     "title": (
@@ -55,7 +56,7 @@ FIELDS = {
     "counted": (
         "Repeat flag",
         "shrtckn_repeat_course_ind, include_in_gpa, repeat_course_ind, repeat_code, repeat_flag, "
-        "repeat_indicator, repeat_ind, exclude_from_gpa",
+        "repeat_indicator, repeat_ind, exclude_from_gpa, in_gpa, counts_in_gpa, counts_toward_gpa",
     ),
     "earns_credit": ("Earns credit: yes or no", "earn_credit, credit_earned_flag"),
     "section": (

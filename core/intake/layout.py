@@ -6,7 +6,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from core.errors import GradepathError
-from core.intake.by_values import ask_about_repeats, hardly_repeats, holds_course_codes, suggest_fields
+from core.intake.by_values import (
+    ask_about_repeats,
+    ask_about_weights,
+    hardly_repeats,
+    holds_course_codes,
+    suggest_fields,
+)
 from core.intake.choices import Mapping, Question, Use, some
 from core.intake.course_columns import LETTER, course_columns, mistaken_for_fields
 from core.intake.guessing import find, guess_fields
@@ -94,6 +100,11 @@ def lay_out(table: TextTable, mapping: Mapping) -> FileLayout:
         kind = "long"
         _check_ids(table, fields, mapping)
         ask_about_repeats(table, fields, undecided)
+        # Beside a course, Credits Earned is that course's and not its term's.
+        of_a_term = (
+            [] if _is_own_export(fields) else [fields[field] for field in _OF_A_TERM if field in fields]
+        )
+        ask_about_weights(table, fields, undecided + of_a_term)
     elif _is_term_results(fields, undecided):
         kind = "terms"
     elif _is_catalogue(fields, scores):

@@ -7,6 +7,7 @@ import numpy as np
 
 from core.arrays import Bools, Ints
 from core.intake.attempts import Correction, Incoming, meanings_of, occurrences, sitting
+from core.intake.choices import Question, SameTerm
 from core.intake.labels import Likeness, component, likeness
 from core.records.policy import Meaning
 from core.records.program import Program
@@ -26,9 +27,17 @@ class Matched:
 
 
 def merge_attempts(
-    program: Program, stored: Attempts, incoming: Incoming, *, blanks_erase: bool = False
+    program: Program,
+    stored: Attempts,
+    incoming: Incoming,
+    *,
+    blanks_erase: bool = False,
+    same_term: SameTerm | None = "correction",
 ) -> Matched:
-    """`incoming` is sorted by sitting. No attempt is removed."""
+    """`incoming` is sorted by sitting. No attempt is removed.
+
+    `same_term` says what a new grade is that comes without the rest of its term. With None, that is asked.
+    """
     new = incoming.attempts
     if not len(stored):
         return Matched(
@@ -39,6 +48,8 @@ def merge_attempts(
         )
 
     match = _matches(program, stored, incoming)
+    if same_term != "correction":
+        match[_lone_resits(program, stored, incoming, match, same_term)] = _NO_MATCH
     is_known = match != _NO_MATCH
     known = match[is_known]
     was = stored.take(known)
@@ -62,6 +73,33 @@ def merge_attempts(
         corrections=corrections,
         unmentioned=unmentioned[order],
     )
+
+
+def _lone_resits(
+    program: Program, stored: Attempts, incoming: Incoming, match: Ints, same_term: SameTerm | None
+) -> Bools:
+    """A file that sends a student's term again corrects it. A new grade sent by itself may be a resit."""
+    new = incoming.attempts
+    partner = match.clip(min=0)
+    known = match != _NO_MATCH
+    unchanged = known & (new.mark == stored.mark[partner])
+    doubtful: Bools = known & ~unchanged & (new.term != NOT_GIVEN) & (new.term == stored.term[partner])
+    doubtful &= meanings_of(program, new.mark) == Meaning.GRADED
+    doubtful &= meanings_of(program, stored.mark[partner]) == Meaning.GRADED
+    doubtful &= (new.course != program.term_result_course) & (incoming.sequence == 0)
+    if not doubtful.any():
+        return doubtful
+    students_term = new.student.astype(np.int64) * (len(program.terms) + 1) + new.term + 1
+    doubtful &= ~np.isin(students_term, students_term[unchanged])
+    if doubtful.any() and same_term is None:
+        first = np.argmax(doubtful)
+        raise Question(
+            "same-term",
+            f"Row {incoming.rows[first]} gives {program.marks[new.mark[first]]} for "
+            f"{program.courses[new.course[first]].code} in {program.terms[new.term[first]].name}, where "
+            f"{program.marks[stored.mark[partner[first]]]} is stored. Is that a correction, or was there a resit?",
+        )
+    return doubtful
 
 
 def _updated(program: Program, was: Attempts, said: Attempts) -> Attempts:

@@ -152,7 +152,12 @@ def _with_grades(
     weighed, credit_notes = with_credits_of_fails(program, incoming.attempts, stored.attempts)
     incoming = replace(incoming, attempts=weighed)
     incoming, skipped, notes = without_doubles(program, incoming, same_term=choices.same_term, wide=wide)
-    matched = merge_attempts(program, stored.attempts, incoming, blanks_erase=choices.snapshot)
+    # Only a file that dates or numbers its attempts can mean a second one in a term that is stored.
+    tells_attempts_apart = "date" in rows.attempts.columns or bool((incoming.number > 1).any())
+    same_term = choices.same_term if tells_attempts_apart and not choices.snapshot else "correction"
+    matched = merge_attempts(
+        program, stored.attempts, incoming, blanks_erase=choices.snapshot, same_term=same_term
+    )
     # A new attempt for which the file gave no flag has none.
     attempts = replace(matched.attempts, flag=matched.attempts.flag.clip(min=int(RepeatFlag.NONE)))
 

@@ -22,7 +22,11 @@ WORDS: dict[Topic, tuple[str, list[str]]] = {
     "course-status": ("Status in the course", ["taken", "dropped", "passed", "failed"]),
     "counted": ("Repeat flag", ["included", "excluded", "gpa only", "none"]),
 }
-_CALENDAR_LABELS = {"dates": "In dates such as 01/02/2024", "academic-year": "In this file"}
+_CALENDAR_LABELS = {
+    "dates": "In dates such as 01/02/2024",
+    "term-dates": "A date in place of a term is",
+    "academic-year": "In this file",
+}
 _LEVELS = {GRADUATE: "A graduate program, with a GPA of its own", UNDERGRADUATE: "The same level: one record"}
 _REPEATABLE = {True: "Each time counts", False: "It is a retake"}
 _SAME_TERM: dict[SameTerm, str] = {

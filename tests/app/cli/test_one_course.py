@@ -15,7 +15,7 @@ CASES = Path(__file__).parents[2] / "cases"
         ("lecture-lab", (), "S1", ("1.85", 4)),
         ("two-sections", (), "S1", ("3.00", 9)),
         ("repeatable-ensemble", (), "S1", ("3.15", 13)),
-        ("backlog", ("--policy", CASES / "backlog.toml", "--ignore", "Exam Month"), "21X02", ("4.36", 7)),
+        ("backlog", ("--policy", CASES / "backlog.toml"), "21X02", ("4.36", 7)),
         (
             "uk-placement",
             ("--policy", CASES / "uk-placement.toml", "--map", "year=Level"),

@@ -7,6 +7,8 @@ from core.intake.choices import Question
 from core.records.terms import Term, term_time
 from tests.files import gpa, grades, merged, read
 
+DATED = "student_id,course,term,date,grade\n"
+
 
 def retake(failed, passed, header="Exam Date"):
     """The later attempt stands first, so the order of rows would give 0.00."""
@@ -98,6 +100,69 @@ def test_a_column_that_looks_like_time_is_asked_about_where_a_course_is_repeated
     assert gpa(read(content, fields={field: header})) == "4.00"
     assert gpa(read(content, uses={header: "ignore"})) == "0.00"
     assert gpa(read(content.replace("MAT101", "CHM101", 1))) == "2.00"
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed"), [("Dec 2021", "May 2022"), ("Nov-21", "Apr-22"), ("12/2021", "5/2022")]
+)
+def test_the_month_of_an_exam_is_its_date(failed, passed):
+    records = read(retake(failed, passed, "Exam Month"))
+    assert grades(records, "term", "grade") == [("Fall 2021", "F"), ("Spring 2022", "A")]
+
+
+@pytest.mark.parametrize(
+    ("header", "failed", "passed"),
+    [
+        ("Posted", "12/2021", "05/2022"),
+        ("Try", 1, 2),
+        ("Graded", 45275, 45414),
+        ("Exam Type", "Regular", "Resit"),
+    ],
+)
+def test_other_columns_that_order_attempts_are_asked_about(header, failed, passed):
+    with pytest.raises(Question, match=f"differ in “{header}”"):
+        read(retake(failed, passed, header))
+
+
+def test_a_retake_with_a_date_and_no_term_takes_its_place_by_the_date():
+    content = DATED + "1,X,Fall 2023,2023-12-15,F\n1,X,,2024-05-15,A\n1,Y,,2024-05-15,TR"
+    records = read(content)
+    assert grades(records, "term", "grade") == [("", "TR"), ("Fall 2023", "F"), ("Spring 2024", "A")]
+    assert not merged(content, records).changes.anything
+
+
+def test_dates_go_on_giving_the_terms_in_a_later_file_of_one_sitting():
+    stored = read(DATED + "1,X,1,Dec 2023,F")
+    records = read(DATED + "1,X,1,May 2024,A\n1,Y,2,May 2024,C", stored, repeats="all")
+    assert gpa(records) == "2.00"
+
+
+@pytest.mark.parametrize(
+    ("header", "first", "second"), [("date", "2023-12-15", "2024-02-15"), ("attempt", 1, 2)]
+)
+def test_a_new_grade_sent_alone_may_be_a_resit(header, first, second):
+    head = DATED.replace("date", header)
+    stored = read(head + f"1,X,Fall 2023,{first},F\n1,Y,Fall 2023,{first},C", repeats="all")
+    alone = head + f"1,X,Fall 2023,{second},A\n"
+    with pytest.raises(Question, match="Row 2 gives A for X in Fall 2023, where F is stored"):
+        read(alone, stored, scale=None)
+    resat = read(alone, stored, scale=None, same_term="resit")
+    assert gpa(resat) == "2.00"
+    assert not merged(alone, resat, scale=None).changes.anything
+    assert gpa(read(alone, stored, scale=None, same_term="correction")) == "3.00"
+    assert gpa(read(alone + f"1,Y,Fall 2023,{first},C", stored, scale=None)) == "3.00"
+
+
+@pytest.mark.parametrize(("answer", "term"), [("start", "Spring 2024"), ("end", "Fall 2023")])
+def test_a_january_date_in_place_of_a_named_term_is_asked_about(answer, term):
+    head = "student_id,course,term,grade\n"
+    stored = read(head + "1,X,Fall 2023,F")
+    with pytest.raises(Question, match="first day of Spring 2024, or an exam or the last day of Fall 2023"):
+        read(head + "1,Y,2024-01-15,A", stored)
+    assert grades(read(head + "1,Y,2024-01-15,A", stored, calendar={"term-dates": answer}), "term")[1] == (
+        term,
+    )
+    assert grades(read(head + "1,Y,2023-12-15,A", stored), "term")[1] == ("Fall 2023",)
 
 
 def test_a_trimester_is_a_term():
