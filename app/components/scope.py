@@ -1,11 +1,11 @@
 """Choosing what a page covers: one program or the whole university, and which of its parts."""
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
 from app.components.pickers import show_empty
 from app.services.access import Caller
 from app.services.programs import program_names
+from app.streamlit_internals import Container
 from core.outcomes.summary import UNIVERSITY
 
 _EVERYONE = ""  # No program can have this name.
@@ -32,7 +32,7 @@ def pick_scope(caller: Caller) -> str | None:
     return chosen or None
 
 
-def open_tab(names: list[str], key: str) -> tuple[str, DeltaGenerator]:
+def open_tab(names: list[str], key: str) -> tuple[str, Container]:
     """Tabs of which only the open one is drawn: its name, and where to draw it."""
     tabs = dict(zip(names, st.tabs(names, key=key, on_change="rerun"), strict=True))
     name = next((name for name, tab in tabs.items() if tab.open), names[0])

@@ -158,6 +158,14 @@ def ask_about_repeats(table: TextTable, fields: dict[str, str], undecided: list[
         _ask_about_half_a_code(table, fields, undecided)
 
 
+def ask_about_replaced_grades(table: TextTable, unread: list[str]) -> None:
+    """For a file with no terms that changes stored grades. With its terms, they may turn out to be retakes."""
+    for name in unread:
+        if not is_personal(name) and _holds_times(table.columns[name]):
+            text = f"With no terms, this file replaces stored grades. Is “{name}” the term, or to be ignored?"
+            raise Question("columns", text, [name])
+
+
 def _ask_about_half_a_code(table: TextTable, fields: dict[str, str], undecided: list[str]) -> None:
     """101 alone is many courses, and so is MATH."""
     course = table.columns[fields["course"]]

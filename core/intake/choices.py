@@ -35,13 +35,19 @@ Use = Literal["course", "score", "ignore"]
 
 # Questions about a file's calendar: each answer, and what it says.
 CALENDAR_ANSWERS: dict[Topic, dict[str, str]] = {
-    "dates": {"day-first": "The day comes first", "month-first": "The month comes first"},
-    "term-dates": {"start": "The first day of a term", "end": "An exam, or the last day of a term"},
+    "dates": {"day-first": "the day comes first", "month-first": "the month comes first"},
+    "term-dates": {"start": "the term's first day", "end": "an exam, or the term's last day"},
     "academic-year": {
-        "starts": "Academic year 2023 starts in the autumn of 2023",
-        "ends": "Academic year 2023 ends in the summer of 2023",
-        "calendar": "Academic year 2023 runs from January to December",
+        "starts": "starts in the autumn of 2023",
+        "ends": "ends in the summer of 2023",
+        "calendar": "runs from January to December",
     },
+}
+# The words that each answer completes.
+CALENDAR_LEADS: dict[Topic, str] = {
+    "dates": "In dates such as 01/02/2024",
+    "term-dates": "A date in place of a term is",
+    "academic-year": "An academic year such as 2023",
 }
 WITHOUT_IDS = {"add": "Other students: add them", "same": "The same students, in the same order"}
 

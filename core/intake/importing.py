@@ -6,12 +6,15 @@ from typing import Protocol
 
 import numpy as np
 
+from core.intake.attempts import meanings_of
+from core.intake.by_values import ask_about_replaced_grades
 from core.intake.calendar import ask_about_far_terms, check_named, times_of
 from core.intake.choices import ImportChoices, Question
 from core.intake.courses import catalogues_for
 from core.intake.dating import with_dates_read
 from core.intake.enrolments import with_enrolments_read
 from core.intake.grading import decided_policy
+from core.intake.guessing import find
 from core.intake.headers import SCORE_PREFIX
 from core.intake.layout import FileLayout
 from core.intake.levels import apart_by_level, level_named
@@ -26,7 +29,7 @@ from core.intake.times import RowTimes
 from core.progress import Progress, unreported
 from core.records.changes import changes_between
 from core.records.inference import settle
-from core.records.policy import Policy
+from core.records.policy import Meaning, Policy
 from core.records.program import Program
 from core.records.records import Records
 
@@ -63,6 +66,7 @@ def import_table(
     catalogue: TextTable | None = None,
     progress: Progress = unreported,
 ) -> Imported:
+    as_read = table
     table = _without_erased(usable_rows(table, layout), stored)
     table, choices = with_enrolments_read(table, choices)
     table = not_empty(table)
@@ -97,6 +101,9 @@ def import_table(
     merged = _merged(parts, moved, shelf, choices, catalogue, progress)
     if without_ids and choices.without_ids is None:
         ask_before_overwriting(merged)
+    if layout.kind == "long" and "term" not in table.columns and any(map(_replaces_grades, merged)):
+        ignored = {find(as_read, header) for header in choices.mapping.uses}
+        ask_about_replaced_grades(as_read, [name for name in layout.unused if name not in ignored])
     skipped = {*table.skipped, *(row for part in merged for row in part.skipped)}
     terms = _terms(parts, merged)
     merged = _with_university_time(merged, terms)
@@ -110,6 +117,12 @@ def _without_erased(table: TextTable, stored: Stored) -> TextTable:
         return table
     erased = stored.erased(ids.texts)
     return not_empty(table.without({ERASED: ids.where(erased.__contains__)}))
+
+
+def _replaces_grades(part: Merged) -> bool:
+    corrections = part.grades.corrections
+    was_graded = meanings_of(part.after.program, corrections.was.mark) == Meaning.GRADED
+    return bool((was_graded & (corrections.was.mark != corrections.now.mark)).any())
 
 
 def _with_university_time(merged: list[Merged], terms: list[str]) -> list[Merged]:

@@ -191,5 +191,5 @@ def _check_one_status(column: TextColumn, statuses: list[int | None], *, student
         raise Question(
             "columns",
             f"Rows {first} and {second} give one student two statuses at once. "
-            f"If “{column.header}” is about the course and not the student, ignore that column.",
+            f"If “{column.header}” is about the course and not the student, read it as the course_status.",
         )

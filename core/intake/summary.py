@@ -6,7 +6,7 @@ import numpy as np
 
 from core.intake.alterations import Alteration, alterations
 from core.intake.attempts import meanings_of
-from core.intake.choices import Mapping, some
+from core.intake.choices import CALENDAR_ANSWERS, CALENDAR_LEADS, Mapping, some
 from core.intake.disagreements import disagreements
 from core.intake.layout import FileLayout
 from core.intake.merge import Merged
@@ -147,7 +147,11 @@ def remembered_notes(mapping: Mapping) -> list[str]:
         for name, header in mapping.fields.items()
     ]
     answers += [f"“{word}” means {meaning}" for word, meaning in mapping.words.items()]
-    answers += [f"{topic}: {answer}" for topic, answer in mapping.calendar.items()]
+    answers += [
+        f"{CALENDAR_LEADS[topic].lower()} {options[mapping.calendar[topic]]}"
+        for topic, options in CALENDAR_ANSWERS.items()
+        if topic in mapping.calendar
+    ]
     for use, said in (("course", "read as courses"), ("score", "kept as scores"), ("ignore", "left out")):
         if headers := [header for header, own in mapping.uses.items() if own == use]:
             answers.append(f"{some(headers)} {said}")

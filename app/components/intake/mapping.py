@@ -30,8 +30,10 @@ def score_picker(table: TextTable, suggested: dict[str, str], key: str) -> list[
     return st.multiselect("Scores to keep, for the lab and the forecast", numbers, key=key, placeholder=hint)
 
 
-def mapping_editor(table: TextTable, suggested: dict[str, str], scores: list[str], key: str) -> Mapping:
-    """Empty while the admin has changed nothing."""
+def mapping_editor(
+    table: TextTable, suggested: dict[str, str], scores: list[str], key: str, *, asked: bool
+) -> Mapping:
+    """Empty while the admin has changed nothing. Where the import `asked`, the answer may be that all is right."""
     shown = {
         "Column": list(table.columns),
         "Examples": list(map(_examples, table.columns.values())),
@@ -46,7 +48,8 @@ def mapping_editor(table: TextTable, suggested: dict[str, str], scores: list[str
         column_config={"Read as": st.column_config.SelectboxColumn(options=list(_ROLES), required=True)},
     )
     roles = {name: _ROLES[label] for name, label in zip(table.columns, edited["Read as"], strict=True)}
-    confirmed = _rests_on_cells(suggested) and st.checkbox("These columns are right", key=f"{key}-right")
+    in_doubt = _rests_on_cells(suggested) or (asked and "undecided" not in suggested.values())
+    confirmed = in_doubt and st.checkbox("These columns are right", key=f"{key}-right")
     return _mapping(roles) if confirmed or roles != suggested else Mapping()
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 
 from app.components.text import literal
-from core.intake.choices import CALENDAR_ANSWERS, WITHOUT_IDS, ImportChoices, SameTerm, Topic
+from core.intake.choices import CALENDAR_ANSWERS, CALENDAR_LEADS, WITHOUT_IDS, ImportChoices, SameTerm, Topic
 from core.intake.levels import GRADUATE, UNDERGRADUATE
 
 MOST_ASKED = 24  # More unknown marks or words than this mean a wrong scale or column, not a few oddities.
@@ -22,15 +22,10 @@ WORDS: dict[Topic, tuple[str, list[str]]] = {
     "course-status": ("Status in the course", ["taken", "dropped", "passed", "failed"]),
     "counted": ("Repeat flag", ["included", "excluded", "gpa only", "none"]),
 }
-_CALENDAR_LABELS = {
-    "dates": "In dates such as 01/02/2024",
-    "term-dates": "A date in place of a term is",
-    "academic-year": "In this file",
-}
 _LEVELS = {GRADUATE: "A graduate program, with a GPA of its own", UNDERGRADUATE: "The same level: one record"}
 _REPEATABLE = {True: "Each time counts", False: "It is a retake"}
 _SAME_TERM: dict[SameTerm, str] = {
-    "correction": "The later row corrects the earlier",
+    "correction": "The later grade corrects the earlier",
     "resit": "Both were attempts",
 }
 
@@ -91,7 +86,7 @@ def _readings(asked: dict[Topic, tuple[str, ...]], choices: ImportChoices, key: 
     for topic, options in CALENDAR_ANSWERS.items():
         if topic not in asked:
             continue
-        label = _CALENDAR_LABELS[topic]
+        label = CALENDAR_LEADS[topic]
         if answer := st.radio(label, list(options), None, options.__getitem__, key=f"{key}-{topic}"):
             calendar[topic] = answer
     without_ids = None

@@ -15,7 +15,15 @@ from app.services.access import Caller
 from app.services.programs import program_names
 from app.streamlit_internals import Container, forget_uploads
 from app.worker.reader import read_upload
-from core.intake.choices import CODE_PAGES, ImportChoices, Mapping, Question, Topic
+from core.intake.choices import (
+    CALENDAR_ANSWERS,
+    CALENDAR_LEADS,
+    CODE_PAGES,
+    ImportChoices,
+    Mapping,
+    Question,
+    Topic,
+)
 from core.intake.layout import suggest
 from core.intake.levels import LEVELS
 from core.intake.summary import Summary, remembered_notes
@@ -62,14 +70,16 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
     notice = st.empty()
     questions = st.container()
     choices = _settings(caller, draft, key)
-    forget, words = _remembered_answers(draft.remembered, key)
+    forget, changed = _remembered_answers(draft.remembered, key)
     suggested = suggest(table, Mapping()) if forget else draft.suggested
     scores = score_picker(table, suggested, f"{key}-scores-{forget}")
     with st.expander("Columns", expanded="columns" in draft.asked):
-        mapping = mapping_editor(table, suggested, scores, f"{key}-columns-{forget}")
+        mapping = mapping_editor(
+            table, suggested, scores, f"{key}-columns-{forget}", asked="columns" in draft.asked
+        )
     with questions:
         choices = answers(draft.asked, replace(choices, mapping=mapping, forget=forget), key)
-    choices = replace(choices, mapping=replace(choices.mapping, words=words | choices.mapping.words))
+    choices = replace(choices, mapping=choices.mapping.over(changed))
     upload = imports.Upload(file.name, table, choices)
     outcome = _preview(caller, upload, draft)
     if isinstance(outcome, Question):
@@ -102,22 +112,34 @@ def import_form(caller: Caller, file: UploadedFile) -> tuple[int, Summary] | Non
     return None
 
 
-def _remembered_answers(remembered: Mapping, key: str) -> tuple[bool, dict[str, str]]:
-    """Whether to forget them all, and the words that are given another meaning."""
+def _remembered_answers(remembered: Mapping, key: str) -> tuple[bool, Mapping]:
+    """Whether to forget them all, and those that are changed."""
     if remembered == Mapping():
-        return False, {}
+        return False, Mapping()
     words = {}
+    calendar = {}
     with st.expander("Remembered answers"):
         st.write(literal(" ".join(remembered_notes(remembered))))
         if st.checkbox("Forget these, and ask again", key=f"{key}-forget"):
-            return True, {}
+            return True, Mapping()
         for word, meaning in remembered.words.items():
             options = next((own for _, own in WORDS.values() if meaning in own), [meaning])
             label = f"{literal(word)} means"
             said = st.selectbox(label, options, options.index(meaning), key=f"{key}-was-{word}", width=230)
             if said != meaning:
                 words[word] = said
-    return False, words
+        for topic, readings in CALENDAR_ANSWERS.items():
+            if was := remembered.calendar.get(topic):
+                now = st.radio(
+                    CALENDAR_LEADS[topic],
+                    list(readings),
+                    index=list(readings).index(was),
+                    format_func=readings.__getitem__,
+                    key=f"{key}-was-{topic}",
+                )
+                if now != was:
+                    calendar[topic] = now
+    return False, Mapping(words=words, calendar=calendar)
 
 
 def _read(caller: Caller, file: UploadedFile, draft: _Draft) -> TextTable | None:

@@ -52,6 +52,16 @@ def test_the_upload_page_asks_until_nothing_is_in_doubt(view, admin):
     assert (gpa(stored(admin)), stored(admin).students.status.tolist()) == ("3.00", [Status.LEFT])
 
 
+def test_a_remembered_reading_of_dates_can_be_changed(view, admin):
+    content = b"id,course,grade,date\n1,MAT211,A,01/06/2024\n1,MAT211,F,02/03/2024"
+    label = "In dates such as 01/02/2024"
+    press(labelled(choose(view, admin, content).radio, label).set_value("day-first").run(), "Import")
+    page = choose(view, admin, content.replace(b"\n1,", b"\n2,"))
+    assert labelled(page.radio, label).value == "day-first"
+    press(labelled(page.radio, label).set_value("month-first").run(), "Import")
+    assert (gpa(stored(admin), 0), gpa(stored(admin), 1)) == ("4.00", "0.00")
+
+
 def test_a_file_of_known_students_is_offered_to_their_program(view, admin):
     upload(admin, GRADES)
     page = choose(view, admin, GRADES.encode(), "spring.csv")

@@ -42,6 +42,15 @@ def test_a_column_that_could_not_is_no_question(column):
     assert gpa(read(TWO_COURSES.format(*column))) == "2.00"
 
 
+def test_a_column_of_terms_is_asked_about_once_a_later_file_has_the_course_again():
+    stored = read("id,course,grade,When\n1,CH 101,F,Fall 2023")
+    later = "id,course,grade,When\n1,CH 101,A,Spring 2024"
+    with pytest.raises(Question, match="Is “When” the term"):
+        read(later, stored, repeats="all")
+    assert gpa(read(later, stored, repeats="all", fields={"term": "When"})) == "2.00"
+    assert gpa(read(later, stored, repeats="all", uses={"when": "ignore"})) == "4.00"
+
+
 @pytest.mark.parametrize("error", ["#REF!", "#VALUE!", "#NAME?"])
 def test_a_spreadsheets_error_is_no_student(error):
     assert read(f"id,course,grade\n1,CH 101,A\n{error},CH 101,F").students.id.tolist() == ["1"]
