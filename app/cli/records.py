@@ -45,6 +45,7 @@ _HOW_TO_ANSWER = {
     "far-terms": "If it is right, add --far-term TERM.",
     "level": "Use --level graduate, or --level undergraduate for one record, or give the file a level column.",
     "dates": "Use --dates day-first or --dates month-first.",
+    "term-dates": "Use --term-dates start or --term-dates end.",
     "academic-year": "Use --academic-year starts, --academic-year ends or --academic-year calendar.",
     "course-status": "Use --word X=taken, X=dropped, X=passed or X=failed for each.",
     "without-ids": "Use --without-ids add or --without-ids same.",
@@ -124,6 +125,11 @@ def _read(path: Path) -> bytes:
     help="How to read a date such as 01/02/2024.",
 )
 @click.option(
+    "--term-dates",
+    type=click.Choice(list(CALENDAR_ANSWERS["term-dates"])),
+    help="Whether a date in place of a term is its first day, or an exam or its last.",
+)
+@click.option(
     "--academic-year",
     type=click.Choice(list(CALENDAR_ANSWERS["academic-year"])),
     help="Whether academic year 2023 starts in 2023, ends in it, or is that calendar year.",
@@ -192,7 +198,11 @@ def _choices(options: dict[str, Any]) -> ImportChoices:
     kinds: tuple[Use, ...] = ("score", "course", "ignore")
     uses = {column: use for use in kinds for column in options[use]}
     order = options["term_order"].split(";" if ";" in options["term_order"] else ",")
-    answers = {"dates": options["dates"], "academic-year": options["academic_year"]}
+    answers = {
+        "dates": options["dates"],
+        "term-dates": options["term_dates"],
+        "academic-year": options["academic_year"],
+    }
     calendar = {topic: answer for topic, answer in answers.items() if answer}
     return ImportChoices(
         program=options["program"],

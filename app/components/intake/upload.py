@@ -117,7 +117,7 @@ def _remembered_answers(remembered: Mapping, key: str) -> tuple[bool, Mapping]:
     if remembered == Mapping():
         return False, Mapping()
     words = {}
-    calendar = {}
+    calendar: dict[str, str] = {}
     with st.expander("Remembered answers"):
         st.write(literal(" ".join(remembered_notes(remembered))))
         if st.checkbox("Forget these, and ask again", key=f"{key}-forget"):

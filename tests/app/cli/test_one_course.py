@@ -36,3 +36,14 @@ def test_the_answer_about_a_course_is_remembered(gradepath, tmp_path):
     assert "--retaken COURSE" in gradepath("import", file, "--program", "P").stderr
     assert "Stored." in gradepath("import", file, "--program", "P", "--retaken", "MUS150").stdout
     assert "Nothing changed." in gradepath("import", file, "--program", "P").stdout
+
+
+def test_what_a_date_in_place_of_a_term_means_is_asked_once(gradepath, tmp_path):
+    file = tmp_path / "grades.csv"
+    file.write_text("id,term,course,grade\n1,Fall 2023,MAT101,F")
+    gradepath("import", file, "--program", "P")
+    file.write_text("id,term,course,grade\n1,2024-01-15,MAT101,A")
+    assert "--term-dates start" in gradepath("import", file).stderr
+    assert "Stored." in gradepath("import", file, "--term-dates", "start").stdout
+    assert "Nothing changed." in gradepath("import", file).stdout
+    assert "Spring 2024" in gradepath("transcript", "--student", "1").stdout

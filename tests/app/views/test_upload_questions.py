@@ -30,7 +30,7 @@ def test_the_order_offered_puts_a_winter_with_no_fall_in_the_autumn(view, admin)
 
 def test_the_page_asks_about_an_academic_year(view, admin):
     page = case(view, admin, "academic-year")
-    labelled(page.radio, "In this file").set_value("starts").run()
+    labelled(page.radio, "An academic year such as 2023").set_value("starts").run()
     press(page, "Import")
     assert gpa(stored(admin)) == "4.00"
 
