@@ -184,8 +184,6 @@ def _students(caller: Caller, found: Caseload, *, advising: bool, nobody: str) -
             rows=found.students,
             show_program=len(found.programs) > 1,
             advising=advising,
-            # After an upload of everyone's grades it would stand on every line.
-            mark_news=2 * found.counts.changed <= found.counts.enrolled,
             today=date.today(),
         )
     elif not found.updating:

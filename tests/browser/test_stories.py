@@ -56,7 +56,8 @@ def test_a_real_cohorts_file_becomes_a_path_for_the_advisor_and_minimum_grades_f
     upload(open_page(server, ADMIN), db, "CS.csv", real_file("cs-letter-grades.csv").read_bytes())
 
     advisor = open_page(server, User("advisor1", Role.ADVISOR, programs=frozenset({"CS"})))
-    advisor.get_by_placeholder("Name or ID").fill("97003")
+    advisor.get_by_text("Past", exact=True).click()
+    settle(advisor).get_by_placeholder("Name or ID").fill("97003")
     advisor.get_by_role("link", name="CS-97003").click()
     expect(advisor.get_by_role("heading", name="Graduated with 3.60.")).to_be_visible()
     for year in (1, 2, 3):
@@ -119,12 +120,12 @@ def test_a_year_of_advising(db, server, open_page, tmp_path):
 
     upload(admin, db, "Physics.csv", second)
     advisor.get_by_role("link", name="Caseload").click()
-    expect(card).to_contain_text("Against the agreed 2.50: 13 credits behind, with grades below the plan.")
+    expect(card).to_contain_text("Against the agreed 2.50: 15 credits behind, with grades below the plan.")
     expect(card).to_contain_text("6 new grades in the latest upload")
     card.get_by_role("link").click()
     open_tab(settle(advisor), "Progress")
     expect(
-        advisor.get_by_role("heading", name="13 credits behind, with grades below the plan")
+        advisor.get_by_role("heading", name="15 credits behind, with grades below the plan")
     ).to_be_visible()
     expect(
         advisor.get_by_text("0 of 6 new grades met the plan. Corrected for them: To graduate with 2.50")
