@@ -8,7 +8,7 @@ import click
 
 from benchmarks.measure import Options, Row
 
-TOPICS = ("importing", "study", "drawing", "plan", "commands", "pages")
+TOPICS = ("importing", "study", "drawing", "commands", "pages")
 
 
 def duration(seconds: float) -> str:

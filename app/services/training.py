@@ -36,6 +36,19 @@ def train_if_stale(caller: Caller, program: str, progress: Progress = unreported
         train(caller, program, progress)
 
 
+@service(ADMIN)
+def due(caller: Caller, among: list[str]) -> list[str]:
+    """Those of these programs that need training, once what all programs share is up to date."""
+    with caller.db.read() as connection:
+        for program in among:
+            open_program(connection, caller.user, program)
+    leaving.refit_if_stale(caller)
+    with caller.db.write() as connection:
+        borrowing.renew_old_loans(connection, caller.user.username)
+        stale = set(models.stale_programs(connection))
+    return [program for program in among if program in stale]
+
+
 def _train_once(caller: Caller, program: str, progress: Progress) -> bool:
     leaving.refit_if_stale(caller)
     with caller.db.read() as connection:

@@ -5,7 +5,7 @@ from itertools import count
 
 import pytest
 
-from app.services import backups, training
+from app.services import backups, leaving, training
 from app.services.programs import get_program
 from core.simulate import simulate
 from db import students
@@ -27,6 +27,7 @@ def commands(admin, tmp_path):
     backups.back_up(admin, tmp_path / "a.backup")
     training.train(admin, "Simulated")
     store(admin.db, simulate("Simulated", 70))
+    leaving.refit_if_stale(admin)  # A step of its own, which stands even if a program's training fails.
     return {
         "import": ["import", grades_file(tmp_path, "N", 2000), "--program", "Simulated"],
         "train": ["train", "--program", "Simulated"],

@@ -47,6 +47,7 @@ CALLS = {
     "programs.what_is_shown": (EVERYONE, lambda c, w: programs.what_is_shown(c, w.program)),
     "programs.get_program": (EVERYONE, lambda c, w: programs.get_program(c, w.program)),
     "training.train": ("admin", lambda c, w: training.train(c, "Other")),
+    "training.due": ("admin", lambda c, w: training.due(c, [w.program])),
     "training.train_if_stale": ("admin", lambda c, w: training.train_if_stale(c, w.program)),
     "students.student_programs": (EVERYONE, lambda c, w: students.student_programs(c, w.student_id)),
     "students.student_record": (EVERYONE, lambda c, w: students.student_record(c, w.student_id)),
