@@ -128,7 +128,7 @@ def test_a_year_of_advising(db, server, open_page, tmp_path):
         advisor.get_by_role("heading", name="15 credits behind, with grades below the plan")
     ).to_be_visible()
     expect(
-        advisor.get_by_text("0 of 6 new grades met the plan. Corrected for them: To graduate with 2.50")
+        advisor.get_by_text("0 of 1 new grade met the plan. Corrected for them: To graduate with 2.50")
     ).to_be_visible()
     corrected = advisor.get_by_role("heading", level=3).first.inner_text()
     assert corrected != answer
