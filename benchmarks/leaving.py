@@ -12,6 +12,7 @@ import pandas as pd
 
 from benchmarks.accuracy import markdown
 from benchmarks.university_forecasts import university
+from core.backtest.training import train_each
 from core.caseload.lines import Lines
 from core.caseload.queue import queue
 from core.caseload.standing import Presence
@@ -21,14 +22,12 @@ from core.leaving.cases import Cases, Moment
 from core.leaving.features import feature_table
 from core.leaving.fitting import fit_leaving
 from core.leaving.outcome import who_left
-from core.progress import unreported
 from core.records.inference import settle
 from core.records.ledger import Ledger
 from core.records.records import Status
 from core.records.term_numbers import term_number
 from core.records.terms import term_time
 from core.records.timeline import rewind
-from core.training import TrainingSettings, learn
 
 MEASURES = ("AUC: GPA alone", "Logistic", "Boosting", "Top tenth: GPA alone", "Best model")
 # What a GPA, a logistic regression and boosting on 13 features of term results reached on the same terms.
@@ -42,8 +41,8 @@ REFERENCE = {
 }
 
 
-def as_it_stood(ledger: Ledger, time: float) -> Ledger:
-    """With no later grade. A degree is known only of those who took no later course."""
+def as_for_the_reference(ledger: Ledger, time: float) -> Ledger:
+    """With no later grade. Unlike the track record, it knows the later degrees of those who took no later course."""
     records = ledger.records
     later = records.program.term_times[records.attempts.term] > time
     is_known = records.students.status_given & (records.per_student(later) == 0)
@@ -77,7 +76,7 @@ def scored(folder: Path, name: str, term: str) -> pd.DataFrame:
     begun = [
         each for each in today if (each.records.program.term_times[each.records.attempts.term] <= time).any()
     ]
-    then = [as_it_stood(ledger, time) for ledger in begun]
+    then = [as_for_the_reference(ledger, time) for ledger in begun]
     model = fit_leaving(then)
     chances = {}
     for ledger in then:
@@ -97,11 +96,8 @@ def scored(folder: Path, name: str, term: str) -> pd.DataFrame:
 def queue_table(folder: Path) -> str:
     """The week's list of spring 2017, against who had left by 2022."""
     ledgers = university(folder, "uit-2017")
-    model = fit_leaving(ledgers)
-    everyone = []
-    for ledger in ledgers:
-        choices = TrainingSettings({}, Lines.usual(ledger.policy), rules=(), forecasts_shown=True)
-        everyone += learn(ledger, choices, {}, {}, unreported, leaving=model).standings
+    rules = {ledger.records.program.name: Lines.usual(ledger.policy) for ledger in ledgers}
+    everyone = [standing for trained in train_each(ledgers, rules) for standing in trained.standings]
     queued = {each.student_id for each in queue(everyone)}
     rest = [each for each in everyone if each.student_id not in queued]
     groups = {
