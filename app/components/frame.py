@@ -10,11 +10,13 @@ from app.web.site import Visit
 
 LOGO = files("app.web").joinpath("templates/logo.svg").read_text(encoding="utf-8")
 _STYLE = f"<style>{files('app.components').joinpath('frame.css').read_text(encoding='utf-8')}</style>"
+_SCRIPT = files("app.components").joinpath("frame.html").read_text(encoding="utf-8")
 
 
 def show_frame(visit: Visit) -> None:
     user = visit.caller.user
     st.html(_STYLE)
+    st.html(_SCRIPT, unsafe_allow_javascript=True)
     st.logo(LOGO, size="large")
     with st.sidebar:
         st.caption(
