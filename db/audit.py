@@ -104,10 +104,9 @@ def has_entry_at(connection: Connection, at: datetime) -> bool:
     return connection.scalar(select(audit.c.id).where(audit.c.at == at).limit(1)) is not None
 
 
-def span(connection: Connection) -> tuple[datetime, datetime] | None:
-    """The times of the first and the last entry."""
-    first, last = connection.execute(select(func.min(audit.c.at), func.max(audit.c.at))).one()
-    return None if first is None else (first, last)
+def latest_time(connection: Connection) -> datetime | None:
+    latest: datetime | None = connection.scalar(select(func.max(audit.c.at)))
+    return latest
 
 
 def add_missing(source: Connection, target: Connection) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from sqlalchemy import Column, Connection, or_, select, update
 
+from core.words import searchable
 from db.accounts import accounts
 from db.audit import ERASED
 from db.schema import FREE_TEXT, columns_marked
@@ -46,7 +47,8 @@ def names_of(connection: Connection, student_id: str) -> Names:
     shared = {text for row in connection.execute(others) for text in row}
     sure = {text for text in whole - shared if len(text) >= _SHORTEST_SURE}
     parts = {part for row in own for part in re.findall(r"\w+", row.name) if len(part) >= _SHORTEST_NAME}
-    return Names(frozenset(sure), frozenset((whole | parts) - sure))
+    unaccented = {searchable(part) for part in parts}
+    return Names(frozenset(sure), frozenset((whole | parts | unaccented) - sure))
 
 
 def possible(connection: Connection, student_id: str, names: Names) -> list[Mention]:
@@ -67,6 +69,17 @@ def strike_out(connection: Connection, names: Names, chosen: Collection[str]) ->
     for column, text in list(_texts(connection)):
         struck = (every if _key(text) in chosen else sure).sub(ERASED, text)
         if struck != text:
+            connection.execute(update(column.table).where(column == text).values({column: struck}))
+
+
+def strike_again(connection: Connection, erased: Collection[Names], *, as_in: Connection) -> None:
+    """In a backup, the possible mentions that an admin has struck out since. Their text shows which they were."""
+    every = _pattern({name for names in erased for name in names.sure | names.possible})
+    present = {text for _column, text in _texts(as_in)}
+    by_the_rest = {every.sub(ERASED, text): text for text in sorted(present) if ERASED in text}
+    for column, text in list(_texts(connection)):
+        struck = by_the_rest.get(every.sub(ERASED, text))
+        if struck and text not in present:
             connection.execute(update(column.table).where(column == text).values({column: struck}))
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy import Connection, Table, delete, func, select, update
 
 from core.errors import GradepathError
-from db import audit, erased, erasure, people
+from db import audit, erased, erasure, mentions, people
 from db.backups import copy_rows, scratch
 from db.connections import StorageError
 from db.database import Database
@@ -58,6 +58,8 @@ def replace_contents(target: Connection, source: Connection, by: str) -> None:
     goes_on = _goes_on_from(target, source)
     if not goes_on:
         erased.copy(source, target)
+    revived = erased.among(target, people.everyone(source))
+    mentions.strike_again(source, [mentions.names_of(source, each) for each in revived], as_in=target)
     # They are erased before they are copied, so that they never reach the target's files.
     for connection in (source, target):
         for student_id in erased.among(target, people.everyone(connection)):
@@ -78,12 +80,12 @@ def replace_contents(target: Connection, source: Connection, by: str) -> None:
 
 
 def _goes_on_from(target: Connection, source: Connection) -> bool:
-    """Whether the backup is an earlier state of this very database, and not of one that it is to replace."""
-    theirs = audit.span(source)
-    ours = audit.span(target)
-    if theirs is None or ours is None:
-        return False
-    return audit.has_entry_at(target, theirs[0]) and ours[1] >= theirs[1]
+    """Whether the target has lived through all that the backup has.
+
+    The later date is no proof: a database restored today from Monday's backup knows nothing of Friday's erasures.
+    """
+    latest = audit.latest_time(source)
+    return latest is not None and audit.has_entry_at(target, latest)
 
 
 def continue_numbering(connection: Connection, table: Table) -> None:

@@ -15,7 +15,7 @@ from app.services import sign_in
 from app.services.claims import Claims
 from core.errors import GradepathError
 from core.users import Role, User
-from db import accounts, audit, sign_ins
+from db import accounts, audit, erased, sign_ins
 from db.accounts import Account
 from db.database import Database
 
@@ -50,6 +50,9 @@ def _admit_by_groups(connection: Connection, claims: Claims) -> str:
         raise _NoRole(
             f"The sign-on provider must send exactly one “{claims.provider.student_id_claim}” for you. Ask an admin."
         )
+    # An account would put their ID and name back in the database and its log.
+    if role == Role.STUDENT and erased.among(connection, claims.student_ids):
+        raise _NoRole("Your record was erased from Gradepath. To use it again, ask an admin.")
     account = accounts.find_subject(connection, claims.subject)
     known = account.user if account else _first_sign_in(connection, claims, role)
     given = _newcomer(claims, known.username, role)

@@ -65,6 +65,41 @@ def test_a_new_database_takes_a_backups_accounts_log_and_erasures(admin, tmp_pat
     assert len(privacy.search_log(admin, action="invited")) == 2
 
 
+def test_a_later_backup_over_an_earlier_one_brings_its_erasures_and_accounts(admin, tmp_path):
+    with closing(Database(f"sqlite:///{tmp_path / 'lost.db'}")) as lost:
+        earlier = Caller(lost, admin.user)
+        upload(earlier, FILE)
+        accounts.invite(earlier, User("dismissed", Role.ADVISOR), "")
+        backups.back_up(earlier, tmp_path / "monday")
+        erasure.erase(earlier, "4711")
+        accounts.remove_account(earlier, "dismissed")
+        backups.back_up(earlier, tmp_path / "friday")
+    for day in ("monday", "friday"):
+        backups.restore(admin, tmp_path / day)
+    upload(admin, FILE)
+    assert ids(admin) == ["4712"]
+    assert accounts.get_account(admin, "dismissed") is None
+
+
+def test_a_restore_brings_back_no_mention_that_was_struck_and_strikes_no_other(admin, tmp_path):
+    upload(admin, FILE)
+    for note in ("Copied from Quillon.", "Room 4711 is free."):
+        notes.add_note(admin, "4712", "Test", note, shared=False)
+    backups.back_up(admin, tmp_path / "earlier")
+    copied, _room = erasure.holdings(admin, "4711").mentions
+    erasure.erase(admin, "4711", strike=[copied.key])
+    backups.restore(admin, tmp_path / "earlier")
+    texts = {note.text for note in notes.private_notes(admin, "4712", "Test")}
+    assert texts == {"Copied from (erased).", "Room 4711 is free."}
+
+
+def test_a_name_typed_without_its_accents_is_a_possible_mention(admin):
+    upload(admin, FILE.replace(NAME, "José Núñez"))
+    notes.add_note(admin, "4712", "Test", "Lives with Jose Nunez.", shared=False)
+    [mention] = erasure.holdings(admin, "4711").mentions
+    assert mention.words == ("Jose", "Nunez")
+
+
 def test_a_student_who_is_only_in_an_automatic_copy_is_erased_there_with_the_models(admin):
     store(admin.db, simulate("Test", 120))
     training.train(admin, "Test")

@@ -3,12 +3,13 @@ from dataclasses import replace
 import pytest
 
 from app import config
-from app.services import accounts, sign_in
+from app.services import accounts, erasure, sign_in
 from app.services.single_sign_on import with_claims
 from core.errors import GradepathError
 from core.simulate import simulate
 from core.users import Role, User
 from tests.build import store
+from tests.contents import traces
 
 pytestmark = [pytest.mark.both_engines, pytest.mark.usefixtures("quick_hashes")]
 
@@ -152,3 +153,14 @@ def test_a_name_takes_over_no_other_account_and_a_disabled_one_stays_out(admin, 
     accounts.set_disabled(admin, "someone", True)
     with pytest.raises(GradepathError, match="disabled"):
         with_claims(db, provider, claims("gradepath-advisor"))
+
+
+def test_an_erased_student_who_signs_on_leaves_no_account_until_allowed_again(admin, provider):
+    store(admin.db, simulate("Simulated", 5))
+    sent = claims("student", student_id="S0003")
+    erasure.erase(admin, "S0003")
+    with pytest.raises(GradepathError, match="was erased"):
+        with_claims(admin.db, provider, sent)
+    assert b"S0003" not in traces(admin.db)
+    erasure.allow_again(admin, "S0003")
+    assert signed_on(admin.db, provider, sent).student_id == "S0003"
