@@ -1,5 +1,7 @@
 """The short check of a program: credits, years and who graduated, each with its evidence."""
 
+import secrets
+from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any
 
@@ -10,6 +12,7 @@ from app.services.access import Caller
 from app.services.curriculum import edit_curriculum, program_facts
 from app.services.programs import StoredProgram, get_program, program_names
 from core.records.confirming import Facts
+from core.records.conflicts import curriculum_conflicts
 from core.records.curriculum import typed_credits
 from core.records.program import MOST_YEARS, Basis, Program
 from core.words import count
@@ -39,18 +42,26 @@ def show_checks(caller: Caller, names: list[str]) -> None:
     show_check(caller, chosen)
 
 
+@dataclass
+class _Check:
+    """What the form shows."""
+
+    stored: StoredProgram
+    facts: Facts
+    key: str = field(default_factory=secrets.token_hex)  # A new one resets the fields.
+    conflicts: list[str] = field(default_factory=list)  # Those that the admin has been told of.
+
+    @property
+    def values(self) -> tuple[object, ...]:
+        program = self.stored.program
+        return program.name, self.facts.credits, self.facts.years, program.only_stated_graduates
+
+
 def show_check(caller: Caller, program: str) -> None:
     stored = get_program(caller, program)
-    # A form that is being submitted is read as it was shown, whatever has changed since.
-    submitted = st.session_state.pop("check submitted", False)
-    if not submitted and (
-        "check" not in st.session_state or st.session_state["check"][0].revision != stored.revision
-    ):
-        with st.spinner("Reading the records"):
-            st.session_state["check"] = stored, program_facts(caller, program)
-    shown: StoredProgram = st.session_state["check"][0]
-    facts: Facts = st.session_state["check"][1]
-    key = f"check-{shown.revision}"
+    check = _check_to_show(caller, stored)
+    shown = check.stored
+    facts = check.facts
     if st.session_state.get("check outdated") == program:
         st.warning(
             "The records changed while you were checking. What you typed is saved. Look again, then confirm."
@@ -60,28 +71,63 @@ def show_check(caller: Caller, program: str) -> None:
     title = (
         "Credits, years and graduates are confirmed" if is_settled else "Check credits, years and graduates"
     )
-    with st.expander(title, expanded=not is_settled), st.form(key, border=False, enter_to_submit=False):
-        settings = _fields(shown.program, facts, key)
+    with st.expander(title, expanded=not is_settled), st.form(check.key, border=False, enter_to_submit=False):
+        settings = _fields(shown.program, facts, check.key)
+        told = check.conflicts
+        check.conflicts = curriculum_conflicts(shown.program, stored.program, {}, settings)
+        if check.conflicts:
+            theirs = f"Somebody else changed this while you were editing: {'; '.join(check.conflicts)}."
+            st.warning(
+                literal(f"{theirs} Your edits are kept, and not saved. Press again to replace theirs.")
+            )
         with st.container(horizontal=True, vertical_alignment="center"):
             confirm = st.form_submit_button("Confirm", type="primary", on_click=_note_submitted)
             save = st.form_submit_button("Save without confirming", on_click=_note_submitted)
+            if check.conflicts:
+                st.form_submit_button("Discard my edits", on_click=_start_again, key=f"{check.key}-discard")
         st.caption(
             "Confirming keeps these, and each course's year, credits and requirement, whatever later uploads "
             "suggest. What is unknown can stay empty."
         )
-    if confirm or save:
+    if (confirm or save) and check.conflicts in ([], told):
         with messages(), st.spinner("Saving"):
             if confirm and shown.revision != stored.revision and program_facts(caller, program) != facts:
                 st.session_state["check outdated"] = program
             elif confirm:
                 settings["confirmed"] = True
-            edit_curriculum(caller, shown.program.name, {}, settings, seen=shown.program)
+            edit_curriculum(caller, program, {}, settings, seen=stored.program)
+            _start_again()
             st.rerun()
+    elif told and not check.conflicts:
+        st.rerun()
+
+
+def _check_to_show(caller: Caller, stored: StoredProgram) -> _Check:
+    """A form that is being submitted, or is in conflict, is read as it was shown, whatever has changed since."""
+    submitted = st.session_state.pop("check submitted", False)
+    earlier: _Check | None = st.session_state.get("check")
+    if (
+        earlier
+        and earlier.stored.program.name == stored.program.name
+        and (submitted or earlier.conflicts or earlier.stored.revision == stored.revision)
+    ):
+        return earlier
+    with st.spinner("Reading the records"):
+        check = _Check(stored, program_facts(caller, stored.program.name))
+    # The fields keep what is typed in them for as long as the values that they began from hold.
+    if earlier and earlier.values == check.values:
+        check.key = earlier.key
+    st.session_state["check"] = check
+    return check
 
 
 def _note_submitted() -> None:
     st.session_state["check submitted"] = True
     st.session_state.pop("check outdated", None)
+
+
+def _start_again() -> None:
+    st.session_state.pop("check", None)
 
 
 def _fields(program: Program, facts: Facts, key: str) -> dict[str, Any]:
@@ -93,7 +139,7 @@ def _fields(program: Program, facts: Facts, key: str) -> dict[str, Any]:
     with years_column:
         choices = range(1, MOST_YEARS + 1)
         index = None if facts.years is None else choices.index(facts.years)
-        years = st.selectbox("Years", choices, index, placeholder="Unknown")
+        years = st.selectbox("Years", choices, index, placeholder="Unknown", key=f"{key}-years")
         st.caption(f"**{facts.years_basis.capitalize()}.** {literal(facts.years_evidence)}")
     with graduates_column:
         answers = {False: "Those stated, and those presumed", True: "Only those stated"}
@@ -102,6 +148,7 @@ def _fields(program: Program, facts: Facts, key: str) -> dict[str, Any]:
             list(answers),
             int(program.only_stated_graduates),
             format_func=answers.__getitem__,
+            key=f"{key}-graduates",
             help="A file of degrees or a status column states graduates. The Roster corrects single students.",
         )
         st.caption(literal(facts.graduates_evidence))

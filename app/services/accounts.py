@@ -125,10 +125,15 @@ def invite_cohort(caller: Caller, program: str, address: str, cohort: str | None
 
 
 @service(ADMIN)
-def set_rights(caller: Caller, user: User) -> None:
-    """This also links a newcomer from single sign-on. The account's open tabs reload with the new rights."""
+def set_rights(caller: Caller, user: User, seen: User | None = None) -> None:
+    """This also links a newcomer from single sign-on. The account's open tabs reload with the new rights.
+
+    With `seen`, it refuses to replace rights that somebody has changed since the account was so.
+    """
     with caller.db.write() as connection:
         account, user = _open_another(connection, caller, user.username), _checked(connection, caller, user)
+        if seen is not None and account.user not in (seen, user):
+            raise GradepathError("Somebody else has just changed this account. Nothing was saved.")
         if account.role_by_provider and user.role != account.user.role:
             raise GradepathError("The single sign-on provider sets this account's role.")
         if user.student_id != account.user.student_id:

@@ -1,5 +1,8 @@
 """The list of accounts, and what an admin can do to one."""
 
+import secrets
+from dataclasses import dataclass, field
+
 import streamlit as st
 
 from app.components.accounts.invitations import address, advisor_fields, show_invitation
@@ -10,6 +13,8 @@ from app.services.access import Caller
 from app.services.accounts import Account, Invitation
 from core.users import Role, User
 from core.words import count, listed
+
+_RIGHTS = "rights being edited"
 
 
 def sees(user: User) -> str:
@@ -115,26 +120,53 @@ def _show_actions(caller: Caller, account: Account) -> None:
         show_invitation(new_link.result)
 
 
+@dataclass
+class _Edit:
+    seen: User  # What the fields began from.
+    key: str = field(default_factory=secrets.token_hex)  # A new one resets the fields.
+
+
 def _edit_rights(caller: Caller, account: Account) -> None:
-    user, roles = account.user, [Role.ADVISOR, Role.ADMIN]
+    stored = account.user
+    if _RIGHTS not in st.session_state or st.session_state[_RIGHTS].seen.username != stored.username:
+        _start_from(stored)
+    edit: _Edit = st.session_state[_RIGHTS]
     with st.container(width=560):
-        role = st.radio(
-            "Role",
-            roles,
-            roles.index(user.role),
-            format_func=str.capitalize,
-            horizontal=True,
-            disabled=account.role_by_provider,
-            key=f"role-{user.username}",
-        )
-        wanted = (
-            advisor_fields(caller, user, f"edit-{user.username}")
-            if role == Role.ADVISOR
-            else User(user.username, role)
-        )
-        if wanted != user:
-            Action[None]("save rights", user.username).button(
-                "Save" if user.linked else "Link this account",
-                lambda: accounts.set_rights(caller, wanted),
-                type="primary",
+        wanted = _rights_fields(caller, edit, role_is_fixed=account.role_by_provider)
+        in_conflict = stored != edit.seen
+        if in_conflict and wanted in (edit.seen, stored):
+            _start_from(stored)
+            st.rerun()
+        if wanted == stored:
+            return
+        label = "Save" if stored.linked else "Link this account"
+        if in_conflict:
+            st.warning(literal(f"Somebody else has changed this account, which now sees {sees(stored)}."))
+            label = "Save mine over theirs"
+        with st.container(horizontal=True):
+            # Tied to the rights that are shown, so that a click from before a change saves nothing.
+            Action[None]("save rights", stored).button(
+                label, lambda: accounts.set_rights(caller, wanted, seen=stored), type="primary"
             )
+            if in_conflict:
+                st.button("Discard my edits", on_click=_start_from, args=(stored,))
+
+
+def _start_from(user: User) -> None:
+    st.session_state[_RIGHTS] = _Edit(user)
+
+
+def _rights_fields(caller: Caller, edit: _Edit, *, role_is_fixed: bool) -> User:
+    roles = [Role.ADVISOR, Role.ADMIN]
+    role = st.radio(
+        "Role",
+        roles,
+        roles.index(edit.seen.role),
+        format_func=str.capitalize,
+        horizontal=True,
+        disabled=role_is_fixed,
+        key=f"{edit.key}-role",
+    )
+    if role == Role.ADMIN:
+        return User(edit.seen.username, role)
+    return advisor_fields(caller, edit.seen, edit.key)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from app.components.actions import Action
 from app.components.jobs import training_progress
 from app.components.text import literal, messages
 from app.services import erasure, privacy
@@ -15,7 +16,13 @@ from core.words import count, listed
 
 _PERIODS = {0: "Any time", 1: "The last day", 7: "The last week", 31: "The last month", 366: "The last year"}
 _SHOWN = 500
-_NOUNS = {"plans": "saved plan", "notes": "note", "accounts": "account"}
+_NOUNS = {
+    "plans": "saved plan",
+    "notes": "note",
+    "contacts": "logged contact",
+    "waivers": "waiver",
+    "accounts": "account",
+}
 _MENTIONS_IN_SIGHT = 6
 _MENTIONS_HEIGHT = 320
 
@@ -87,31 +94,47 @@ def _offer_erasure(caller: Caller, held: Holdings, done: list[_Done]) -> None:
             )
         )
     if held.erased:
-        st.info("This student was erased, and imports pass over their rows.")
-        if st.button("Let files bring them back", key=f"allow-{student_id}"):
-            erasure.allow_again(caller, student_id)
-            done.append(_Done("The next file that has this student brings them back."))
-            st.rerun()
+        _offer_return(caller, student_id, done)
 
     strike = _chosen_mentions(held)
+
+    def erase() -> None:
+        with st.spinner("Erasing"):
+            erased = erasure.erase(caller, student_id, strike)
+            message = "The student is erased. Backups that you made earlier still hold them."
+            done.append(_Done(message, erased.held.programs, tuple(erased.warnings)))
+
+    erasing = Action[None]("erase", student_id)
+    if held.erased and not (held.rows or held.copies):
+        help_text = "Strikes out what you ticked, and clears any traces that the last erasure warned of."
+        erasing.button("Erase again", erase, help=help_text)
+        return
     st.warning(
         "Erasing removes all of this, makes their log entries anonymous and trains the models again without "
         "them. It cannot be undone. Later imports pass over their rows."
     )
     sure = st.checkbox(literal(f"Erase {who} for good"), key=f"sure-{student_id}")
-    if st.button("Erase", type="primary", disabled=not sure, key=f"erase-now-{student_id}"):
-        with st.spinner("Erasing"):
-            erased = erasure.erase(caller, student_id, strike)
-            message = "The student is erased. Backups that you made earlier still hold them."
-            done.append(_Done(message, erased.held.programs, tuple(erased.warnings)))
-        st.rerun()
+    erasing.button("Erase", erase, type="primary", disabled=not sure)
+
+
+def _offer_return(caller: Caller, student_id: str, done: list[_Done]) -> None:
+    def allow() -> None:
+        erasure.allow_again(caller, student_id)
+        done.append(_Done("The next file that has this student brings them back."))
+
+    st.info("This student was erased, and imports pass over their rows.")
+    allowing = Action[None]("allow again", student_id)
+    with allowing.confirmation("Let files bring them back"):
+        st.write("The next file or restored backup that has this student then brings their record back.")
+        allowing.button("Allow this student again", allow, type="primary")
 
 
 def _chosen_mentions(held: Holdings) -> list[str]:
     if not held.mentions:
         return []
     st.write(
-        "These notes about others may mention the student. Tick those that do, and the words are struck out."
+        "These notes about others may mention the student. Tick those that do, and the words are struck out. "
+        "Do it now: after the erasure their name is no longer known."
     )
     with st.container(
         border=True, height=_MENTIONS_HEIGHT if len(held.mentions) > _MENTIONS_IN_SIGHT else "content"

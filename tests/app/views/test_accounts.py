@@ -76,3 +76,23 @@ def test_an_admin_links_a_newcomer_who_is_told_to_wait_until_then(view, admin):
     labelled(app.text_input, "Find an account").input("advisor1").run()
     labelled(app.button, "Link this account").click().run()
     assert accounts.get_account(admin, "advisor1").students == 5
+
+
+def test_an_open_tab_gives_back_no_rights_that_another_admin_took_away(view, admin):
+    store(admin.db, simulate("Simulated", 20))
+    whole = User("head", Role.ADVISOR, programs=frozenset({"Simulated"}))
+    accounts.invite(admin, whole, "")
+    app = view("accounts", admin)
+    labelled(app.text_input, "Find an account").input("head").run()
+    labelled(app.selectbox, "Sees the students").select("advisor1").run()
+    accounts.set_rights(admin, User("head", Role.ADVISOR))
+    labelled(app.button, "Save").click().run()
+    assert "Somebody else has changed" in app.warning[0].value
+    assert accounts.get_account(admin, "head").students == 0
+
+    labelled(app.button, "Discard my edits").click().run()
+    labelled(app.selectbox, "Sees the students").select("advisor1").run()
+    labelled(app.button, "Save").click().run()
+    assert (accounts.get_account(admin, "head").students, len(app.warning)) == (5, 0)
+    accounts.set_rights(admin, whole)
+    assert labelled(app.run().multiselect, "And every student").value == ["Simulated"]

@@ -73,6 +73,18 @@ def test_a_check_that_the_records_overtook_saves_what_was_typed_and_confirms_not
     assert "Look again" in page.warning[0].value
 
 
+def test_a_check_in_conflict_says_so_and_saves_when_pressed_again(admin, view):
+    upload(admin, GRADES)
+    page = view("curriculum", admin)
+    labelled(page.number_input, "Credits to graduate").set_value(120.0)
+    curriculum.edit_curriculum(admin, "Test", {}, {"credits_to_graduate": Decimal(130)})
+    labelled(page.button, "Save without confirming").click().run()
+    assert "credits to graduate is now 130" in page.warning[0].value
+    assert stored(admin).program.known_credits == 130
+    labelled(page.button, "Save without confirming").click().run()
+    assert stored(admin).program.known_credits == 120
+
+
 def test_a_pdf_that_staff_print_has_no_forecast_that_the_student_may_not_see(admin):
     def text():
         pdf = reports.student_report(admin, "S0121", target="3").content
