@@ -158,6 +158,14 @@ class Planned:
         return sorted(codes & self.closed_codes - {waiver.course for waiver in self.waivers})
 
     @property
+    def failures_left_out(self) -> list[str]:
+        """The codes of failed courses that weigh on the GPA, and that the sheet does not take again."""
+        ledger = self.ledger
+        failed = ledger.course[ledger.stands & ledger.counted & ~ledger.passed & (ledger.credits > 0)]
+        codes = {ledger.records.program.courses[course].code for course in failed.tolist()}
+        return sorted(codes - {line.course for line in self.lines})
+
+    @property
     def closed_codes(self) -> set[str]:
         """Of the courses that are retired or waived."""
         courses = self.record.records.program.courses

@@ -15,6 +15,7 @@ MODEL = "prospects"
 TOP_OF_RANGE = 2.2  # The effort that one student in ten exceeds: the log odds of nine to one.
 
 _SHRINK = 2  # A student's level starts as if they had this many average grades.
+_GRADES_IN_A_TERM = 4  # A term's GPA says as much of a student as so many single grades.
 _DEEPEST_FAIL = 0.4  # Of the way from a pass to the top. A zero for absence says no more than a clear fail.
 _LEAST_SPREAD = 1 / 40  # Of the scale.
 _SPREAD_RATIO = 1.2  # No course's spread is taken as further from the typical one than this factor.
@@ -78,7 +79,8 @@ class Prospects:
         program = ledger.records.program.open_ended
         rows = np.flatnonzero(ledger.stands)
         past_means, _, _ = self._table(program, ledger.course[rows])
-        level = (_merits(ledger, rows) - past_means).sum() / (len(rows) + _SHRINK)
+        grades = np.where(ledger.records.is_term_result[rows], _GRADES_IN_A_TERM, 1)
+        level = (grades * (_merits(ledger, rows) - past_means)).sum() / (grades.sum() + _SHRINK)
         mean, slope, spread = self._table(program, courses)
         known = np.array([program.courses[course].code in self.courses for course in courses], dtype=bool)
         if self.typical:

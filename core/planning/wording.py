@@ -185,10 +185,21 @@ def odds(planned: Planned, likely: float | None) -> list[str]:
     word = "a stretch" if likely >= STRETCH else "unlikely"
     if likely >= COMFORTABLE and not in_doubt:
         word = "comfortable"
-    if planned.pinned:
-        return [f"If the pinned grades come true, that is {word}: your chance is {chance(likely)}."]
     proviso = ", if you complete the degree" if in_doubt else ""
-    return [f"That is {word}: your chance is {chance(likely)}{proviso}."]
+    sentence = f"That is {word}: your chance is {chance(likely)}{proviso}."
+    if planned.pinned:
+        sentence = f"If the pinned grades come true, that is {word}: your chance is {chance(likely)}."
+    return [sentence, *_beyond_the_sheet(planned)]
+
+
+def _beyond_the_sheet(planned: Planned) -> list[str]:
+    """With no graduates to go by, the forecast takes every fail as made good. The sheet counts on no such thing."""
+    forecaster = planned.planner.forecaster
+    if not (forecaster and forecaster.norms.clears_fails and (failed := planned.failures_left_out)):
+        return []
+    return [
+        f"That chance supposes that you also make up {_courses(failed)}, which this sheet leaves as failed."
+    ]
 
 
 def _steepness(record: StudentLedger, plan: Plan) -> list[str]:

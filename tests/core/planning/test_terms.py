@@ -109,6 +109,17 @@ def test_electives_come_with_what_earlier_students_of_the_track_chose_at_that_po
     ]
 
 
+def test_a_course_that_many_take_sooner_is_offered_in_place_of_electives():
+    rows = [*intake(2024, "v", "M1 | M2 | M3 | M4"), *intake(2025, "v", "M1 | M2 | M3 | M4")]
+    terms = ["Fall 2025", "Spring 2026"]
+    rows += [(f"v2024-{n:02}", "ETHICS", "B", 3, terms[n % 2]) for n in range(12)]
+    planned = plan_of(Ledger(settle(records_of(rows, max_load=Decimal(12), **STATED))), "v2025-01")
+    assert named(planned)["ETHICS"] == "Spring 2027"
+    assert wording.elective_advice(planned) == [
+        "You could bring ETHICS forward in place of the electives of Fall 2026, as many did."
+    ]
+
+
 @pytest.mark.parametrize(("on_time", "terms"), [(14, [10, 11]), (10, [10, 10])])
 def test_a_course_with_no_term_of_its_own_waits_for_room_unless_that_would_be_late(on_time, terms):
     loads = Loads(usual=6 * UNIT, most=9 * UNIT, at_first=9 * UNIT, course=3 * UNIT)

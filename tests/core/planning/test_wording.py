@@ -17,7 +17,7 @@ from core.records.ledger import Ledger, StudentLedger
 from core.records.presets import PRESETS
 from core.records.records import Status
 from core.simulate import simulate
-from tests.build import listed_course, records_of
+from tests.build import as_term_results, listed_course, records_of
 
 COURSES = [listed_course(f"C{number}", 1 + number // 4) for number in range(8)]
 
@@ -82,3 +82,30 @@ def test_a_presumed_graduate_is_called_presumed(stated, said):
     ledger = StudentLedger(replace(records, students=people))
     assert wording.headline(Planner().plan(ledger, Decimal("3.9"))) == said
     assert ("presumed" in wording.standing(ledger)) != stated
+
+
+def test_a_chance_that_counts_on_a_retake_which_the_sheet_lacks_says_so():
+    trained = train_forecasts(Ledger(simulate("P", 200)))[FORECASTER]
+    courses = [*COURSES, listed_course("ART", required=False)]
+    ledger = StudentLedger(
+        records_of([("s", "C0", "B"), ("s", "C1", "F"), ("s", "ART", "F")], courses=courses)
+    )
+
+    def said(clears_fails):
+        forecaster = replace(trained, norms=replace(trained.norms, clears_fails=clears_fails))
+        return wording.odds(Planner(forecaster=forecaster).plan(ledger, Decimal("2.5")), 0.5)[1:]
+
+    assert said(clears_fails=True) == [
+        "That chance supposes that you also make up ART, which this sheet leaves as failed."
+    ]
+    assert said(clears_fails=False) == []
+
+
+def test_one_perfect_term_result_makes_a_strong_student():
+    rows = [(f"s{n:02}", f"C{c}", "BA"[n == 0], 3, "Fall 2025") for n in range(20) for c in range(4)]
+    stated = {"credits_to_graduate": Decimal(24), "given": frozenset({"credits_to_graduate"})}
+    results = as_term_results(records_of(rows))
+    enrolled = replace(results.students, status=np.full(20, Status.ENROLLED, dtype=np.int8))
+    ledger = Ledger(replace(results, program=replace(results.program, **stated), students=enrolled))
+    planned = Planner(fit_prospects(ledger)).plan(ledger.student(0), Decimal("3.8"))
+    assert planned.lines[0].usual == "3.7"
