@@ -96,7 +96,7 @@ def import_table(
     parts = rows_by_program(table, table.columns["destination"], layout)
     without_ids = layout.kind == "roster" and "student_id" not in table.columns
     if without_ids:
-        parts = [with_made_ids(rows, _ids_to_follow(rows.program, choices, shelf)) for rows in parts]
+        parts = [_with_ids(rows, choices, shelf, stored) for rows in parts]
     moved = without_other_levels(move(placement.careers, shelf), parts, shelf)
     merged = _merged(parts, moved, shelf, choices, catalogue, progress)
     if without_ids and choices.without_ids is None:
@@ -105,6 +105,7 @@ def import_table(
         ignored = {find(as_read, header) for header in choices.mapping.uses}
         ask_about_replaced_grades(as_read, [name for name in layout.unused if name not in ignored])
     skipped = {*table.skipped, *(row for part in merged for row in part.skipped)}
+    skipped.update(row for rows in parts for row in rows.table.skipped)
     terms = _terms(parts, merged)
     merged = _with_university_time(merged, terms)
     return Imported(merged, sorted(skipped, key=lambda row: (row.row, row.reason)), terms)
@@ -149,9 +150,12 @@ def _stored_terms(
     return {term.name for name in concerned & programs.keys() for term in programs[name].terms}
 
 
-def _ids_to_follow(program: str, choices: ImportChoices, shelf: Shelf) -> list[str]:
-    records = shelf.stored(program) if choices.without_ids == "add" else None
-    return [] if records is None else list(records.students.id)
+def _with_ids(rows: Rows, choices: ImportChoices, shelf: Shelf, stored: Stored) -> Rows:
+    """An erased student's row gets the ID that it had before, and is passed over by that."""
+    records = shelf.stored(rows.program) if choices.without_ids == "add" else None
+    taken = [] if records is None else list(records.students.id)
+    rows = with_made_ids(rows, taken, stored.erased)
+    return replace(rows, table=_without_erased(rows.table, stored))
 
 
 def _row_times(table: TextTable, choices: ImportChoices, programs: Mapping[str, Program]) -> RowTimes:

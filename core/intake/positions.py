@@ -1,6 +1,6 @@
 """IDs for a table of outcomes that has none, made from its program's name and each row's position."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,13 +12,20 @@ from core.intake.table import TextColumn
 from core.records.records import NOT_GIVEN
 
 
-def with_made_ids(rows: Rows, taken: Sequence[str]) -> Rows:
-    """They follow those in `taken`. An ID stands for one person in every program, so it has the program's name."""
+def with_made_ids(rows: Rows, taken: Sequence[str], erased: Callable[[Sequence[str]], set[str]]) -> Rows:
+    """An ID stands for one person in every program, so it has the program's name.
+
+    Rows that are added follow the IDs in `taken`, and those of anyone who has been erased from among the last.
+    """
     prefix = f"{rows.program}-"
     numbers = [student.removeprefix(prefix) for student in taken if student.startswith(prefix)]
     first = 1 + max((int(number) for number in numbers if number.isdecimal()), default=0)
     table = rows.table
-    ids = [f"{prefix}{number:05}" for number in range(first, first + len(table))]
+    while True:
+        ids = [f"{prefix}{number:05}" for number in range(first, first + len(table))]
+        if not (taken and erased(ids)):
+            break
+        first += 1
     column = TextColumn.of("student_id", ids, np.arange(len(table)), table.rows)
     return replace(rows, table=replace(table, columns=table.columns | {"student_id": column}))
 

@@ -190,3 +190,22 @@ def test_imports_pass_an_erased_student_over_until_they_are_allowed_again(admin,
     assert gradepath("erase", "--student", "4711", "--allow-again").exit_code == 0
     assert upload(admin, FILE).skipped == []
     assert ids(admin) == ["4711", "4712"]
+
+
+def test_a_table_with_no_ids_brings_no_erased_student_back_and_gives_nobody_their_id(admin):
+    outcomes = "Mode,Target\n1,Dropout\n1,Graduate\n2,Graduate"
+    upload(admin, outcomes)
+    erasure.erase(admin, "Test-00003")
+    assert [(row.row, row.reason) for row in upload(admin, outcomes).skipped] == [
+        (4, "The student was erased")
+    ]
+    upload(admin, "Mode,Target\n1,Dropout\n1,Dropout", without_ids="add")
+    assert ids(admin) == ["Test-00001", "Test-00002", "Test-00004", "Test-00005"]
+
+
+@pytest.mark.parametrize("spelling", ["4711.0", "'4711", " 4711 "])
+def test_an_erased_id_is_known_as_a_spreadsheet_writes_it(admin, spelling):
+    upload(admin, FILE)
+    erasure.erase(admin, "4711")
+    upload(admin, FILE.replace("4711", spelling))
+    assert ids(admin) == ["4712"]
