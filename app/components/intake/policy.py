@@ -125,7 +125,15 @@ def _number(label: str, text: str) -> Decimal | None:
 def live_example(policy: Policy, start: Policy, key: str) -> None:
     answer = st.container()
     frame = pd.DataFrame(example_lines(start), columns=["Year", "Course", "Credits", "Grade"], dtype="str")
-    edited = st.data_editor(frame, key=f"{key}-example", num_rows="dynamic", hide_index=True).fillna("")
+    # Left to themselves the columns overflow the narrow panel, and hide the grades.
+    widths = {"Year": 50, "Course": 85, "Credits": 70, "Grade": 65}
+    edited = st.data_editor(
+        frame,
+        key=f"{key}-example",
+        num_rows="dynamic",
+        hide_index=True,
+        column_config={name: st.column_config.TextColumn(width=width) for name, width in widths.items()},
+    ).fillna("")
     lines = [
         (y, course, credits, grade)
         for y, course, credits, grade in edited.to_numpy().tolist()
