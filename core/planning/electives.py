@@ -38,7 +38,9 @@ def elective_ideas(planned: Planned) -> Ideas | None:
     later = {other.course for other in planned.lines if line.number in planned.terms_open_to(other)}
     later -= done_by_then
     on_the_sheet = {other.course for other in planned.lines}
-    spoken_for = done_by_then | (on_the_sheet - later) | planned.closed_codes
+    # A failed course would be a retake, and those are advised on their own.
+    tried = {program.courses[course].code for course in record.course[record.graded].tolist()}
+    spoken_for = done_by_then | tried | (on_the_sheet - later) | planned.closed_codes
     season = (line.number - 1) % calendar.per_year
 
     def is_open(position: int) -> bool:

@@ -27,17 +27,17 @@ class Retake:
 
 
 def first_tries(ledger: StudentLedger) -> dict[str, Supposed]:
-    """A retake to try for each passed course, by its name and grade, the weakest first. Each starts a letter up."""
+    """A retake to try for each course, by its name and grade, the weakest first. Each is a letter up, and a pass."""
     program = ledger.records.program
     rungs = program.ladder_merits
     letter = (rungs[-1] - rungs[0]) // LETTERS
     rows = retakable(StudentRemaining.nothing(ledger))
-    rows = rows[ledger.passed[rows]]
     tries = {}
     for row in rows[np.argsort(ledger.merit[rows], kind="stable")].tolist():
         course = program.courses[ledger.course[row]]
         earned = program.mark_text(ledger.records.attempts.mark[row])
-        grade = program.ladder[program.rungs_for(ledger.merit[[row]] + letter).item()]
+        merit = np.maximum(ledger.merit[[row]] + letter, program.floor_merits[ledger.course[row]])
+        grade = program.ladder[program.rungs_for(merit).item()]
         tries[f"{course.label} ({earned})"] = Supposed(
             course.code, grade.text, from_units(ledger.credits[row])
         )

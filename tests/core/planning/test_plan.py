@@ -10,6 +10,7 @@ import pytest
 from core.errors import GradepathError
 from core.planning.plan import make_plan
 from core.planning.prospects import CourseProspect, Prospects
+from core.planning.retakes import first_tries
 from core.records.ledger import StudentLedger
 from core.records.policy import REPEAT_RULES, NumericScale
 from core.records.presets import PRESETS
@@ -218,6 +219,12 @@ def test_a_large_block_of_electives_is_asked_no_more_than_a_single_course():
     given = {"credits_to_graduate": Decimal(87), "given": frozenset({"credits_to_graduate"})}
     plan = plan_for(student([("C0", "5.5")], courses, PRESETS["0-10"], **given), "7")
     assert {line.grade for line in plan.sheet} == {"7.0", "7.1"}
+
+
+def test_a_failed_elective_can_be_tried_again_from_a_pass():
+    courses = [listed_course("ART", required=False), listed_course("X")]
+    tries = first_tries(student([("X", "6"), ("ART", "1")], courses, PRESETS["0-10"]))
+    assert [(each.course, each.grade) for each in tries.values()] == [("ART", "5.0"), ("X", "8.5")]
 
 
 def test_a_perfect_mark_is_never_called_usual():

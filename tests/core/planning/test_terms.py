@@ -102,7 +102,8 @@ def test_electives_come_with_what_earlier_students_of_the_track_chose_at_that_po
     rows = [*intake(2024, "v", "M1 | M2 | M3 | M4"), *intake(2025, "v", "M1 | M2 | M3 | M4")]
     takers = {"ART": range(3), "LAW": range(3, 8), "RARE": range(1), "DONE": range(8, 12)}
     rows += [(f"v2024-{n:02}", code, "B", 3, "Fall 2025") for code, own in takers.items() for n in own]
-    rows.append(("v2025-01", "DONE", "B", 3, "Spring 2026"))
+    rows += [(f"v2024-{n:02}", "FAILED", "B", 3, "Fall 2025") for n in range(4)]
+    rows += [("v2025-01", "DONE", "B", 3, "Spring 2026"), ("v2025-01", "FAILED", "F", 1, "Fall 2025")]
     planned = plan_of(Ledger(settle(records_of(rows, max_load=Decimal(12), **STATED))), "v2025-01")
     assert wording.elective_advice(planned) == [
         "For the electives of Fall 2026, earlier students most often chose LAW and ART."
