@@ -5,21 +5,25 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from uuid import uuid4
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.cohort import GRADEPATH, PROGRAM
 from benchmarks.measure import Options, Row
+from benchmarks.university import scratch
 from core.records.units import UNIT
 from core.simulate import LATEST_FALL, simulate
+from harness import postgres
 
 ROWS_PER_STUDENT = 27.3
 PEER = """
 import sys, pandas, sqlalchemy
-engine = sqlalchemy.create_engine(f"sqlite:///{sys.argv[2]}")
+engine = sqlalchemy.create_engine(sys.argv[2].replace("postgresql:", "postgresql+psycopg:"))
 pandas.read_csv(sys.argv[1], sep=sys.argv[3]).to_sql("grades", engine, index=False, if_exists="replace")
 """
 # A child's peak memory starts at its parent's, so the command is measured from a small process in between.
@@ -46,8 +50,8 @@ def grades(rows: int, seed: int) -> pd.DataFrame:
     )
 
 
-def timed(command: list[object], database: Path) -> tuple[float, str]:
-    environment = os.environ | {"GRADEPATH_DATABASE_URL": f"sqlite:///{database}"}
+def timed(command: list[object], url: str) -> tuple[float, str]:
+    environment = os.environ | {"GRADEPATH_DATABASE_URL": url}
     start = time.perf_counter()
     done = subprocess.run(list(map(str, command)), env=environment, capture_output=True, text=True)
     if done.returncode:
@@ -59,16 +63,24 @@ def importing(file: Path, *options: str) -> list[object]:
     return [GRADEPATH, "import", file, "--program", PROGRAM, *options]
 
 
-def against_pandas(work: str, file: Path, options: tuple[str, ...] = (), repeats: int = 3) -> Row:
-    """Each run starts from no database."""
+def empty_sqlite() -> str:
+    return f"sqlite:///{scratch(f'{uuid4()}.db')}"
+
+
+def against_pandas(
+    work: str,
+    file: Path,
+    options: tuple[str, ...] = (),
+    repeats: int = 3,
+    empty_database: Callable[[], str] = empty_sqlite,
+) -> Row:
     with file.open("rb") as text:
         separator = max(",;\t", key=text.read(1000).decode(errors="ignore").count)
     ours, theirs = [], []
     for _ in range(repeats):
-        with tempfile.TemporaryDirectory() as folder:
-            ours.append(timed(importing(file, *options), Path(folder, "ours.db"))[0])
-            peer = Path(folder, "peer.db")
-            theirs.append(timed([sys.executable, "-c", PEER, file, peer, separator], peer)[0])
+        ours.append(timed(importing(file, *options), empty_database())[0])
+        url = empty_database()
+        theirs.append(timed([sys.executable, "-c", PEER, file, url, separator], url)[0])
     return Row(work, float(np.median(ours)), "pandas read_csv + to_sql", float(np.median(theirs)), 2.5)
 
 
@@ -77,7 +89,7 @@ def at_size(rows: int, seed: int, folder: Path) -> tuple[dict[str, float], float
     table, whole, earlier = grades(rows, seed), folder / "whole.csv", folder / "earlier.csv"
     table.to_csv(whole, index=False)
     table[table.term != f"Fall {LATEST_FALL}"].to_csv(earlier, index=False)
-    first, second = folder / f"{rows}-first.db", folder / f"{rows}-second.db"
+    first, second = empty_sqlite(), empty_sqlite()
     seconds, peak = timed([sys.executable, "-c", PEAK, *importing(whole)], first)
     timed(importing(earlier), second)
     steps = {
@@ -110,6 +122,14 @@ def run(options: Options) -> Iterator[Row]:
             rows.to_csv(folder / "grades.csv", index=False)
             yield against_pandas(
                 f"Import 1M rows{shape}, whole process", folder / "grades.csv", repeats=1 if shape else 3
+            )
+        table.to_csv(folder / "grades.csv", index=False)
+        with postgres.server() as url:
+            yield against_pandas(
+                "Import 1M rows into PostgreSQL, whole process",
+                folder / "grades.csv",
+                repeats=1,
+                empty_database=partial(postgres.empty_database, url),
             )
         (small, _), (large, peak) = (at_size(rows, options.seed, folder) for rows in (400_000, 4_000_000))
         for step, seconds in large.items():

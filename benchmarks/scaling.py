@@ -51,9 +51,12 @@ def measure(name: str, each: list[Records]) -> dict[str, float]:
         "Import": timed(url, "import", before, "--scale", "4.0"),
         "Import again, with one more term": timed(url, "import", after),
         "Train": timed(url, "train"),
+        "Train, with nothing new": timed(url, "train"),
         "Forecast a program": timed(url, "forecast", *program, "--target", 3, "--json"),
         "Plan a program": timed(url, "plan", *program, "--target", 3, "--json"),
         "Export a program": timed(url, "export", *program, "--out", scratch("export.csv")),
+        "The week's list": timed(url, "caseload"),
+        "Outcomes": timed(url, "outcomes", "--json"),
         f"{REPORTS} PDFs": timed(url, "report", *program, "--most", REPORTS, "--out", scratch("all.zip")),
         "Lab, default comparison": timed(
             url, "compare", *program, "--year", 2, "--outcome", "class", "--json"
