@@ -50,10 +50,10 @@ def clear(connection: Connection) -> None:
         connection.execute(delete(table))
 
 
-def replace_contents(target: Connection, source: Connection, by: str) -> None:
+def replace_contents(target: Connection, source: Connection, by: str) -> set[str]:
     """The records go back in time. Erasures and the log do not, nor do accounts where the target's are newer.
 
-    `source` is a passing copy, and is changed.
+    `source` is a passing copy, and is changed. Gives the target's students whom the backup knows as erased.
     """
     goes_on = _goes_on_from(target, source)
     if not goes_on:
@@ -61,8 +61,9 @@ def replace_contents(target: Connection, source: Connection, by: str) -> None:
     revived = erased.among(target, people.everyone(source))
     mentions.strike_again(source, [mentions.names_of(source, each) for each in revived], as_in=target)
     # They are erased before they are copied, so that they never reach the target's files.
-    for connection in (source, target):
-        for student_id in erased.among(target, people.everyone(connection)):
+    newly_erased = erased.among(target, people.everyone(target))
+    for connection, ids in ((source, revived), (target, newly_erased)):
+        for student_id in ids:
             erasure.erase(connection, student_id, strike=(), by=by)
 
     kept = _NEVER_REPLACED | _ACCOUNTS if goes_on else _NEVER_REPLACED
@@ -77,6 +78,7 @@ def replace_contents(target: Connection, source: Connection, by: str) -> None:
     audit.add_missing(source, target)
     people.drop_unused(target)
     target.execute(update(programs).values(changed_by=by))  # Any training that is now due is their doing.
+    return newly_erased
 
 
 def _goes_on_from(target: Connection, source: Connection) -> bool:

@@ -1,5 +1,6 @@
 """Backing up and restoring, both while the server runs."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from sqlalchemy import Connection
@@ -8,7 +9,7 @@ from app.services.access import ADMIN, Caller, log_access, service
 from app.services.demo import is_simulated, refuse_real_records
 from app.services.downloads import Download, download
 from core.errors import GradepathError
-from db import audit, backups, programs, restoring
+from db import audit, backups, copies, programs, restoring
 from db.connections import StorageError
 
 
@@ -51,6 +52,11 @@ def restore(caller: Caller, file: Path) -> Path:
         if not is_simulated(source):
             refuse_real_records(target)
         before = backups.keep_copy(caller.db, f"restore-{programs.now():%Y%m%d-%H%M%S-%f}")
-        restoring.replace_contents(target, source, caller.user.username)
+        newly_erased = restoring.replace_contents(target, source, caller.user.username)
+        for student_id in newly_erased:
+            copies.sweep(caller.db, target, student_id, strike=())
         audit.log(target, caller.user.username, "restored a backup")
+    if newly_erased:
+        with suppress(StorageError):  # The restore itself is done, and must not be reported as failed.
+            copies.leave_no_trace(caller.db)
     return before

@@ -75,7 +75,8 @@ def test_a_later_backup_over_an_earlier_one_brings_its_erasures_and_accounts(adm
         accounts.remove_account(earlier, "dismissed")
         backups.back_up(earlier, tmp_path / "friday")
     for day in ("monday", "friday"):
-        backups.restore(admin, tmp_path / day)
+        replaced = backups.restore(admin, tmp_path / day)
+    assert NAME.encode() not in replaced.read_bytes() + traces(admin.db)
     upload(admin, FILE)
     assert ids(admin) == ["4712"]
     assert accounts.get_account(admin, "dismissed") is None
