@@ -159,7 +159,8 @@ def _has_decimal_commas(text: str, outcome: str) -> bool:
     if pair := re.fullmatch(r"([0-9]{1,4}),([0-9]{1,4})", text):
         whole, fraction = pair.groups()
         falls_to_a_digit = len(fraction) == 1 and int(fraction) <= int(whole)  # 7,5 is one cut, and 6,8 two.
-        return outcome == "high-low" or falls_to_a_digit or (len(whole) == 1 and fraction in ("25", "75"))
+        is_half_or_quarter = len(whole) == 1 and fraction in ("25", "5", "75")
+        return outcome == "high-low" or falls_to_a_digit or is_half_or_quarter
     return " " in text and "." not in text and all(word.strip(",").count(",") <= 1 for word in text.split())
 
 

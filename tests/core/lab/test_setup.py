@@ -37,6 +37,7 @@ def test_every_model_has_a_name_and_a_learner():
     ("text", "outcome", "cuts"),
     [
         ("7,5", "class", "7.5"),
+        ("3,5", "class", "3.5"),
         ("7,25", "class", "7.25"),
         ("2,5", "high-low", "2.5"),
         ("6,5 7,5", "class", "6.5 7.5"),
