@@ -4,6 +4,7 @@ What has a date is cut at that term, and everything presumed is presumed afresh.
 tells how a student ended (a status, a recorded GPA), and kept if not (the policy, a catalogue, a cohort, a score).
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -20,7 +21,7 @@ from core.records.joining import joined
 from core.records.ledger import Ledger
 from core.records.program import TERM_RESULT, Course, Program
 from core.records.records import NOT_GIVEN, Attempts, Records, Status, Students
-from core.records.terms import UNDATED, Term, term_time
+from core.records.terms import UNDATED, Term, is_coded, term_time
 from core.records.timeline import rewind
 
 _YEAR_DIGITS = 4
@@ -59,7 +60,7 @@ def _cut(records: Records, time: float) -> Records:
     )  # “Semester 3” is in no calendar.
     went_on = records.per_student(taken > time) > 0
     people = records.students
-    has_degree = (people.status == Status.GRADUATED) & _dated_by(people, time)
+    has_degree = (people.status == Status.GRADUATED) & _dated_by(records, time)
     has_moved = (people.status == Status.MOVED) & ~has_degree
     status = np.select([has_degree, has_moved], [Status.GRADUATED, Status.MOVED], Status.ENROLLED)
     students = replace(
@@ -75,15 +76,20 @@ def _cut(records: Records, time: float) -> Records:
     return replace(so_far, students=students).take(has_begun)
 
 
-def _dated_by(people: Students, time: float) -> Bools:
+def _dated_by(records: Records, time: float) -> Bools:
+    terms_are_coded = any(is_coded(term.name) for term in records.program.terms)
+
     def is_past(text: str) -> bool:
         dated = term_time(text) if text else None
         if dated is None:
             return False
-        # A bare year may mean its last day.
-        return dated + 1 <= time if len(text) == _YEAR_DIGITS and dated % 1 == 0 else dated <= time
+        # A bare year may mean its last day, and a code's digits say nothing of months.
+        is_bare_year = len(text) == _YEAR_DIGITS and dated % 1 == 0
+        if is_bare_year or is_coded(text) != terms_are_coded:
+            return math.floor(dated) + 1 <= time
+        return dated <= time
 
-    texts = people.graduated_on.tolist()
+    texts = records.students.graduated_on.tolist()
     past = {text: is_past(text) for text in set(texts)}
     return np.array([past[text] for text in texts], dtype=bool)
 

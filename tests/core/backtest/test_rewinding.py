@@ -104,3 +104,11 @@ def test_a_program_whose_terms_are_in_no_calendar_has_no_place_in_the_past():
     dated = "student_id,program,course,grade,term\ns1,Art,A1,A,Fall 2020"
     counted = "student_id,program,course,grade,term\ns2,Law,L1,A,Semester 3"
     assert list(rewound("Fall 2020", dated, counted)) == ["Art"]
+
+
+def test_a_date_is_not_set_against_the_digits_of_a_term_code():
+    """201410 is the autumn of 2013, and its digits would pass for early February."""
+    grades = "student_id,program,course,grade,term\ndone,Art,A1,A,201410\nsoon,Art,A1,A,201410"
+    degrees = "student_id,graduated_on\ndone,2013-12-20\nsoon,2014-01-31"
+    people = rewound("201410", grades, degrees)["Art"].students
+    assert people.status.tolist() == [Status.GRADUATED, Status.ENROLLED]
