@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import Column, Connection, DateTime, String, Table, and_, func, select
 
-from core.outcomes.advising import LOOKING_BACK, SPELL, Wait
+from core.outcomes.advising import LOOKING_BACK, Wait
 from db.bulk import upsert
 from db.contacts import contacts
 from db.schema import metadata, of_student
@@ -16,14 +16,16 @@ queued = Table(
     metadata,
     Column("program", String, primary_key=True),
     Column("student_id", String, primary_key=True),
-    Column("queued_at", DateTime, nullable=False),  # The start of their latest spell on it.
+    Column("queued_at", DateTime, nullable=False),  # It is noted afresh once it is a year old.
     of_student(),
 )
 
 
 def note(connection: Connection, program: str, ids: Sequence[str], now: datetime) -> None:
     """These students are on the queue now."""
-    recent = select(queued.c.student_id).where(queued.c.program == program, queued.c.queued_at > now - SPELL)
+    recent = select(queued.c.student_id).where(
+        queued.c.program == program, queued.c.queued_at > now - LOOKING_BACK
+    )
     new = sorted(set(ids).difference(connection.scalars(recent)))
     if new:
         upsert(

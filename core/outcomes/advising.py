@@ -7,8 +7,7 @@ from statistics import median
 
 from core.records.graduates import SMALLEST_GROUP
 
-SPELL = timedelta(weeks=16)  # About a term. Within it, a student who stays on the list was queued once.
-LOOKING_BACK = timedelta(days=365)
+LOOKING_BACK = timedelta(days=365)  # Within it a student counts once, from when they were first queued.
 SOON = timedelta(weeks=1)
 NO_EFFECT = "This shows whom advising reached. It cannot show whether a contact helped."
 

@@ -3,7 +3,7 @@
 import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from core.arrays import Bools, Floats, Ints
 from core.outcomes.paths import NO_COHORT, Paths
 from core.outcomes.privacy import LEFT_OUT, POOLED, shown_groups, shown_programs
 from core.records.graduates import SMALLEST_GROUP
-from core.records.program import Program
+from core.records.program import Basis, Program
 from core.records.records import Status
 
 EXTENDED = 1.5  # Times a degree's length: the second mark at which graduation rates are commonly taken.
@@ -49,6 +49,9 @@ class Fared:
     presumed_graduated: int  # Of those in the rate.
     presumed_left: int
     final_gpa: float | None  # The median, which unlike a mean gives nothing away by subtraction.
+    still_returning: bool  # Some who count in Returned have not come to the end of their second year.
+    years: int | None = None  # In a program's row, the length that is on time.
+    years_presumed: bool = False
 
 
 class Entrants:
@@ -82,6 +85,9 @@ class Entrants:
         ended = status != Status.ENROLLED
         # Those in no known cohort can never come of age, so they are counted as they stand.
         no_cohort = np.array([name == NO_COHORT for name in self._cohorts], dtype=bool)[self._cohort]
+        # With no change of major on record, the files may only give each student's present program.
+        moves_known = bool(joined("moved").any())
+        self._second_year_over: Bools = ended | (seen > 1 + _A_TERM)
         self._happened: dict[str, Bools] = {
             "returned": joined("returned"),
             "on_time": took < length,
@@ -95,9 +101,9 @@ class Entrants:
             "on_time": timed & (ended | (seen >= length)),
             "extended": timed & (ended | (seen >= EXTENDED * length)),
             "graduated": no_cohort | ended | (seen >= length),
-            "moved": dated & (ended | (seen >= 1)),
+            "moved": dated & (ended | (seen >= 1)) & moves_known,
             # Nobody is presumed to have left until they have been away for over a year.
-            "left": no_cohort | ended | (seen > 1 + _A_TERM),
+            "left": no_cohort | self._second_year_over,
         }
 
     @cached_property
@@ -127,7 +133,7 @@ class Entrants:
 
     def by_program(self) -> list[Fared]:
         """The largest first, and then the cohorts that are too small to be shown under their program."""
-        found = [self.total(program.name, number) for number, program in self._programs.items()]
+        found = [self._program_row(number) for number in self._programs]
         rows = sorted(filter(None, found), key=lambda row: (-row.students, row.name))
         return [*rows, *filter(None, [self.total(SMALL_PROGRAMS, POOLED)])]
 
@@ -147,6 +153,17 @@ class Entrants:
                 pieces[group].append((rows[self._group[rows] == group], measures))
         found = [self._added_up(self._groups[group], own) for group, own in pieces.items()]
         return sorted(found, key=lambda row: (-row.students, row.name))
+
+    def _program_row(self, number: int) -> Fared | None:
+        program = self._programs[number]
+        row = self.total(program.name, number)
+        if row is None:
+            return None
+        return replace(
+            row,
+            years=program.known_years or self.usual_years,
+            years_presumed=program.years_basis != Basis.STATED,
+        )
 
     def _lengths(self) -> Floats:
         years = np.full(max(self._programs) + 1, np.nan)
@@ -186,6 +203,11 @@ class Entrants:
             presumed_graduated=int(self._presumed[those["graduated"]].sum()),
             presumed_left=int(self._presumed[those["left"]].sum()),
             final_gpa=median_gpa(self._final_gpa[those["graduated"]]) if len(scales) == 1 else None,
+            still_returning=any(
+                self._second_year_over[rows].mean() < NEARLY_ALL
+                for rows, measures in pieces
+                if "returned" in measures
+            ),
         )
 
     @cached_property

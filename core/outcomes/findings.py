@@ -32,9 +32,8 @@ def findings(outcomes: Outcomes) -> list[str]:
     first = [] if measure is None else [_overall(outcomes, outcomes.total, measure)]
     others = [*_latest_return(outcomes), *_hardest_course(outcomes)]
     if measure:
-        programs = [row for row in outcomes.programs if row.name != SMALL_PROGRAMS]
-        others += _gap(outcomes, programs, measure, "who entered {}")
-        others += _gap(outcomes, outcomes.groups, measure, "in the group {}")
+        others += _gap(outcomes, outcomes.programs, measure, who="who entered {}", rest="of the others")
+        others += _gap(outcomes, outcomes.groups, measure, who="in the group {}", rest="in the other groups")
     others += _moves_and_leavers(outcomes.total)
     others.sort(key=lambda finding: -finding.students)
     return [*first, *(finding.sentence for finding in others)][:MOST_FINDINGS]
@@ -54,6 +53,8 @@ def _overall(outcomes: Outcomes, total: Fared, measure: str) -> str:
     if measure != "returned" and total.presumed_graduated:
         every = total.presumed_graduated == total.rates["graduated"].count
         sentence += f" {'The' if every else 'Some'} degrees are presumed from the records."
+    if measure in ("on_time", "extended") and outcomes.length_presumed:
+        sentence += " Lengths that nobody has stated are presumed."
     return sentence
 
 
@@ -64,13 +65,21 @@ def _latest_return(outcomes: Outcomes) -> Iterator[_Finding]:
     latest = judged[-1].rates["returned"]
     earlier = [cohort.rates["returned"] for cohort in judged[-1 - RECENT_COHORTS : -1]]
     before = Rate(count=sum(rate.count for rate in earlier), of=sum(rate.of for rate in earlier))
+    cohorts = "cohort" if len(earlier) == 1 else f"{len(earlier)} cohorts"
+    if judged[-1].still_returning and latest.share < before.share:
+        # Those who sat out a term may yet come back, so this is no fall.
+        yield _Finding(
+            0,
+            f"Of cohort {judged[-1].name}, {latest.share:.0%} have returned so far, and their second year is not "
+            f"over. Of the {cohorts} before, {before.share:.0%} did by its end.",
+        )
+        return
     if latest.differs_from(before):
         change = "up from" if latest.share > before.share else "down from"
         students = abs(latest.share - before.share) * latest.of
     else:
         change = "much like the"
         students = 0
-    cohorts = "cohort" if len(earlier) == 1 else f"{len(earlier)} cohorts"
     yield _Finding(
         students,
         f"Of cohort {judged[-1].name}, {latest.share:.0%} returned for a second year, "
@@ -91,7 +100,7 @@ def _hardest_course(outcomes: Outcomes) -> Iterator[_Finding]:
     )
 
 
-def _gap(outcomes: Outcomes, rows: list[Fared], measure: str, who: str) -> Iterator[_Finding]:
+def _gap(outcomes: Outcomes, rows: list[Fared], measure: str, who: str, rest: str) -> Iterator[_Finding]:
     """The row that falls short of the other rows by the most students."""
     rates = {row.name: row.rates[measure] for row in rows if measure in row.rates}
     if len(rates) < 2:
@@ -100,12 +109,12 @@ def _gap(outcomes: Outcomes, rows: list[Fared], measure: str, who: str) -> Itera
     of = sum(rate.of for rate in rates.values())
     others = {name: Rate(count - rate.count, of - rate.of) for name, rate in rates.items()}
     short = {name: (others[name].share - rate.share) * rate.of for name, rate in rates.items()}
-    name = max(short, key=short.__getitem__)
-    if rates[name].differs_from(others[name]):
+    name = max((name for name in short if name != SMALL_PROGRAMS), key=short.__getitem__)
+    if short[name] > 0 and rates[name].differs_from(others[name]):
         yield _Finding(
             short[name] / max(sum(measure in cohort.rates for cohort in outcomes.cohorts), 1),
             f"Of the {rates[name].of:,} students {who.format(name)}, {rates[name].share:.0%} {DID[measure]}, "
-            f"against {others[name].share:.0%} of the others.",
+            f"against {others[name].share:.0%} {rest}.",
         )
 
 

@@ -8,6 +8,7 @@ from core.arrays import Bools, Ints
 from core.outcomes.cohorts import Rate, median_gpa
 from core.outcomes.courses import rows_by_course
 from core.outcomes.privacy import about, rough_percent
+from core.records.confirming import presumed_graduates
 from core.records.graduates import SMALLEST_GROUP, final_gpas
 from core.records.ledger import Ledger
 from core.records.program import Program
@@ -32,6 +33,7 @@ class Band:
     enrolled: int
     final_gpa: float | None
     touches: int  # Current students whose pass would no longer do, were `lowest` the minimum.
+    unseats_graduates: bool = False  # So would that of someone who is only presumed to have graduated.
 
     @property
     def label(self) -> str:
@@ -57,6 +59,8 @@ def first_grades(ledger: Ledger) -> dict[str, FirstGrades]:
     first = graded & ~ledger.in_open_term & ~ledger.after_another(graded)
     status = records.students.status[records.attempts.student]
     passes = dict(rows_by_course(ledger, ledger.stands & ledger.passed & (status == Status.ENROLLED)))
+    is_presumed = presumed_graduates(records)[records.attempts.student]
+    past_passes = dict(rows_by_course(ledger, ledger.stands & ledger.passed & is_presumed))
     finals = final_gpas(ledger)
 
     found = {}
@@ -67,6 +71,7 @@ def first_grades(ledger: Ledger) -> dict[str, FirstGrades]:
         rows = rows[np.unique(records.attempts.student[rows], return_index=True)[1]]
         rung = _rungs(program, ledger.merit[rows])
         standing = _rungs(program, ledger.merit[passes.get(position, rows[:0])])
+        graduated_with = _rungs(program, ledger.merit[past_passes.get(position, rows[:0])])
         ended = status[rows]
         final = np.where(ended == Status.GRADUATED, finals[records.attempts.student[rows]], np.nan)
         passed = ledger.passed[rows]
@@ -85,6 +90,7 @@ def first_grades(ledger: Ledger) -> dict[str, FirstGrades]:
                 enrolled=rough_percent(ended[inside] == Status.ENROLLED),
                 final_gpa=median_gpa(final[inside]),
                 touches=about(int((standing < lowest).sum())),
+                unseats_graduates=bool((graduated_with < lowest).any()),
             )
             bands.append(band)
             left = ended == Status.LEFT

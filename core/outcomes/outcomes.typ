@@ -62,7 +62,8 @@
     align: (column, _) => if column == 0 { left } else { right },
     inset: (x: 5pt, y: 3pt),
     stroke: (top: rule, rest: none),
-    table.header(..part.header.map(strong)),
+    // Narrow headings leave room for the names.
+    table.header(strong(part.header.first()), ..part.header.slice(1).map(name => strong(name.replace(" ", "\n", count: 1)))),
     ..part.rows.flatten(),
   )
 }

@@ -25,6 +25,7 @@ class Outcomes:
     groups: list[Fared]
     courses: list[CourseResults]
     length: str  # What "on time" means here, as a sentence.
+    length_presumed: bool
     leaves_some_out: bool
     advising: Advising | None = None  # It changes with every contact, and so is added last.
 
@@ -51,6 +52,7 @@ def outcomes_of(
         groups=entrants.by_group() if is_everyone else [],
         courses=results,
         length=_length(covered, entrants.usual_years),
+        length_presumed=any(program.years_basis != Basis.STATED for program in covered),
         leaves_some_out=entrants.leaves_some_out(number),
     )
 

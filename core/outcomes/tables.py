@@ -9,14 +9,15 @@ from core.outcomes.cohorts import MEASURES, Fared
 from core.outcomes.courses import Counts, CourseResults
 from core.outcomes.findings import findings
 from core.outcomes.summary import Outcomes
+from core.words import listed
 
 HEADINGS = {
     "returned": "Returned",
     "on_time": "On time",
     "extended": "Within 1.5×",
-    "graduated": "Graduated",
+    "graduated": "Graduated so far",
     "moved": "Moved",
-    "left": "Left",
+    "left": "Left so far",
 }
 CSV_HEADER = ("table", "name", "measure", "value", "of")
 
@@ -44,11 +45,14 @@ def cohort_table(outcomes: Outcomes) -> Table:
     notes = [
         "Each student counts once, from their first term, under the program that they entered. "
         "A blank means that it is too early to tell, or that the records cannot.",
-        "Returned: took a course in their second year, in any program. Graduated includes those who moved first. "
-        "Graduated, Moved and Left are as things stand, and grow as a cohort ages. "
+        "Returned: took a course in their second year, in any program. Within 1.5×: graduated within one and a half "
+        "times the degree's length. The shares who graduated, moved and left grow as a cohort ages, and overlap: "
+        "someone who moved may then have graduated or left. "
         "The final GPA is the graduates' median.",
         outcomes.length,
     ]
+    if young := [cohort.name for cohort in outcomes.cohorts if cohort.still_returning]:
+        notes.append(f"The second year is not over for {listed(young)}, so more may yet return.")
     total = outcomes.total
     if total and total.presumed_graduated:
         notes.append(f"Of the graduates, {total.presumed_graduated:,} are presumed so from their records.")
@@ -60,11 +64,17 @@ def cohort_table(outcomes: Outcomes) -> Table:
 
 
 def program_table(outcomes: Outcomes) -> Table:
-    note = (
+    notes = [
         "Each share is of the entrants in cohorts old enough to tell. A program's row holds its cohorts of ten "
         "or more. Programs admit different students, so a difference is no verdict on teaching."
-    )
-    return _fared_table("Programs side by side", "Program entered", outcomes.programs, [note])
+    ]
+    if any(row.years for row in outcomes.programs):
+        notes.append("Years is the length that counts as on time, so compare programs of the same length.")
+    if any(row.years and row.years_presumed for row in outcomes.programs):
+        notes.append("One marked * is presumed from the records. State it in Curriculum.")
+    if not any("moved" in row.rates for row in outcomes.programs):
+        notes.append("Where the records show no change of major, students are under their present program.")
+    return _fared_table("Programs side by side", "Program entered", outcomes.programs, notes)
 
 
 def group_table(outcomes: Outcomes) -> Table:
@@ -101,9 +111,11 @@ def _fared_table(title: str, heading: str, fared: list[Fared], notes: list[str])
     def row(each: Fared) -> list[str]:
         shares = [f"{each.rates[m].share:.0%}" if m in each.rates else "" for m in MEASURES]
         gpa = "" if each.final_gpa is None else f"{each.final_gpa:.2f}"
-        return [each.name, f"{each.students:,}", *shares, gpa]
+        mark = "*" if each.years_presumed else ""
+        years = f"{each.years}{mark}" if each.years else ""
+        return [each.name, f"{each.students:,}", years, *shares, gpa]
 
-    header = [heading, "Entered", *(HEADINGS[measure] for measure in MEASURES), "Final GPA"]
+    header = [heading, "Entered", "Years", *(HEADINGS[measure] for measure in MEASURES), "Final GPA"]
     return Table(title, header, list(map(row, fared)), notes).without_empty_columns()
 
 
@@ -129,6 +141,9 @@ def as_json(outcomes: Outcomes) -> dict[str, Any]:
             "final_gpa": each.final_gpa,
         }
 
+    def program(each: Fared) -> dict[str, Any]:
+        return fared("program", each) | {"years": each.years, "years_presumed": each.years_presumed}
+
     def course(each: CourseResults) -> dict[str, Any]:
         years = [{"year": year, **asdict(counts)} for year, counts in each.by_year.items()]
         return {"course": each.code, "title": each.title, **asdict(each.total), "years": years}
@@ -136,7 +151,7 @@ def as_json(outcomes: Outcomes) -> dict[str, Any]:
     return {
         "findings": findings(outcomes),
         "cohorts": [fared("cohort", each) for each in outcomes.cohorts],
-        "programs": [fared("program", each) for each in outcomes.programs],
+        "programs": [program(each) for each in outcomes.programs],
         "groups": [fared("group", each) for each in outcomes.groups],
         "courses": [course(each) for each in outcomes.courses],
         "advising": outcomes.advising,
@@ -149,6 +164,8 @@ def csv_rows(outcomes: Outcomes) -> Iterator[tuple[object, ...]]:
     for table, rows in kinds.items():
         for row in rows:
             yield table, row.name, "students", row.students, ""
+            if row.years:
+                yield table, row.name, "presumed_years" if row.years_presumed else "years", row.years, ""
             for measure, rate in row.rates.items():
                 yield table, row.name, measure, rate.count, rate.of
             for measure, presumed in (("graduated", row.presumed_graduated), ("left", row.presumed_left)):

@@ -110,8 +110,8 @@ def _endings(found: FirstGrades) -> None:
 def _minimum(caller: Caller, program: str, code: str, found: FirstGrades) -> None:
     definition = get_program(caller, program).program
     stated = definition.courses[definition.course_index[code]].min_grade
-    touches = {band.lowest: band.touches for band in found.minimums}
-    if not touches and not stated:
+    bands = {band.lowest: band for band in found.minimums}
+    if not bands and not stated:
         return
 
     def state(grade: str | None) -> None:
@@ -128,20 +128,23 @@ def _minimum(caller: Caller, program: str, code: str, found: FirstGrades) -> Non
             "as those who did better."
         )
     else:
-        evidence = (
-            "Students who passed narrowly did not clearly leave more often, so no minimum is suggested."
-        )
+        evidence = "Students who passed narrowly did not clearly leave twice as often as the rest, so no minimum is suggested."
     st.write(literal(evidence))
-    options = list(touches)
-    first = options.index(found.suggested) if found.suggested in touches else None
+    options = list(bands)
+    first = options.index(found.suggested) if found.suggested in bands else None
     grade = st.selectbox(
         "Minimum", options, first, placeholder="Try a grade", width=200, key=f"minimum-{program}-{code}"
     )
     if grade:
-        touched = about_text(touches[grade]).capitalize()
+        touched = about_text(bands[grade].touches).capitalize()
         st.write(
             literal(f"{touched} current students passed with less than {grade}, and would take it again.")
         )
+        if bands[grade].unseats_graduates:
+            st.warning(
+                "A minimum holds for past students too. Some who are only presumed to have graduated passed with "
+                "less, and may then count as having left. Confirm the program, or import its degrees, first."
+            )
         action = Action[None]("set minimum", program, code, grade)
         with action.confirmation("Make it the catalogue's minimum"):
             st.write(

@@ -3,10 +3,13 @@ import io
 import json
 from collections import Counter, defaultdict
 
+import pytest
 from pypdf import PdfReader
 
 from app.services import outcomes, programs
 from app.services.training import train
+from core.outcomes.findings import findings
+from core.outcomes.tables import program_table
 from core.simulate import simulate
 from db import attempts
 from tests.build import real_file, store
@@ -77,7 +80,7 @@ def test_outcomes_follow_a_renamed_or_removed_program(admin, gradepath):
     programs.rename_program(admin, "Art", "Design")
     assert cohorts(gradepath, "--program", "Design")["2016"][0] == 20
     programs.remove_program(admin, "Design")
-    assert cohorts(gradepath)["2016"] == (16, 16, 12, 16, 16, 0, 0)
+    assert cohorts(gradepath)["2016"] == (16, 16, 12, 16, 16, None, 0)
 
 
 def test_outcomes_read_no_attempts_once_a_program_is_trained(admin, monkeypatch):
@@ -161,6 +164,51 @@ def test_midfield_agrees_with_tables_worked_out_from_its_files(gradepath):
         assert row["students"] == worked_out["students"]
         for key in ("returned", "on_time", "extended"):
             assert 0 <= row[key] - worked_out[key] <= row["presumed_graduated"]
+
+
+def test_programs_side_by_side_show_the_length_that_each_is_judged_by(admin, gradepath):
+    university(admin, gradepath)
+    gradepath("program", "Law", "--years", 5)
+    assert "presumed" not in json.loads(gradepath("outcomes", "--json").stdout)["findings"][0]
+    store(admin.db, simulate("Physics", 200))
+    found = outcomes.outcomes(admin)
+    table = program_table(found)
+    years = {row[0]: row[table.header.index("Years")] for row in table.rows}
+    assert years == {"Art": "4", "Law": "5", "Physics": "4*"}
+    assert findings(found)[0].endswith("Lengths that nobody has stated are presumed.")
+
+
+def test_a_program_is_set_against_all_the_others_with_the_small_ones(admin, gradepath):
+    lines = [
+        "student_id,program,course,grade,credits,term,status",
+        *students("stays", 10, ["Art"] * 4),
+        *students("goes", 40, ["Art"] * 2),
+        *students("lawyer", 30, ["Law"] * 4),
+        *students("singer", 5, ["Music"] * 2),
+        *students("dancer", 5, ["Dance"] * 2),
+    ]
+    upload(admin, "\n".join(lines), program="")
+    assert "Art, 20% returned for a second year, against 75% of the others." in gradepath("outcomes").stdout
+
+
+@pytest.mark.parametrize(("terms", "words"), [(3, "60% have returned so far"), (4, "down from 100%")])
+def test_a_return_rate_has_not_fallen_until_the_second_year_is_over(admin, gradepath, terms, words):
+    lines = [
+        "student_id,program,course,grade,credits,term,status",
+        *students("older", 50, ["Art"] * (terms + 2)),
+        *students("back", 30, ["Art"] * terms, first=2),
+        *students("away", 20, ["Art"] * 2, first=2),
+    ]
+    upload(admin, "\n".join(lines), program="")
+    assert words in gradepath("outcomes").stdout
+
+
+def test_records_with_no_change_of_major_do_not_claim_that_nobody_moved(admin, gradepath):
+    rows = [*students("a", 12, ["Art"] * 4), *students("l", 12, ["Law"] * 4)]
+    upload(admin, "\n".join(["student_id,program,course,grade,credits,term,status", *rows]), program="")
+    printed = gradepath("outcomes").stdout
+    assert "Moved" not in printed
+    assert "students are under their present program" in printed
 
 
 def test_someone_who_never_took_a_course_has_not_entered(admin, gradepath):

@@ -5,7 +5,7 @@ from app.services.training import train
 from core.caseload.contacts import Outcome
 from core.outcomes.advising import Advising, advising
 from core.simulate import simulate
-from db import programs
+from db import programs, queued
 from tests.build import store
 
 
@@ -28,3 +28,14 @@ def test_the_wait_runs_from_first_being_queued_to_the_first_contact(admin, monke
         contacts.log_contact(admin, student, "P", Outcome.MET)
         train(admin, "P")
     assert outcomes.outcomes(admin).advising == Advising(before.queued, 2, 1, None)
+
+
+def test_a_contact_still_counts_when_the_student_is_on_the_queue_a_term_later(admin, monkeypatch):
+    store(admin.db, simulate("P", 400))
+    train(admin, "P")
+    student = caseload.caseload(admin).students[0].standing.student_id
+    contacts.log_contact(admin, student, "P", Outcome.MET)
+    later = programs.now() + timedelta(weeks=20)
+    with admin.db.write() as connection:
+        queued.note(connection, "P", [student], later)
+    assert outcomes.outcomes(admin).advising.within_a_week == 1

@@ -1,6 +1,7 @@
 from core.outcomes.first_grades import first_grades
+from core.records.confirming import confirmed
 from core.records.ledger import Ledger
-from tests.files import read
+from tests.files import University, read
 
 
 def course_with(*kinds):
@@ -38,3 +39,21 @@ def test_a_grade_that_under_ten_earned_joins_its_neighbour():
     found = course_with(("D", "left", 3), ("C", "graduated", 12), ("B", "graduated", 15), ("A", "left", 2))
     assert [band.label for band in found.bands] == ["D to C", "B to A"]
     assert course_with(("A", "left", 9)) is None
+
+
+def test_a_minimum_that_would_undo_presumed_degrees_is_marked():
+    rows = [
+        f"s{year}-{n},C{term}{k},{'D' if term == k == 0 and n < 3 else 'B'},3,"
+        f"{'Spring' if term % 2 else 'Fall'} {year + (term + 1) // 2}"
+        for year in range(2014, 2021)
+        for n in range(20)
+        for term in range(8)
+        for k in range(5)
+    ]
+    university = University()
+    university.take_in(
+        "\n".join(["student_id,course,grade,credits,term,program", *(f"{r},Art" for r in rows)])
+    )
+    records = university.by_name["Art"]
+    assert first_grades(Ledger(records))["C00"].minimums[0].unseats_graduates
+    assert not first_grades(Ledger(confirmed(records)))["C00"].minimums[0].unseats_graduates
