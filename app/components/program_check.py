@@ -21,8 +21,11 @@ from core.words import count
 def show_checks(caller: Caller, names: list[str]) -> None:
     """For an import of any number of programs: those yet to be confirmed in one table, and one check."""
     existing = program_names(caller)  # Since the import, one may have been undone, renamed or removed.
-    programs = [get_program(caller, name).program for name in names if name in existing]
-    waiting = [program for program in programs if not program.confirmed]
+    stored = [get_program(caller, name) for name in names if name in existing]
+    waiting = [each.program for each in stored if not each.program.confirmed]
+    revisions = {each.revision for each in stored if not each.program.confirmed}
+    were_shown = revisions <= st.session_state.get("checks shown", set())
+    st.session_state["checks shown"] = revisions
     if not waiting:
         return
     chosen = waiting[0].name
@@ -37,7 +40,9 @@ def show_checks(caller: Caller, names: list[str]) -> None:
             only_stated = st.checkbox(
                 "My files name every graduate", help="Confirming all then presumes none"
             )
-        if confirm_all:
+        if confirm_all and not were_shown:
+            st.warning("The records changed while you were checking. Look again, then confirm.")
+        elif confirm_all:
             _confirm_all(caller, waiting, only_stated=only_stated)
     show_check(caller, chosen)
 
