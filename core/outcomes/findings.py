@@ -33,7 +33,9 @@ def findings(outcomes: Outcomes) -> list[str]:
     others = [*_latest_return(outcomes), *_hardest_course(outcomes)]
     if measure:
         others += _gap(outcomes, outcomes.programs, measure, who="who entered {}", rest="of the others")
-        others += _gap(outcomes, outcomes.groups, measure, who="in the group {}", rest="in the other groups")
+        others += _gap(
+            outcomes, outcomes.groups, measure, who="who are in the group {}", rest="in the other groups"
+        )
     others += _moves_and_leavers(outcomes.total)
     others.sort(key=lambda finding: -finding.students)
     return [*first, *(finding.sentence for finding in others)][:MOST_FINDINGS]
@@ -111,10 +113,12 @@ def _gap(outcomes: Outcomes, rows: list[Fared], measure: str, who: str, rest: st
     short = {name: (others[name].share - rate.share) * rate.of for name, rate in rates.items()}
     name = max((name for name in short if name != SMALL_PROGRAMS), key=short.__getitem__)
     if short[name] > 0 and rates[name].differs_from(others[name]):
+        entered = next(row.students for row in rows if row.name == name)
+        which = " and are far enough along to tell" if rates[name].of < entered else ""
         yield _Finding(
             short[name] / max(sum(measure in cohort.rates for cohort in outcomes.cohorts), 1),
-            f"Of the {rates[name].of:,} students {who.format(name)}, {rates[name].share:.0%} {DID[measure]}, "
-            f"against {others[name].share:.0%} {rest}.",
+            f"Of the {rates[name].of:,} students {who.format(name)}{which}, "
+            f"{rates[name].share:.0%} {DID[measure]}, against {others[name].share:.0%} {rest}.",
         )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
+from statistics import median
 from typing import Any
 
 from core.outcomes.advising import NO_EFFECT
@@ -19,6 +20,7 @@ HEADINGS = {
     "moved": "Moved",
     "left": "Left so far",
 }
+FAR_SMALLER = 0.1  # Of the median cohort. The dip of such a one in a chart would be taken for a bad year.
 CSV_HEADER = ("table", "name", "measure", "value", "of")
 
 
@@ -51,8 +53,10 @@ def cohort_table(outcomes: Outcomes) -> Table:
         "The final GPA is the graduates' median.",
         outcomes.length,
     ]
-    if young := [cohort.name for cohort in outcomes.cohorts if cohort.still_returning]:
+    if young := [f"cohort {cohort.name}" for cohort in outcomes.cohorts if cohort.still_returning]:
         notes.append(f"The second year is not over for {listed(young)}, so more may yet return.")
+    if small := _far_smaller(outcomes.cohorts):
+        notes.append(f"With so few students, chance alone can move the shares of {listed(small)} a long way.")
     total = outcomes.total
     if total and total.presumed_graduated:
         notes.append(f"Of the graduates, {total.presumed_graduated:,} are presumed so from their records.")
@@ -61,6 +65,11 @@ def cohort_table(outcomes: Outcomes) -> Table:
     if outcomes.leaves_some_out:
         notes.append("Some students are in no row, because they would make a group of under ten.")
     return _fared_table("By entering cohort", "Cohort", [*outcomes.cohorts, *filter(None, [total])], notes)
+
+
+def _far_smaller(cohorts: list[Fared]) -> list[str]:
+    usual = median(cohort.students for cohort in cohorts) if cohorts else 0
+    return [f"cohort {cohort.name}" for cohort in cohorts if cohort.students < FAR_SMALLER * usual]
 
 
 def program_table(outcomes: Outcomes) -> Table:

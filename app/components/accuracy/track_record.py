@@ -13,7 +13,7 @@ from core.backtest.wording import Bars, Part, headline, parts
 from core.words import day
 
 TERMS_BACK = 4  # The term that is offered first: recent, and with two years of records after it.
-_ROOM_FOR_LABEL = 1.25  # Times the longer bar.
+_ROOM_FOR_LABEL = 1.4  # Times the longer bar.
 
 
 def track_record_part(caller: Caller, program: str) -> None:

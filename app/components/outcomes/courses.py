@@ -128,7 +128,9 @@ def _minimum(caller: Caller, program: str, code: str, found: FirstGrades) -> Non
             "as those who did better."
         )
     else:
-        evidence = "Students who passed narrowly did not clearly leave twice as often as the rest, so no minimum is suggested."
+        evidence = (
+            "Students who passed narrowly did not clearly leave twice as often, so no minimum is suggested."
+        )
     st.write(literal(evidence))
     options = list(bands)
     first = options.index(found.suggested) if found.suggested in bands else None

@@ -186,9 +186,13 @@ def test_a_program_is_set_against_all_the_others_with_the_small_ones(admin, grad
         *students("lawyer", 30, ["Law"] * 4),
         *students("singer", 5, ["Music"] * 2),
         *students("dancer", 5, ["Dance"] * 2),
+        *students("fresh", 10, ["Art"] * 2, first=2),
     ]
     upload(admin, "\n".join(lines), program="")
-    assert "Art, 20% returned for a second year, against 75% of the others." in gradepath("outcomes").stdout
+    assert (
+        "Of the 50 students who entered Art and are far enough along to tell, "
+        "20% returned for a second year, against 75% of the others."
+    ) in gradepath("outcomes").stdout
 
 
 @pytest.mark.parametrize(("terms", "words"), [(3, "60% have returned so far"), (4, "down from 100%")])
@@ -209,6 +213,13 @@ def test_records_with_no_change_of_major_do_not_claim_that_nobody_moved(admin, g
     printed = gradepath("outcomes").stdout
     assert "Moved" not in printed
     assert "students are under their present program" in printed
+
+
+def test_a_cohort_far_smaller_than_the_others_comes_with_a_warning(admin, gradepath):
+    sizes = {0: 110, 2: 10, 4: 110}
+    rows = [row for first, size in sizes.items() for row in students(f"s{first}-", size, ["Art"], first)]
+    upload(admin, "\n".join(["student_id,program,course,grade,credits,term,status", *rows]), program="")
+    assert "chance alone can move the shares of cohort 2017 a long way" in gradepath("outcomes").stdout
 
 
 def test_someone_who_never_took_a_course_has_not_entered(admin, gradepath):

@@ -1,6 +1,8 @@
 from datetime import timedelta
 
-from app.services import caseload, contacts, outcomes
+from sqlalchemy import select
+
+from app.services import caseload, contacts, erasure, outcomes
 from app.services.training import train
 from core.caseload.contacts import Outcome
 from core.outcomes.advising import Advising, advising
@@ -39,3 +41,14 @@ def test_a_contact_still_counts_when_the_student_is_on_the_queue_a_term_later(ad
     with admin.db.write() as connection:
         queued.note(connection, "P", [student], later)
     assert outcomes.outcomes(admin).advising.within_a_week == 1
+
+
+def test_erasing_a_student_forgets_that_they_were_queued(admin):
+    store(admin.db, simulate("P", 400))
+    train(admin, "P")
+    student = caseload.caseload(admin).students[0].standing.student_id
+    before = outcomes.outcomes(admin).advising.queued
+    erasure.erase(admin, student)
+    assert outcomes.outcomes(admin).advising.queued == before - 1
+    with admin.db.read() as connection:
+        assert student not in set(connection.scalars(select(queued.queued.c.student_id)))
