@@ -68,7 +68,7 @@ def _latest_return(outcomes: Outcomes) -> Iterator[_Finding]:
     earlier = [cohort.rates["returned"] for cohort in judged[-1 - RECENT_COHORTS : -1]]
     before = Rate(count=sum(rate.count for rate in earlier), of=sum(rate.of for rate in earlier))
     cohorts = "cohort" if len(earlier) == 1 else f"{len(earlier)} cohorts"
-    if judged[-1].still_returning and latest.share < before.share:
+    if judged[-1].still_returning and latest.share < before.share and latest.differs_from(before):
         # Those who sat out a term may yet come back, so this is no fall.
         yield _Finding(
             0,

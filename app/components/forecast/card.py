@@ -157,7 +157,7 @@ def groups_section(card: ModelCard) -> None:
     if not card.groups and not card.small_groups:
         st.write(
             "To check that the forecast serves every group alike, upload a roster with a `group` column. "
-            "It is used only here, and never as a predictor."
+            "It is used here and in Outcomes, and never as a predictor."
         )
     if card.groups:
         years = [year.year for year in card.years]
