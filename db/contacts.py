@@ -20,11 +20,14 @@ from sqlalchemy import (
     delete,
     insert,
     select,
+    tuple_,
 )
 
 from core.caseload.contacts import Contact
+from core.records.records import Status
 from db import bulk
 from db.schema import FREE_TEXT, USERNAME, metadata, of_student
+from db.students import students
 from db.visibility import former_programs
 
 contacts = Table(
@@ -66,16 +69,19 @@ def of_one(connection: Connection, program: str, student_id: str) -> list[Contac
 def by_student(
     connection: Connection, program: str, ids: Sequence[str] | None = None
 ) -> dict[str, list[Contact]]:
-    """Those made in this program, each student's latest first."""
-    here = contacts.c.program == program
-    if ids is None:
-        loaded = _load(connection, here)
-    else:
-        parts = (_load(connection, here, contacts.c.student_id.in_(some)) for some in bulk.in_lists(ids))
-        loaded = [contact for part in parts for contact in part]
+    """Each student's latest first. One who has changed major has them in the new program, and not in the old."""
+    here = select(students.c.id).where(students.c.program == program, students.c.status != int(Status.MOVED))
+    parts = [here] if ids is None else [here.where(students.c.id.in_(some)) for some in bulk.in_lists(ids)]
+    anywhere = students.alias()
     found = defaultdict(list)
-    for contact in loaded:
-        found[contact.student_id].append(contact)
+    for part in parts:
+        places = select(anywhere.c.program, anywhere.c.id).where(anywhere.c.id.in_(part))
+        for contact in _load(connection, tuple_(contacts.c.program, contacts.c.student_id).in_(places)):
+            student_id = contact.student_id
+            if contact.program == program or contact.program in former_programs(
+                connection, student_id, program
+            ):
+                found[student_id].append(contact)
     return dict(found)
 
 

@@ -1,5 +1,6 @@
 """The lists of students, with their search and their exports."""
 
+from collections import defaultdict
 from dataclasses import replace
 from datetime import date
 
@@ -10,7 +11,7 @@ from app.components.contacts import contact_panel, open_contact
 from app.components.html import Action, show_html
 from app.components.jobs import job_progress, training_progress
 from app.components.pickers import show_empty
-from app.components.text import messages
+from app.components.text import literal, messages
 from app.components.turns import in_turn
 from app.services import jobs
 from app.services.access import Caller
@@ -21,7 +22,7 @@ from app.services.programs import program_names
 from app.services.reports import list_reports
 from core.caseload.queue import LONGEST_QUEUE
 from core.caseload.standing import Filter, Section
-from core.words import count
+from core.words import count, listed
 
 _ABOUT = {
     Section.QUEUE: "The most urgent first. A reason is a prompt for a conversation; it decides nothing.",
@@ -80,6 +81,8 @@ def caseload_list(caller: Caller) -> None:
     summary.subheader(_headline(found), anchor=False)
     summary.caption(" ".join(_facts(found)))
     st.caption(_ABOUT[section])
+    for note in _forecast_notes(found):
+        st.caption(literal(note))
     _students(caller, found, advising=True, nobody=_nobody(search, chosen))
 
 
@@ -102,6 +105,15 @@ def _facts(found: Caseload) -> list[str]:
         "With new grades in the latest upload": found.counts.changed,
     }
     return [f"{name}: {number:,}." for name, number in figures.items() if number]
+
+
+def _forecast_notes(found: Caseload) -> list[str]:
+    """Each is said once, above the ranges that it is about."""
+    programs: dict[str, set[str]] = defaultdict(set)
+    for row in found.students:
+        if row.standing.forecast and row.standing.forecast_note:
+            programs[row.standing.forecast_note].add(row.standing.program)
+    return [f"“Likely” in {listed(sorted(names))}: {note}" for note, names in programs.items()]
 
 
 def _nobody(search: str, chosen: Filter) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from core.arrays import Bools, Floats, Ints
 from core.caseload.lines import Lines
 from core.caseload.reasons import IN_ORDER, Flag, Reason
-from core.caseload.rules import broken_rules
+from core.caseload.rules import broken_rules, earned_and_attempted
 from core.forecast.model import Forecasts
 from core.lab.results import IndicatorRule
 from core.planning.agreed import AgreedPlan, compare
@@ -53,6 +53,7 @@ class Review:
             self._by_rules(),
             self._unlike_graduates(),
             self._honours(),
+            self._lost_credits(),
             self._drops(),
             self._by_plans(),
             self._by_pace(),
@@ -173,7 +174,7 @@ class Review:
     def _unlike_graduates(self) -> Found:
         if self.forecasts is not None:
             unlike = ~self.forecasts.comparable & ~np.isnan(self.ledger.gpas)
-            text = "No past graduate had grades like these at this point."
+            text = f"No {self.forecasts.source.noun} had grades like these at this point."
             yield from self._each(Reason.UNLIKE_GRADUATES, unlike, lambda _: text, from_forecast=True)
 
     def _honours(self) -> Found:
@@ -203,6 +204,24 @@ class Review:
     def _before_last_term(self) -> Floats:
         return rewind(self.ledger, ~self._in_last_term & ~self.ledger.in_open_term).gpas
 
+    def _lost_credits(self) -> Found:
+        """It needs no line and no earlier term, so it finds a failing first-year on any scale."""
+        ledger = self.ledger
+        program = ledger.records.program
+        finished = self._in_last_term & (ledger.meaning != int(Meaning.BLANK)) & ~ledger.superseded
+        earned, attempted = earned_and_attempted(ledger, finished)
+        lost = self._is_half_a_load(attempted) & (2 * earned <= attempted)
+
+        def text(student: int) -> str:
+            of = amount(program, Decimal(f"{attempted[student] / UNIT:g}"))
+            return f"Earned {earned[student] / UNIT:g} of {of} in the latest term."
+
+        return self._each(Reason.LOST_CREDITS, lost, text)
+
+    def _is_half_a_load(self, credits: Ints) -> Bools:
+        """One bad course in a light term is not a trend."""
+        return (credits > 0) & (credits >= float(term_load(self.ledger.records.program)) * UNIT / 2)
+
     def _drops(self) -> Found:
         if self.lines.drop is None:
             return
@@ -211,10 +230,8 @@ class Review:
         credits = ledger.records.per_student(ledger.credits * last)
         gpas = ledger.gpas_over(last)
         fall = ledger.policy.merit(self._before_last_term - gpas).round(9)
-        # One bad course in a light term is not a trend.
-        full = (credits > 0) & (credits >= float(term_load(ledger.records.program)) * UNIT / 2)
         term, before = map(ledger.records.program.print_gpas, (gpas, self._before_last_term))
-        dropped = full & (fall >= float(self.lines.drop))
+        dropped = self._is_half_a_load(credits) & (fall >= float(self.lines.drop))
         yield from self._each(
             Reason.DROP, dropped, lambda s: f"Latest term {term[s]}, after a GPA of {before[s]}."
         )

@@ -20,6 +20,7 @@ class Reason(IntFlag):
     LEAVING = auto()
     RULE = auto()
     STOPPED = auto()
+    LOST_CREDITS = auto()
 
     @property
     def label(self) -> str:
@@ -30,15 +31,17 @@ class Reason(IntFlag):
         return _ABOUT[self][1]
 
 
-# In the order in which they are told. A stake is the chance of leaving that would be as urgent. These are
-# judgements and not measurements: losing the degree comes first, then money, then time, then a better GPA.
+# In the order in which they are told: the university's own lines come before an estimate. A stake is the
+# chance of leaving that would be as urgent. These are judgements and not measurements: losing the degree
+# comes first, then money, then time, then a better GPA.
 _ABOUT = {
     Reason.STOPPED: ("Not attending", 0.0),  # They have a list of their own.
-    Reason.LEAVING: ("May leave", 0.0),  # The student's own chance stands here.
     Reason.GRADUATION: ("Graduation line", 0.20),
     Reason.RULE: ("Standing rule", 0.20),
     Reason.PROBATION: ("Probation line", 0.15),
+    Reason.LEAVING: ("May leave", 0.0),  # The student's own chance stands here.
     Reason.SCHOLARSHIP: ("Scholarship line", 0.08),
+    Reason.LOST_CREDITS: ("Credits lost", 0.05),
     Reason.DROP: ("Sharp drop", 0.05),
     Reason.UNLIKE_GRADUATES: ("No comparable history", 0.04),
     Reason.BEHIND: ("Behind", 0.03),
@@ -55,10 +58,11 @@ _SAID_BY = {
     Reason.LEAVING: Reason.STOPPED,
     Reason.PROBATION: Reason.GRADUATION,
     Reason.SCHOLARSHIP: _LOW_GPA,
-    Reason.DROP: Reason.RULE | Reason.LEAVING,
+    Reason.LOST_CREDITS: Reason.RULE | Reason.LEAVING,
+    Reason.DROP: Reason.RULE | Reason.LEAVING | Reason.LOST_CREDITS,
     Reason.UNLIKE_GRADUATES: _LOW_GPA | Reason.RULE | Reason.LEAVING,
     Reason.INDICATOR: _LOW_GPA,
-    Reason.KEY_COURSE: _LOW_GPA | Reason.RULE | Reason.LEAVING,
+    Reason.KEY_COURSE: _LOW_GPA | Reason.RULE | Reason.LEAVING | Reason.LOST_CREDITS,
     Reason.HONOURS: Reason.STOPPED,
 }
 

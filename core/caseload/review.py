@@ -30,6 +30,7 @@ def standings(
     degree = to_units(program.known_credits) if program.known_credits else np.inf
     room = (1 - everyone.earned_credits / degree).clip(0, 1).tolist()
     flags = review.flags()
+    forecast_note = review.forecasts.source.note if review.forecasts else ""
     years = review.years.tolist()
     place = (enrolled.cumsum() - 1).tolist()
     columns = (people.id, people.name, people.cohort, people.status, enrolled)
@@ -50,6 +51,7 @@ def standings(
             evidence=review.evidence[place[i]] if current else "",
             room=room[i],
             leaving=leaving.get(student_id),
+            forecast_note=forecast_note if current else "",
         )
         for i, (student_id, name, cohort, status, current) in enumerate(
             zip(*(column.tolist() for column in columns), strict=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.arrays import Bools, Floats
+from core.arrays import Bools, Floats, Ints
 from core.caseload.lines import Measure, StandingRule
 from core.leaving.attended import ratio
 from core.records.ledger import Ledger
@@ -74,11 +74,17 @@ def _measured(ledger: Ledger, measure: Measure, term: _Term) -> Floats:
     return np.where(term.exists, so_far, np.nan)
 
 
-def _share_earned(ledger: Ledger, among: Bools) -> Floats:
+def earned_and_attempted(ledger: Ledger, among: Bools) -> tuple[Ints, Ints]:
+    """Per student, in units. A course that was passed counts even if a retake has replaced it since."""
     stated = ledger.records.attempts.earned
     earnings = np.where(stated == NOT_GIVEN, ledger.credits, stated)
     earned = ledger.records.per_student(np.where(among & ledger.passed, earnings, 0))
     attempted = ledger.records.per_student(np.where(among, ledger.credits, 0))
+    return earned, attempted
+
+
+def _share_earned(ledger: Ledger, among: Bools) -> Floats:
+    earned, attempted = earned_and_attempted(ledger, among)
     return ratio((100 * earned).astype(float), attempted.astype(float))
 
 

@@ -45,6 +45,7 @@ class Standing:
     evidence: str = ""  # It changes whenever a grade is added or corrected.
     room: float = 1  # The share of the degree that is still to be earned.
     leaving: Leaving | None = None
+    forecast_note: str = ""  # That the forecast is borrowed, or of an outcome that stands in.
 
     @property
     def stage(self) -> str:
@@ -76,7 +77,8 @@ class Standing:
         safe = 1.0
         if self.leaving and self.evidence not in handled:
             safe -= self.leaving.chance
-        for flag in merged(self.open_flags(handled)):
+        # Merged without the chance, or a student would fall in the list when theirs grew enough to be told.
+        for flag in merged([flag for flag in self.flags if flag.evidence not in handled]):
             stake = Reason(flag.reason).stake
             safe *= 1 - (stake * self.room if flag.reason & _NEED_ROOM else stake)
         return 1 - safe
@@ -87,7 +89,7 @@ class Standing:
 
     def without_forecasts(self) -> "Standing":
         flags = tuple(flag for flag in self.flags if not flag.from_forecast)
-        return replace(self, forecast="", flags=flags, leaving=None)
+        return replace(self, forecast="", forecast_note="", flags=flags, leaving=None)
 
 
 class Section(StrEnum):

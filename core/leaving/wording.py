@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from core.arrays import Bools, Floats
 from core.leaving.attended import Attended
 from core.leaving.cases import Cases
 from core.records.term_numbers import name_of
@@ -11,7 +12,7 @@ MOST_FACTS = 3
 HALF = 0.5
 LIGHTER = 0.75  # Of the load before: more than one course fewer.
 LIGHT = 0.6  # Of the program's median load.
-WEAK = 0.25  # The program's weakest terms, by their share.
+WEAK = 0.25  # The program's weakest terms and GPAs, by their share.
 FALL = 0.125  # Of the scale: half a point of four.
 
 
@@ -33,9 +34,14 @@ class _Reader:
         self.previous_load = attended.before(attended.in_term.attempted)
         self.missed_before = attended.number - attended.before(attended.number) - 1
         self.term_gpa = attended.in_term.gpa
-        merits = self.program.policy.merit(self.term_gpa[~np.isnan(self.term_gpa)])
-        self.weak_merit = np.quantile(merits, WEAK) if len(merits) else -np.inf
+        self.weak_term = self._are_weak(self.term_gpa)
+        self.weak_gpa = self._are_weak(attended.so_far.gpa)
         self.gpa_before = attended.before(attended.so_far.gpa)
+
+    def _are_weak(self, gpas: Floats) -> Bools:
+        merits = self.program.policy.merit(gpas)
+        known = merits[~np.isnan(merits)]
+        return np.less(merits, np.quantile(known, WEAK) if len(known) else -np.inf)
 
     def sentence(self, row: int) -> str:
         others = (self._absence(row), self._load(row), self._grades(row))
@@ -50,6 +56,9 @@ class _Reader:
     def _absence(self, row: int) -> str:
         if self.attended.is_last[row] and self.attended.number[row] < self.attended.closed:
             return "no course has followed"
+        missed_since = self.attended.next_number[row] - self.attended.number[row] - 1
+        if 0 < missed_since < np.inf:
+            return f"is now back after {count(int(missed_since), 'term')} away"
         if self.missed_before[row] > 0:
             return f"that was after {count(int(self.missed_before[row]), 'term')} away"
         return "that was the first term" if self.attended.is_first[row] else ""
@@ -68,7 +77,7 @@ class _Reader:
         lowest, highest = policy.span
         gpa = self.term_gpa[row]
         if policy.merit(self.gpa_before[row] - gpa) >= FALL * float(highest - lowest):
-            return f"the term's average fell to {gpa:.2f} from {self.gpa_before[row]:.2f}"
-        if policy.merit(gpa) < self.weak_merit:
+            return f"the term's average fell to {gpa:.2f} from a GPA of {self.gpa_before[row]:.2f}"
+        if self.weak_term[row]:
             return f"the term's average was {gpa:.2f}"
-        return ""
+        return "the GPA is in the program's weakest quarter" if self.weak_gpa[row] else ""

@@ -1,9 +1,11 @@
 import json
+from datetime import date, timedelta
 
 import pytest
 
-from app.services import erasure, history, notes, privacy, programs, students
+from app.services import caseload, contacts, erasure, history, notes, privacy, programs, students, training
 from app.services.access import Caller, Forbidden
+from core.caseload.standing import Filter, Section
 from core.records.records import Status
 from core.users import Role, User
 from tests.contents import contents
@@ -60,6 +62,27 @@ def test_notes_follow_a_student_there_and_back_and_undo_returns_their_record(adm
         "Has changed.",
         "Thinks of changing.",
     ]
+
+
+def test_a_follow_up_comes_due_with_the_new_advisor_and_is_exported_once(admin, monkeypatch):
+    class NextMonth(date):
+        @classmethod
+        def today(cls):
+            return date.today() + timedelta(days=30)
+
+    send(admin, BIOLOGY)
+    training.train(admin, "Biology")
+    contacts.log_contact(admin, "S1", "Biology", "met", follow_up=date.today() + timedelta(days=20))
+    send(admin, ECONOMICS)
+    for program in ("Biology", "Economics"):
+        training.train(admin, program)
+    monkeypatch.setattr("db.standings.date", NextMonth)
+    found = caseload.caseload(
+        Caller(admin.db, User("new", Role.ADVISOR)), chosen=Filter(section=Section.QUEUE)
+    )
+    assert found.week.due == [("Economics", "S1")]
+    assert found.students[0].latest.outcome == "met"
+    assert len(contacts.contacts_file(admin).content.splitlines()) == 2
 
 
 def test_a_snapshot_is_undone(admin):

@@ -170,7 +170,7 @@ def test_the_chance_and_contacts_never_reach_the_student_and_the_switch_hides_it
     store(admin.db, large())
     train(admin, "Large")
     line = max(whole_caseload(admin), key=lambda line: (line.queued, line.leaving or 0))
-    assert "Chance of leaving" in line.reasons[0]
+    assert "Chance of leaving" in " ".join(line.reasons)
     student = Caller(admin.db, User("student", Role.STUDENT, line.student))
     before = json.loads(own_data(student, line.student).content)
     log_contact(admin, line.student, "Large", "referred", "Counselling")
@@ -202,3 +202,19 @@ def test_the_model_card_shows_the_errors_of_each_group(admin, view):
         element.value for element in view("accuracy", admin, {"accuracy-part": "Model card"}).markdown
     )
     assert f"held {trial.everyone.found} of the {trial.everyone.left} who left" in said
+
+
+def test_the_list_says_once_that_its_ranges_are_borrowed_and_not_when_they_are_hidden(admin, view):
+    store(admin.db, simulate("Vast", 250, prefix="V"))
+    store(admin.db, simulate("Small", 20))
+    train(admin, "Small")
+
+    def notes_shown():
+        page = view("caseload", admin, {"section": Section.CURRENT})
+        return [caption.value for caption in page.caption if "Likely" in caption.value]
+
+    [note] = notes_shown()
+    assert "in Small" in note
+    assert "borrowed from the rest of the university" in note
+    set_audience(admin, "Small", Audience.NOBODY)
+    assert notes_shown() == []

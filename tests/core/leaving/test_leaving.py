@@ -156,6 +156,22 @@ def test_the_reason_is_given_in_facts():
     ]
 
 
+def test_the_facts_tell_of_a_return_after_a_term_away():
+    terms = attended(attending({"back": "xx.?", "a": "xxx?", "b": "xxx?"}))
+    said = facts(terms, present_cases(terms)[Moment.TAKING])
+    assert "Earned 3 of 3 credits in Spring 2021, and is now back after 1 term away." in said
+
+
+def test_a_weak_gpa_is_told_where_the_latest_term_was_ordinary():
+    grades = {"weak": "DB", "a": "BB", "b": "BB", "c": "BB", "d": "BB"}
+    rows = [(s, f"C{n}", grade, 3, TERMS[n]) for s, own in grades.items() for n, grade in enumerate(own)]
+    terms = attended(Ledger(records_of(rows)))
+    assert set(facts(terms, present_cases(terms)[Moment.FINISHED])) == {
+        "Earned 3 of 3 credits in Spring 2021.",
+        "Earned 3 of 3 credits in Spring 2021, and the GPA is in the program's weakest quarter.",
+    }
+
+
 def test_a_small_group_is_hidden_and_cannot_be_had_by_subtraction():
     groups = np.array(["a"] * 30 + ["b"] * 15 + ["c"] * 5, dtype=object)
     chances = np.linspace(1, 0, 50)
