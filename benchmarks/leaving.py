@@ -12,6 +12,7 @@ import pandas as pd
 
 from benchmarks.accuracy import markdown
 from benchmarks.university_forecasts import university
+from core.backtest.rewinding import as_it_stood
 from core.backtest.training import train_each
 from core.caseload.lines import Lines
 from core.caseload.queue import queue
@@ -22,12 +23,10 @@ from core.leaving.cases import Cases, Moment
 from core.leaving.features import feature_table
 from core.leaving.fitting import fit_leaving
 from core.leaving.outcome import who_left
-from core.records.inference import settle
 from core.records.ledger import Ledger
 from core.records.records import Status
 from core.records.term_numbers import term_number
 from core.records.terms import term_time
-from core.records.timeline import rewind
 
 MEASURES = ("AUC: GPA alone", "Logistic", "Boosting", "Top tenth: GPA alone", "Best model")
 # What a GPA, a logistic regression and boosting on 13 features of term results reached on the same terms.
@@ -39,22 +38,6 @@ REFERENCE = {
     ("uit-2022", "2019 1"): (0.93, 0.94, 0.95, 0.73, 0.90),
     ("uit-2022", "2019 2"): (0.92, 0.95, 0.95, 0.70, 0.88),
 }
-
-
-def as_for_the_reference(ledger: Ledger, time: float) -> Ledger:
-    """With no later grade. Unlike the track record, it knows the later degrees of those who took no later course."""
-    records = ledger.records
-    later = records.program.term_times[records.attempts.term] > time
-    is_known = records.students.status_given & (records.per_student(later) == 0)
-    moved = records.students.status == Status.MOVED
-    status = np.where(is_known | moved, records.students.status, Status.ENROLLED)
-    students = replace(records.students, status=status, status_given=is_known)
-    then = replace(
-        rewind(ledger, ~later).records,
-        students=students,
-        program=replace(records.program, university_time=time),
-    )
-    return Ledger(settle(then.take(np.diff(then.offsets) > 0)))
 
 
 def with_official_graduates(ledger: Ledger, outcomes: pd.Series) -> Ledger:
@@ -73,10 +56,7 @@ def scored(folder: Path, name: str, term: str) -> pd.DataFrame:
     """Everyone who took the term, seniors too: the chance then, and whether they left."""
     time = term_time(term)
     today = university(folder, name)
-    begun = [
-        each for each in today if (each.records.program.term_times[each.records.attempts.term] <= time).any()
-    ]
-    then = [as_for_the_reference(ledger, time) for ledger in begun]
+    then = [Ledger(records) for records in as_it_stood([ledger.records for ledger in today], time)]
     model = fit_leaving(then)
     chances = {}
     for ledger in then:

@@ -80,9 +80,7 @@ def caseload_list(caller: Caller) -> None:
     found = caseload(caller, search, chosen, st.session_state.get("shown", PAGE))
     summary.subheader(_headline(found), anchor=False)
     summary.caption(" ".join(_facts(found)))
-    st.caption(_ABOUT[section])
-    for note in _forecast_notes(found):
-        st.caption(literal(note))
+    st.caption(literal(" ".join([_ABOUT[section], *_forecast_notes(found)])))
     _students(caller, found, advising=True, nobody=_nobody(search, chosen))
 
 

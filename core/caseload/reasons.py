@@ -41,7 +41,7 @@ _ABOUT = {
     Reason.PROBATION: ("Probation line", 0.15),
     Reason.LEAVING: ("May leave", 0.0),  # The student's own chance stands here.
     Reason.SCHOLARSHIP: ("Scholarship line", 0.08),
-    Reason.LOST_CREDITS: ("Credits lost", 0.05),
+    Reason.LOST_CREDITS: ("Credits lost", 0.08),
     Reason.DROP: ("Sharp drop", 0.05),
     Reason.UNLIKE_GRADUATES: ("No comparable history", 0.04),
     Reason.BEHIND: ("Behind", 0.03),

@@ -6,10 +6,12 @@ from enum import StrEnum
 import numpy as np
 
 from core.arrays import Bools, Ints
-from core.leaving.attended import Attended
+from core.leaving.attended import TERMS_AWAY, Attended
 from core.records.records import Status
 
 LONGEST_ABSENCE = 2  # In regular terms. After longer a student is no longer presumed to be enrolled.
+NEARLY_DONE = 0.9  # Of the credits to graduate. A last term or a thesis may be all that is missing.
+DEGREE_DELAY = 2  # Regular terms more that it can take for a degree to be conferred and reach the records.
 
 
 class Moment(StrEnum):
@@ -46,8 +48,17 @@ def past_cases(attended: Attended, moment: Moment) -> tuple[Cases, Bools]:
             cases = Cases(each, asked=attended.number[each] + missed)
             cases = cases.take(attended.next_number[each] > cases.asked)
             latest = cases.rows
-    known = attended.can_tell(cases.asked)
+    known = attended.can_tell(cases.asked) & ~_too_soon_for_a_degree(attended, cases)
     return cases.take(known), attended.left(latest, cases.asked)[known]
+
+
+def _too_soon_for_a_degree(attended: Attended, cases: Cases) -> Bools:
+    """A senior whose degree is on its way looks like a leaver. Those who stayed wait too, which keeps the rate true."""
+    needed = attended.ledger.records.program.known_credits
+    if not needed:
+        return np.zeros(len(cases.rows), dtype=bool)
+    nearly_done = attended.so_far.earned[cases.rows] >= NEARLY_DONE * float(needed)
+    return nearly_done & (cases.asked + TERMS_AWAY + DEGREE_DELAY > attended.closed)
 
 
 def present_cases(attended: Attended) -> dict[Moment, Cases]:

@@ -1,6 +1,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from decimal import Decimal
 from functools import cache
 
 import numpy as np
@@ -76,6 +77,19 @@ def test_the_outcome_is_unknown_until_both_later_terms_have_closed():
     ledger = attending({"a": "xxxx?", "b": "xxxx?", "c": "xx"})
     assert who_left([ledger], term_time("Spring 2021")) == {"a": False, "b": False, "c": True}
     assert who_left([ledger], term_time("Fall 2021")) == {}
+
+
+@pytest.mark.parametrize(("pattern", "learned_from"), [("xx..", [1]), ("xx....", [1, 2])])
+def test_a_senior_is_learned_from_only_once_a_degree_has_had_time_to_arrive(pattern, learned_from):
+    later = [("other", "X", "B", 3, "Spring 2023")] if len(pattern) > len(TERMS) else []
+    records = attending({"senior": pattern, "other": "x" * min(len(pattern), len(TERMS))}, later).records
+    program = replace(
+        records.program, credits_to_graduate=Decimal(6), given=frozenset({"credits_to_graduate"})
+    )
+    terms = attended(Ledger(replace(records, program=program)))
+    cases, _ = past_cases(terms, Moment.FINISHED)
+    own = records.students.id[terms.student[cases.rows]] == "senior"
+    assert (terms.so_far.earned[cases.rows[own]] / 3).tolist() == learned_from
 
 
 def test_each_enrolled_student_is_asked_about_at_the_moment_that_they_are_in():
