@@ -66,7 +66,8 @@ def test_a_student_can_set_a_target_try_a_grade_and_save_the_plan_by_keyboard(tr
     page.keyboard.press("ControlOrMeta+a")
     page.keyboard.type("2.6\n")
     expect(page.get_by_role("heading", name="To graduate with 2.60")).to_be_visible()
-    grade = settle(page).get_by_label("Grade in EEN489")
+    # Later terms are folded.
+    grade = settle(page).get_by_label("Grade in").filter(visible=True).first
     tab_to(page, grade)
     page.keyboard.press("Home")
     expect(page.get_by_role("heading", name="With 1 pinned grade")).to_be_visible()

@@ -66,7 +66,7 @@ def test_a_notes_draft_survives_a_change_of_tab_and_the_note_can_be_unshared(
         settle(page)
     expect(page.get_by_label("New note")).to_have_value("Half a thought")
     page.get_by_role("button", name="Share with the student").dblclick()
-    expect(page.get_by_label("New note")).to_have_value("")
+    expect(settle(page).get_by_label("New note")).to_have_value("")
     settle(page).get_by_role("button", name="Edit").click()
     page.get_by_text("Shared with the student").click()
     page.get_by_role("button", name="Save", exact=True).click()

@@ -21,7 +21,8 @@ def test_the_check_keeps_what_is_typed_through_a_save_below_it_and_through_a_con
 ):
     upload(admin, GRADES)
     page = open_page(server, admin.user, "/curriculum")
-    enter(page, "Credits to graduate", "120")
+    expect(page.get_by_role("progressbar")).to_have_count(0)
+    enter(settle(page), "Credits to graduate", "120")
     enter(page, "Most credits in a term", "18")
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_text("Saved.")).to_be_visible()

@@ -78,7 +78,7 @@ def lay_down(file, url, revision):
         each.engine.dispose()
 
 
-@pytest.mark.parametrize("revision", migrations.revisions()[:1])
+@pytest.mark.parametrize("revision", migrations.revisions())
 def test_a_kept_database_opens_with_its_records_plans_notes_and_accounts(revision, open_sample, gradepath):
     admin = open_sample(revision)
     expected = json.loads((FOLDER / f"{revision}.json").read_text())
@@ -93,7 +93,8 @@ def test_a_kept_database_opens_with_its_records_plans_notes_and_accounts(revisio
     for arguments in (["roadmap", "--year", 1], ["forecast"]):
         assert gradepath(*arguments, "--program", PROGRAM).exit_code == 0
     [handled] = caseload.caseload(admin, chosen=Filter(section=Section.CONTACTED)).students
-    assert (handled.latest.outcome, handled.latest.made_by) == ("marked handled", "admin")
+    outcome = "marked handled" if revision == "0001" else "met"
+    assert (handled.latest.outcome, handled.latest.made_by) == (outcome, "admin")
     assert handled.standing.flags
     assert not handled.open_flags
     assert history.undo(admin).entry.id == 1
