@@ -12,7 +12,7 @@ from core.records.records import Status
 
 
 def run(options: Options) -> Iterator[Row]:
-    url, records = trained_university(options)
+    url, records = trained_university(options, "")
     enrolled = records.students.id[records.students.status == Status.ENROLLED]
     student, target = enrolled[len(enrolled) // 2], list(records.program.policy.degree_classes.values())[1]
     peer = seconds(partial(subprocess.run, [sys.executable, "-c", "import pandas, sqlalchemy"], check=True))

@@ -67,8 +67,11 @@ def scratch(name: str) -> Path:
 
 
 @cache
-def trained_university(options: Options, url: str = "") -> tuple[str, Records]:
-    """The file's records or 100,000 simulated students, shared by the benchmarks of one run."""
+def trained_university(options: Options, url: str) -> tuple[str, Records]:
+    """The file's records or 100,000 simulated students, shared by the benchmarks of one run.
+
+    An empty `url` stands for a SQLite file.
+    """
     url = url or f"sqlite:///{scratch('university.db')}"
     records = cohort(options, 0) if options.file else large_program(100_000, options.seed)
     store(url, records)

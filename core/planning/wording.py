@@ -21,7 +21,8 @@ from core.records.transcript import status_text
 from core.roadmap.wording import or_better
 from core.words import chance, count, gpa_text, listed
 
-COMFORTABLE = 0.6  # The least chance that is called so.
+COMFORTABLE = 0.8  # The least chance that is called so.
+REALISTIC = 0.5  # Under this chance a target is a stretch.
 STRETCH = 0.25  # Under this chance a target is unlikely.
 NEAR_EVEN = 0.1  # A chance this near to a half has even odds, and no other target is offered.
 STEEP = 0.15  # Of the scale: an average this far above the usual one is pointed out, even with no forecast.
@@ -182,14 +183,20 @@ def odds(planned: Planned, likely: float | None) -> list[str]:
         return _steepness(planned.record, planned.plan)
     # A forecast is of those who finish. For a student who has failed much, that is the greater doubt.
     in_doubt = has_failed_much(planned.record)
-    word = "a stretch" if likely >= STRETCH else "unlikely"
-    if likely >= COMFORTABLE and not in_doubt:
-        word = "comfortable"
+    word = verdict_on(likely, in_doubt=in_doubt)
     proviso = ", if you complete the degree" if in_doubt else ""
     sentence = f"That is {word}: your chance is {chance(likely)}{proviso}."
     if planned.pinned:
         sentence = f"If the pinned grades come true, that is {word}: your chance is {chance(likely)}."
     return [sentence, *_beyond_the_sheet(planned)]
+
+
+def verdict_on(likely: float, *, in_doubt: bool) -> str:
+    if likely < STRETCH:
+        return "unlikely"
+    if likely < REALISTIC:
+        return "a stretch"
+    return "comfortable" if likely >= COMFORTABLE and not in_doubt else "realistic"
 
 
 def _beyond_the_sheet(planned: Planned) -> list[str]:

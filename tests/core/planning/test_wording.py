@@ -12,6 +12,7 @@ from core.planning import wording
 from core.planning.planner import Planner
 from core.planning.prospects import fit_prospects
 from core.planning.targets import default_target
+from core.planning.wording import verdict_on
 from core.progress import unreported
 from core.records.ledger import Ledger, StudentLedger
 from core.records.presets import PRESETS
@@ -109,3 +110,17 @@ def test_one_perfect_term_result_makes_a_strong_student():
     ledger = Ledger(replace(results, program=replace(results.program, **stated), students=enrolled))
     planned = Planner(fit_prospects(ledger)).plan(ledger.student(0), Decimal("3.8"))
     assert planned.lines[0].usual == "3.7"
+
+
+@pytest.mark.parametrize(
+    ("likely", "in_doubt", "word"),
+    [
+        (0.2, False, "unlikely"),
+        (0.4, False, "a stretch"),
+        (0.65, False, "realistic"),
+        (0.9, False, "comfortable"),
+        (0.9, True, "realistic"),
+    ],
+)
+def test_a_target_that_one_in_three_miss_is_neither_comfortable_nor_a_stretch(likely, in_doubt, word):
+    assert verdict_on(likely, in_doubt=in_doubt) == word
