@@ -1,11 +1,14 @@
 """A visitor with no browser: it speaks Streamlit's WebSocket, and times each click to the end of its rerun."""
 
+import asyncio
 import time
 
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import connect
+
+LONGEST_CLICK_SECONDS = 60
 
 
 class Visitor:
@@ -36,10 +39,12 @@ class Visitor:
         message.rerun_script.widget_states.widgets.extend(self.states.values())
         start = time.perf_counter()
         await self.socket.send(message.SerializeToString())
-        while (answer := ForwardMsg.FromString(await self.socket.recv())).WhichOneof(
-            "type"
-        ) != "script_finished":
-            self._note(answer.delta)
+        while True:
+            answer = ForwardMsg.FromString(await asyncio.wait_for(self.socket.recv(), LONGEST_CLICK_SECONDS))
+            if not answer.HasField("script_finished"):
+                self._note(answer.delta)
+            elif answer.script_finished != ForwardMsg.FINISHED_EARLY_FOR_RERUN:
+                break
         return time.perf_counter() - start
 
     def _note(self, delta):
