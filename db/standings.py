@@ -276,7 +276,8 @@ def _visible(connection: Connection, user: User) -> ColumnElement[bool]:
     if user.role == Role.ADMIN:
         return true()
     given = _given(connection, user)
-    in_given = standings.c.program.in_(given)
+    # As an expression, or SQLite reads whole programs by their key and passes over every better index.
+    in_given = standings.c.program.concat("").in_(given)
     if programs_open_to(connection, user) == set(given):
         return in_given
     return or_(in_given, _own(user, given)) if given else _own(user, given)
