@@ -170,14 +170,19 @@ def one(connection: Connection, program: str, student_id: str) -> Listed | None:
 
 
 def listing(
-    connection: Connection, user: User, search: str, chosen: Filter, most: int | None
+    connection: Connection,
+    user: User,
+    search: str,
+    chosen: Filter,
+    most: int | None,
+    this_week: Week | None = None,
 ) -> list[Listed]:
-    """Every word of the search must be somewhere in the ID or the name."""
+    """Every word of the search must be somewhere in the ID or the name. Pass `this_week` if you have it."""
     words = [standings.c.search.contains(word, autoescape=True) for word in searchable(search).split()]
     query = select(standings.c.standing).where(*words, *_matching(chosen), _visible(connection, user))
     match chosen.section:
         case Section.QUEUE:
-            this_week = week(connection, user, chosen)
+            this_week = this_week or week(connection, user, chosen)
             query = query.where(_KEY.in_(this_week.keys)).order_by(_KEY.not_in(this_week.due))
         case Section.CURRENT:
             query = query.where(_IS_CURRENT)

@@ -50,11 +50,12 @@ class CaseloadLine:
 def caseload(caller: Caller, search: str = "", chosen: Filter | None = None, most: int = 20) -> Caseload:
     chosen = chosen or Filter()
     with caller.db.read() as connection:
-        found = standings.listing(connection, caller.user, search, chosen, most + 1)
+        week = standings.week(connection, caller.user, chosen)
+        found = standings.listing(connection, caller.user, search, chosen, most + 1, this_week=week)
         programs = visible_programs(connection, caller.user)
         made = Caseload(
             counts=standings.counts(connection, caller.user, chosen),
-            week=standings.week(connection, caller.user, chosen),
+            week=week,
             students=found[:most],
             more=len(found) > most,
             programs=programs,
